@@ -1,0 +1,13 @@
+"""Posterior predictive checks: model → Fit → Replicates → Check → chart."""
+
+from ppc_core.checks.calibration import Calibration, calibrate
+from ppc_core.checks.checking import check, check_all, check_table
+from ppc_core.checks.chi_square import ChiSquare, chi_square
+from ppc_core.checks.leave_one_out import compare, loo
+from ppc_core.checks.result import Check
+from ppc_core.errors import InputError
+from ppc_core.fitting import Fit, fit, prior_predictive
+from ppc_core.models.froc import Froc
+from ppc_core.models.regression import Regression
+from ppc_core.models.study import FrocStudy
+from ppc_core.replicates import Replicates

@@ -1,0 +1,1 @@
+"""Checks: statistics of replicated data against those of the observed data."""

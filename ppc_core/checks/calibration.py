@@ -1,0 +1,148 @@
+"""What p-values look like when the model is true: simulate data sets, refit each, check each."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.checks.checking import check, check_all
+from ppc_core.checks.result import Check, flagged
+from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic
+from ppc_core.errors import InputError
+from ppc_core.fitting import ROUGH, Fit, Progress, checked_count, checked_seed, fit_datasets
+from ppc_core.models.model import Model
+
+REFIT_DRAWS = 800
+REFIT_BUDGET = 2
+MAX_DATASETS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """`p` and `gap` (observed less the replicates' median) are (data set, statistic), NaN where undefined."""
+
+    p: Array
+    gap: Array
+    converged: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Refits"]) -> "Refits":
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("p", "gap", "converged")))
+
+    @property
+    def unconverged(self) -> int:
+        return int(np.sum(~self.converged))
+
+    def usable(self, statistic: int) -> Array:
+        return self.converged & ~np.isnan(self.p[:, statistic])
+
+    def flag_rate(self, statistic: int) -> tuple[float, float]:
+        """The share of p-values outside 0.05 to 0.95, and its simulation error."""
+        return share(flagged(self.p[self.usable(statistic), statistic]))
+
+
+def share(events: Array) -> tuple[float, float]:
+    """A proportion and its standard error, which stays above 0 at the ends (Agresti and Coull 1998)."""
+    smoothed = (events.sum() + 2) / (len(events) + 4)
+    return float(events.mean()) if len(events) else np.nan, float(np.sqrt(smoothed * (1 - smoothed) / (len(events) + 4)))
+
+
+def refit(
+    model: Model, statistics: Sequence[Statistic], datasets: Array, seed: int, progress: Progress | None = None
+) -> Refits:
+    """Fit and check every row of `datasets`, in one ensemble, starting from the model's own fit."""
+    fits = fit_datasets(model, datasets, REFIT_DRAWS, seed, ROUGH, budget=REFIT_BUDGET, progress=progress)
+    p, gap = np.full((2, len(fits), len(statistics)), np.nan)
+    for row, fit in enumerate(fits):
+        for found in check_all(fit.replicate(), statistics, progress=progress):
+            at = row, [statistic == found.statistic for statistic in statistics]
+            with np.errstate(invalid="ignore"):
+                gaps = found.observed - found.replicated
+            p[at], gap[at] = found.p_value, np.nanmedian(gaps) if found.defined else np.nan
+    return Refits(p, gap, np.array([fit.diagnostics.converged for fit in fits]))
+
+
+def batch_size(model: Model) -> int:
+    """Enough data sets to hide Python's overhead, few enough that results arrive steadily."""
+    blocks, dimension = model.target(model.y[None]).start.shape
+    return int(np.clip(min(10_000 // len(model.y), 400 // (blocks * dimension)), 1, 50))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`checks` are those of the real data, by statistic; `refits` are of the simulated data sets."""
+
+    checks: dict[str, Check]
+    refits: Refits
+
+    @property
+    def p_values(self) -> dict[str, Array]:
+        """For each statistic, a p-value per simulated data set. `refits.converged` says which to trust."""
+        return dict(zip(self.checks, self.refits.p.T, strict=True))
+
+    def trusted(self, statistic: str) -> Array:
+        return self.p_values[statistic][self.refits.usable(list(self.checks).index(statistic))]
+
+    def calibrated(self, statistic: str) -> tuple[float, float]:
+        """The share of simulated p-values below the real one (Hjort, Dahl and Steinbakk 2006), and its error."""
+        return share((np.sign(self.checks[statistic].p_value - self.trusted(statistic)) + 1) / 2)
+
+    def summary(self) -> pd.DataFrame:
+        columns = ["p", "calibrated p", "calibrated se", "share flagged", "flagged se", "data sets"]
+        rows = [
+            (found.p_value, *self.calibrated(name), *self.refits.flag_rate(at), len(self.trusted(name)))
+            for at, (name, found) in enumerate(self.checks.items())
+        ]
+        return pd.DataFrame(rows, index=list(self.checks), columns=columns)
+
+    def __repr__(self) -> str:
+        table = self.summary().to_string(float_format="{:.3f}".format)
+        return f"{table}\nUnconverged refits, left out: {self.refits.unconverged} of {len(self.refits.p)}."
+
+
+def calibration_steps(
+    fit: Fit,
+    statistics: Sequence[StatisticLike],
+    datasets: int = 300,
+    seed: int | None = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Calibration]:
+    """The calibration so far, after each batch of refits."""
+    if not fit.diagnostics.converged:
+        raise InputError("The fit has not converged, so data simulated from it would mislead. Run it longer first.")
+    checked_count("datasets", datasets, MAX_DATASETS)
+    chosen = [statistics] if isinstance(statistics, str) else statistics
+    replicates, rng = fit.replicate(), np.random.default_rng([checked_seed(seed), 3])
+    checks = {
+        given if isinstance(given, str) else as_statistic(given).label: check(replicates, given, progress)
+        for given in chosen
+    }
+    if not checks:
+        raise InputError("Give at least one statistic to calibrate.")
+    size = batch_size(fit.model)
+    counts = [min(size, datasets - start) for start in range(0, datasets, size)]
+    # Batches and their seeds are fixed here, so that any executor gives the same results.
+    seeds = rng.integers(2**62, size=len(counts)).tolist()
+    batches = (replicates.predictive(rng.integers(replicates.draws, size=count)).sample(rng) for count in counts)
+    job = partial(refit, fit.model, [found.statistic for found in checks.values()])
+    parts = []
+    for part in executor.map(job, batches, seeds) if executor else map(partial(job, progress=progress), batches, seeds):
+        parts.append(part)
+        yield Calibration(checks, Refits.joined(parts))
+
+
+def calibrate(
+    fit: Fit,
+    statistics: Sequence[StatisticLike],
+    datasets: int = 300,
+    seed: int | None = 1,
+    executor: Executor | None = None,
+) -> Calibration:
+    """Simulate data sets from the fitted model, refit each with the same priors, and collect their p-values."""
+    return deque(calibration_steps(fit, statistics, datasets, seed, executor), maxlen=1)[0]

@@ -1,0 +1,215 @@
+"""FROC's goodness of fit, term by term."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.checks.expressions import MODEL_TERMS
+from ppc_core.checks.pareto import tail_index
+from ppc_core.checks.result import Check
+from ppc_core.checks.statistics import Statistic
+from ppc_core.errors import InputError
+from ppc_core.fitting import Fit
+from ppc_core.language.evaluation import unknown
+from ppc_core.models.froc import TERMS, Froc
+from ppc_core.models.study import FrocStudy
+from ppc_core.numbers import number
+
+DISCREPANCIES = {
+    statistic.key: statistic
+    for statistic in (
+        Statistic("chi_square", "chi_square(y)", "Chi-square", "chi-squares", "(observed − expected)² / expected"),
+        Statistic("deviance", "deviance(y)", "Deviance", "deviances", "2 [observed log(observed / expected) − observed + expected]"),
+        Statistic("freeman_tukey", "freeman_tukey(y)", "Freeman–Tukey", "Freeman–Tukey sums", "(√observed − √expected)²"),
+    )
+}
+AXES = ("term", "confidence", "modality", "reader")
+HEAVY_TAIL = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class ChiSquare:
+    """Arrays are (draw, term, confidence, modality, reader), or the same without the draw. Term 0 is the hits."""
+
+    study: FrocStudy
+    statistic: Statistic
+    terms: Array
+    replicated_terms: Array
+    terms_at_posterior_mean: Array
+    expected: Array  # its 5%, 50% and 95% posterior quantiles
+    chains: int
+    converged: bool
+
+    @property
+    def hit_term(self) -> Array:
+        return self.terms[:, 0]
+
+    @property
+    def false_alarm_term(self) -> Array:
+        return self.terms[:, 1]
+
+    @cached_property
+    def total(self) -> Array:
+        """χ²(D | θᵢ) for each draw."""
+        return self.terms.sum(axis=(1, 2, 3, 4))
+
+    @property
+    def posterior_mean(self) -> float:
+        """The average of `total`. It means little unless `mean_is_estimable`."""
+        return float(self.total.mean())
+
+    @property
+    def median(self) -> float:
+        return float(np.median(self.total))
+
+    @property
+    def at_posterior_mean(self) -> float:
+        """χ²(D | θ*), at the posterior means of z, μ and σ."""
+        return float(self.terms_at_posterior_mean.sum())
+
+    @cached_property
+    def pareto_k(self) -> float:
+        return tail_index(self.total)
+
+    @property
+    def mean_is_estimable(self) -> bool:
+        return self.pareto_k < HEAVY_TAIL
+
+    @property
+    def p_value(self) -> float:
+        return self.check().p_value
+
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        levels = tuple(str(level + 1) for level in range(len(self.study.hits)))
+        return dict(zip(AXES, (TERMS, levels, self.study.modalities, self.study.readers), strict=True))
+
+    def check(self, **where: object) -> Check:
+        """The check of all terms or of a slice, such as term="hits", reader=2 or confidence=1 (least sure)."""
+        index: list[slice | int] = [slice(None)] * 5
+        for axis, label in where.items():
+            if axis not in AXES:
+                raise unknown("axis", axis, list(AXES))
+            if str(label) not in self.labels[axis]:
+                raise unknown(axis, str(label), list(self.labels[axis]))
+            index[1 + AXES.index(axis)] = self.labels[axis].index(str(label))
+        observed, replicated = (
+            terms[tuple(index)].reshape(len(terms), -1).sum(axis=1) for terms in (self.terms, self.replicated_terms)
+        )
+        return Check(self.statistic, observed, replicated, self.chains, self.converged)
+
+    @property
+    def centre(self) -> str:
+        """The summary that leads."""
+        return "mean" if self.mean_is_estimable else "median"
+
+    def typical(self, draws: Array) -> Array:
+        return draws.mean(axis=0) if self.mean_is_estimable else np.median(draws, axis=0)
+
+    @cached_property
+    def contributions(self) -> Array:
+        """Each term's posterior mean; its median where the mean is not estimable."""
+        return self.typical(self.terms)
+
+    @property
+    def observed(self) -> Array:
+        return np.stack([self.study.hits, self.study.false_alarms])
+
+    def table(self) -> pd.DataFrame:
+        """A row for each count."""
+        cells = pd.MultiIndex.from_product(list(self.labels.values()), names=AXES).to_frame(index=False)
+        columns = {
+            "observed": self.observed,
+            **dict(zip(("expected 5%", "expected", "expected 95%"), self.expected, strict=True)),
+            f"contribution ({self.centre})": self.contributions,
+            "at posterior mean": self.terms_at_posterior_mean,
+        }
+        return cells.assign(**{name: values.ravel() for name, values in columns.items()})
+
+    def totals(self, axis: str) -> dict[str, Check]:
+        return {label: self.check(**{axis: label}) for label in self.labels[axis]}
+
+    @property
+    def equation(self) -> str:
+        """total = hits + false alarms, as it holds for means; medians do not add."""
+        hits, alarms = (number(float(self.typical(self.terms[:, at].sum(axis=(1, 2, 3))))) for at in (0, 1))
+        if self.mean_is_estimable:
+            return f"Posterior mean {number(self.posterior_mean)} = hits {hits} + false alarms {alarms}"
+        return f"Posterior median {number(self.median)} (hits {hits}, false alarms {alarms})"
+
+    @property
+    def location(self) -> str:
+        """One sentence on where the misfit lies."""
+        verdict, parts = self.check().verdict, self.contributions
+        if verdict == "unconverged":
+            return self.check().sentence
+        if verdict != "failure" and verdict != "doubtful":
+            return "The counts lie about as far from their expectations as replicated counts do."
+        if self.p_value > 0.5:
+            return "The counts lie closer to their expectations than chance would put them."
+        at = np.unravel_index(np.argmax(parts), parts.shape)
+        named = {axis: self.labels[axis][place] for axis, place in zip(AXES, at, strict=True)}
+        shares = {
+            axis: np.moveaxis(parts, number, 0).reshape(parts.shape[number], -1).sum(axis=1) / parts.sum()
+            for number, axis in enumerate(AXES)
+            if parts.shape[number] > 1
+        }
+        # The slice whose share most exceeds an even one.
+        axis = max(shares, key=lambda name: shares[name].max() - 1 / len(shares[name]))
+        heaviest = self.labels[axis][int(shares[axis].argmax())]
+        cell = f" in modality {named['modality']}, reader {named['reader']}" * (parts[0, 0].size > 1)
+        return (
+            f"{shares[axis].max():.0%} of the total comes from {'the' if axis == 'term' else axis} {heaviest}; the "
+            f"largest term is {self.observed[at]} {named['term']} against {number(self.expected[1][at])} expected, "
+            f"at confidence {named['confidence']}{cell}."
+        )
+
+    @property
+    def tail_note(self) -> str:
+        if self.mean_is_estimable:
+            return ""
+        return (
+            f"The mean is not estimable (Pareto k = {number(self.pareto_k)}): a count against a tiny expectation "
+            "gives a few huge values. Use the median, or the deviance."
+        )
+
+    def __repr__(self) -> str:
+        found = self.check()
+        lines = (
+            f"{self.statistic.label}. {self.equation}.",
+            self.tail_note,
+            f"At the posterior mean of the parameters: {number(self.at_posterior_mean)}.",
+            f"{found.p_text}, {found.verdict}. {self.location}",
+        )
+        return "\n".join(filter(None, lines))
+
+
+def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
+    """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
+    if not isinstance(fit.model, Froc):
+        raise InputError("chi_square() breaks down a FROC fit. For a regression, check the statistic chi_square(y).")
+    if discrepancy not in DISCREPANCIES:
+        raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
+    replicates, term, study = fit.replicate(), MODEL_TERMS[discrepancy], fit.model.study
+    terms, replicated, expected = np.empty((3, replicates.draws, len(fit.y)))
+    with np.errstate(all="ignore"):
+        for chunk in replicates.chunks():
+            model = replicates.predictive(chunk.draws)
+            terms[chunk.draws], replicated[chunk.draws] = term(model, fit.y), term(model, chunk.y_rep)
+            expected[chunk.draws] = model.expected
+        at_mean = term(fit.plug_in().predictive(slice(1)), fit.y)
+    quantiles = np.sort(expected.T.copy()).T[(np.array([0.05, 0.5, 0.95]) * len(expected)).astype(int)]
+    shape = (2, *study.hits.shape)
+    return ChiSquare(
+        study,
+        DISCREPANCIES[discrepancy],
+        terms.reshape(-1, *shape),
+        replicated.reshape(-1, *shape),
+        at_mean.reshape(shape),
+        quantiles.reshape(-1, *shape),
+        replicates.chains,
+        replicates.converged,
+    )

@@ -1,0 +1,110 @@
+"""Typed statistics: expressions in the outcome, evaluated for many data sets at once."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.language.evaluation import Scope, UnequalSubsets, Value, unknown
+from ppc_core.language.syntax import Node
+from ppc_core.models.model import Predictive
+from ppc_core.replicates import Replicates
+
+Y = Node("name", "y", source="y")
+# Functions of y and the parameters. Each gives a term per observation; the last three are then summed.
+MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
+    "expected": lambda model, y: model.expected,
+    "residual": lambda model, y: model.residual(y),
+    "chi_square": lambda model, y: model.residual(y) ** 2,
+    "deviance": lambda model, y: model.deviance(y),
+    "freeman_tukey": lambda model, y: (np.sqrt(y) - np.sqrt(model.expected)) ** 2,
+}
+SUMMED = ("chi_square", "deviance", "freeman_tukey")
+
+
+def is_outcome(node: Node, name: str) -> bool:
+    """Plain y is the outcome. In backticks, `y` is the column of that name."""
+    return node == Y or (node.is_name and node.value == name)
+
+
+@lru_cache(maxsize=4096)
+def uses_outcome(tree: Node, name: str) -> bool:
+    return any(is_outcome(node, name) for node in tree.walk())
+
+
+def uses_parameters(tree: Node) -> bool:
+    return any(node.is_call(*MODEL_TERMS) for node in tree.walk())
+
+
+class DataColumns(Scope):
+    """The part of an expression that is the same for every data set, on the chosen `rows`."""
+
+    functions = (*Scope.functions, *MODEL_TERMS)
+
+    def __init__(self, replicates: Replicates, rows: Array | None = None) -> None:
+        data = replicates.design.data
+        super().__init__(data if rows is None else data.iloc[rows])
+        self.replicates, self.rows, self.outcome = replicates, rows, replicates.design.name
+
+    def column(self, name: str) -> Value:
+        if name not in self.data:
+            raise unknown("column", name, ["y", *self.data])
+        return super().column(name)
+
+    def compute(self, node: Node) -> Value:
+        if node.is_call(*MODEL_TERMS):
+            raise InputError(f"{node.value}() takes y, or a subset of it such as y[x > 0].")
+        return super().compute(node)
+
+    def restrict(self, values: Array) -> Array:
+        return values if self.rows is None else values.take(self.rows, axis=-1)
+
+
+class DataSets(Scope):
+    """Data sets `y` (data set, observation) paired with the parameter `draws`. One data set pairs with them all."""
+
+    functions = DataColumns.functions
+
+    def __init__(self, columns: DataColumns, y: Array, draws: Sequence[int], predictive: Callable[[], Predictive]) -> None:
+        super().__init__(columns.data)
+        self.columns, self.y, self.draws, self.predictive = columns, y, draws, predictive
+
+    def compute(self, node: Node) -> Value:
+        if is_outcome(node, self.columns.outcome):
+            return self.columns.restrict(self.y)
+        if not uses_outcome(node, self.columns.outcome):
+            return self.columns.value(node)
+        return self.model_term(node) if node.is_call(*MODEL_TERMS) else super().compute(node)
+
+    def model_term(self, node: Node) -> Array:
+        argument = node.children[0]
+        subset = argument.is_operator("[")
+        if len(node.children) > 1 or not is_outcome(argument.children[0] if subset else argument, self.columns.outcome):
+            return self.columns.compute(node)  # which refuses it
+        terms = self.columns.restrict(MODEL_TERMS[node.value](self.predictive(), self.y))
+        terms = self.subset(terms, argument) if subset else terms
+        return terms.sum(axis=-1, keepdims=True) if node.value in SUMMED else terms
+
+    def statistic(self, tree: Node) -> Array:
+        """One number for each draw."""
+        try:
+            values = self.numbers(tree)
+        except UnequalSubsets:
+            return np.concatenate([self._alone(at).statistic(tree) for at in range(len(self.draws))])
+        if values.shape[-1] != 1:
+            raise InputError(
+                f"{tree.source} gives {values.shape[-1]} numbers, but a statistic is one. "
+                f"Summarise them, as in mean({tree.source})."
+            )
+        return np.broadcast_to(values[:, 0], len(self.draws))
+
+    def _alone(self, at: int) -> "DataSets":
+        draw = self.draws[at]
+        return DataSets(
+            self.columns,
+            self.y[[min(at, len(self.y) - 1)]],
+            [draw],
+            lambda: self.columns.replicates.predictive(slice(draw, draw + 1)),
+        )

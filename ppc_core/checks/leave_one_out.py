@@ -1,0 +1,108 @@
+"""Leave-one-out prediction by importance sampling (Vehtari, Gelman and Gabry 2017), on the scale of y."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.checks.pareto import reliable_k, smoothed_weights
+from ppc_core.errors import InputError
+from ppc_core.fitting import Fit
+from ppc_core.models.regression import Regression
+from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Replicates
+
+
+def supports_loo(replicates: Replicates) -> bool:
+    return (
+        isinstance(replicates, ModelReplicates)
+        and isinstance(replicates.model, Regression)
+        and replicates.source == "posterior"
+    )
+
+
+def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
+    """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
+    if not supports_loo(replicates):
+        raise InputError("Leave-one-out needs the posterior of a regression model.")
+    y = replicates.y
+    log_density = np.empty((len(y), len(draws)))
+    for part in np.array_split(np.arange(len(draws)), min(len(draws), log_density.size // CHUNK_CELLS + 1)):
+        with np.errstate(all="ignore"):
+            log_density[:, part[0] : part[-1] + 1] = replicates.predictive(draws[part]).deviance(y).T / -2
+    step = max(1, 2 * CHUNK_CELLS // len(draws))
+    for start in range(0, len(y), step):
+        rows = slice(start, start + step)
+        yield rows, log_density[rows], *smoothed_weights(-log_density[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Loo:
+    """`pointwise` is each observation's log density, predicted from the others."""
+
+    y: Array
+    pointwise: Array
+    pareto_k: Array
+    draws: int
+    converged: bool
+    discrete: bool
+
+    @property
+    def elpd(self) -> float:
+        return float(self.pointwise.sum())
+
+    @property
+    def se(self) -> float:
+        return _standard_error(self.pointwise)
+
+    @property
+    def unreliable(self) -> int:
+        """How many observations sway the posterior too much to be left out by reweighting."""
+        return int(np.sum(self.pareto_k > reliable_k(self.draws)))
+
+    def __repr__(self) -> str:
+        return f"elpd {self.elpd:.1f} ± {self.se:.1f}; Pareto k too high for {self.unreliable} of {len(self.y)}"
+
+
+def loo(fit: Fit) -> Loo:
+    replicates = fit.replicate()
+    draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(fit.y))).astype(int)
+    pointwise, pareto_k = np.empty((2, len(fit.y)))
+    for rows, log_density, weights, k in loo_weights(replicates, draws):
+        pareto_k[rows], peak = k, log_density.max(axis=-1)
+        with np.errstate(divide="ignore"):
+            pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
+    return Loo(fit.y, pointwise, pareto_k, len(draws), fit.diagnostics.converged, fit.model.design.discrete)
+
+
+def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
+    """Models of the same observations, best predictions first, with each one's difference from the best."""
+    scores = {name: found if isinstance(found, Loo) else loo(found) for name, found in models.items()}
+    if not scores:
+        raise InputError("Give at least one model to compare.")
+    ranked = sorted(scores, key=lambda name: -scores[name].elpd)
+    best = scores[ranked[0]]
+    for name, score in scores.items():
+        if not np.array_equal(score.y, best.y):
+            raise InputError(f"{name} and {ranked[0]} model different outcomes or rows, so they cannot be ranked.")
+        if score.discrete != best.discrete:
+            raise InputError(f"Of {name} and {ranked[0]}, one gives densities and one probabilities: they cannot be ranked.")
+    rows = {
+        name: {
+            "elpd": score.elpd,
+            "se": score.se,
+            "difference": score.elpd - best.elpd,
+            "difference se": _standard_error(score.pointwise - best.pointwise),
+            "largest k": float(score.pareto_k.max()),
+            "high k": score.unreliable,
+            "converged": score.converged,
+        }
+        for name, score in scores.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").loc[ranked]
+
+
+def _standard_error(terms: Array) -> float:
+    with np.errstate(invalid="ignore"):
+        return float(np.sqrt(len(terms) * terms.var(ddof=1)))

@@ -1,0 +1,160 @@
+"""A check's p-value, its error, its verdict, and what they mean in words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.checks.statistics import Statistic
+from ppc_core.numbers import number, with_units
+from ppc_core.sampling.diagnostics import effective_size
+
+REASONABLE, FAILURE = 0.05, 0.01  # tail areas (Gelman et al. 2013, Bayesian Data Analysis)
+NEARLY_ALL = 0.95
+RELATIVE_NOISE = 1e-13
+CONCLUSIONS = {
+    "reasonable": "The model reproduces this feature.",
+    "doubtful": "The model has trouble with this feature.",
+    "failure": "The model does not reproduce this feature.",
+}
+
+
+def flagged(p_values: Array) -> Array:
+    """Outside the reasonable range."""
+    return np.abs(p_values - 0.5) > 0.5 - REASONABLE + 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """`observed` is a number, or for a discrepancy D(y, θ) an array with an entry per draw, like `replicated`."""
+
+    statistic: Statistic
+    observed: float | Array
+    replicated: Array
+    chains: int = 1
+    converged: bool = True
+    noise: float = 0.0  # how far rounding alone can move the observed value
+    units: str = ""
+    fitted: bool = False  # whether the model is fitted to this very feature
+
+    @property
+    def is_discrepancy(self) -> bool:
+        return np.ndim(self.observed) > 0
+
+    @cached_property
+    def scores(self) -> Array:
+        """For each replicate: 1 above the observed value, ½ tied with it, 0 below it, NaN if undefined."""
+        with np.errstate(invalid="ignore"):
+            gap = self.replicated - self.observed
+            tied = np.isfinite(gap) & (np.abs(gap) <= self.noise + RELATIVE_NOISE * np.abs(self.observed))
+        return np.where(tied, 0.5, (np.sign(gap) + 1) / 2)
+
+    @cached_property
+    def undefined(self) -> int:
+        """How many replicates have no value of the statistic. Shares are of the others."""
+        return int(np.isnan(self.scores).sum())
+
+    @property
+    def defined(self) -> int:
+        return len(self.scores) - self.undefined
+
+    def _share(self, score: float) -> float:
+        return int(np.sum(self.scores == score)) / self.defined if self.defined else np.nan
+
+    @cached_property
+    def p_greater(self) -> float:
+        return self._share(1)
+
+    @cached_property
+    def p_equal(self) -> float:
+        return self._share(0.5)
+
+    @property
+    def p_value(self) -> float:
+        return self.p_greater + self.p_equal / 2
+
+    @cached_property
+    def mcse(self) -> float:
+        """Never below one replicate's weight, so that an empty tail does not claim to be exact."""
+        if not self.defined:
+            return np.nan
+        deviations = np.nan_to_num(self.scores - self.p_value) * len(self.scores) / self.defined
+        size = effective_size(deviations.reshape(self.chains, -1))
+        return max(float(np.sqrt(np.mean(deviations**2) / size)), 1 / self.defined)
+
+    @property
+    def verdict(self) -> str:
+        if not self.converged:
+            return "unconverged"
+        if not self.p_equal < NEARLY_ALL:
+            return "uninformative"
+        if not FAILURE <= self.p_value <= 1 - FAILURE:
+            return "failure"
+        return "doubtful" if flagged(np.array(self.p_value)) else "reasonable"
+
+    @property
+    def can_hardly_fail(self) -> bool:
+        """A fitted feature lands in the middle, unless a strong prior keeps the fit away from it."""
+        return self.fitted and self.converged and 0.2 < self.p_value < 0.8
+
+    @property
+    def p_short(self) -> str:
+        """p alone. An empty tail reads as a count of the replicates above the observed value."""
+        p = self.p_value
+        if not self.defined:
+            return "undefined"
+        if p in (0, 1):
+            return f"{int(p * self.defined):,} of {self.defined:,}"
+        return f"{p:.{max(3, int(np.ceil(-np.log10(min(p, 1 - p)))))}f}"
+
+    @property
+    def p_text(self) -> str:
+        if not 0 < self.p_value < 1:
+            return f"{self.p_short} higher" if self.defined else "p undefined"
+        return f"p = {self.p_short} ± {self.mcse:.{3 if self.mcse >= 0.0005 else 4 if self.mcse >= 5e-5 else 6}f}"
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The middle 90% of the replicated values."""
+        values = self.replicated[~np.isnan(self.replicated)]
+        low, high = np.quantile(values, [0.05, 0.95], method="nearest") if len(values) else (np.nan, np.nan)
+        return float(low), float(high)
+
+    @cached_property
+    def typical_observed(self) -> float:
+        return float(np.median(self.observed))
+
+    def show(self, value: float) -> str:
+        return number(value, self.interval[1] - self.interval[0])
+
+    @property
+    def observed_text(self) -> str:
+        return with_units(self.show(self.typical_observed), self.units)
+
+    @property
+    def interval_text(self) -> str:
+        return with_units(" to ".join(map(self.show, self.interval)), self.units)
+
+    @property
+    def sentence(self) -> str:
+        plural, p = self.statistic.plural, self.p_value
+        if not self.converged:
+            return "The sampler has not converged, so this p-value cannot be trusted and there is no verdict."
+        if not self.defined:
+            return "The statistic is undefined on every replicate, so it says nothing."
+        if self.verdict == "uninformative":
+            text = f"Nearly all replicated {plural} equal the observed {self.observed_text}, so this check says nothing."
+        else:
+            tail = min(p, 1 - p)
+            how = "almost always" if tail < FAILURE else "usually"
+            side = f"are {how} {'lower' if p < 0.5 else 'higher'} than" if tail < 0.25 else "fall on both sides of"
+            observed = f"observed ones, about {self.observed_text}" if self.is_discrepancy else f"observed {self.observed_text}"
+            ending = "The model is fitted to this feature, so the check can hardly fail." if self.can_hardly_fail else CONCLUSIONS[self.verdict]
+            text = f"Replicated {plural} {side} the {observed} (90% lie from {self.interval_text}). {ending}"
+        if self.undefined:
+            text += f" It is undefined on {self.undefined:,} of {len(self.scores):,} replicates, which are left out."
+        return text
+
+    def __repr__(self) -> str:
+        return f"{self.statistic.label}: {self.p_text}, {self.verdict}.\n{self.sentence}"

@@ -1,0 +1,248 @@
+"""From a model to its posterior: sample, diagnose, and sample on until converged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import ceil
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.limits import MAX_DRAWS
+from ppc_core.models.model import Model, Parameters
+from ppc_core.replicates import ModelReplicates
+from ppc_core.sampling.diagnostics import rhat_and_ess
+from ppc_core.sampling.ensemble import Ensemble, Run
+
+Progress = Callable[[float, str], None]
+BUDGET = 32
+FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
+MOST_DIVERGENT = 0.01
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How a run is laid out and when it counts as converged."""
+
+    walkers: int
+    least_iterations: int
+    ess: float
+    rhat: float
+
+
+FULL = Standard(walkers=40, least_iterations=25, ess=400, rhat=1.01)
+ROUGH = Standard(walkers=8, least_iterations=25, ess=80, rhat=1.05)  # for one p-value among hundreds of refits
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """`rhat`, `ess_bulk` and `ess_tail` have an entry for each scalar parameter, as in `Fit.summary()`."""
+
+    rhat: Array
+    ess_bulk: Array
+    ess_tail: Array
+    acceptance: float
+    divergences: int
+    steps: int
+    standard: Standard
+
+    @property
+    def max_rhat(self) -> float:
+        return float(self.rhat.max())
+
+    @property
+    def min_ess(self) -> float:
+        return float(self.ess_bulk.min())
+
+    @property
+    def min_tail_ess(self) -> float:
+        return float(self.ess_tail.min())
+
+    @property
+    def diverging(self) -> bool:
+        return self.divergences > MOST_DIVERGENT * self.steps
+
+    @property
+    def problems(self) -> list[str]:
+        ess, standard = min(self.min_ess, self.min_tail_ess), self.standard
+        tests = {
+            f"R-hat is {self.max_rhat:.3f}, above {standard.rhat}": self.max_rhat <= standard.rhat,
+            f"the effective sample size is {ess:.0f}, below {standard.ess:.0f}": ess >= standard.ess,
+            f"{self.divergences:,} of {self.steps:,} steps diverged": not self.diverging,
+        }
+        return [problem for problem, passed in tests.items() if not passed]
+
+    @property
+    def converged(self) -> bool:
+        return not self.problems
+
+    def __repr__(self) -> str:
+        state = "Converged" if self.converged else f"Not converged ({'; '.join(self.problems)})"
+        return (
+            f"{state}. R-hat {self.max_rhat:.3f}, bulk ESS {self.min_ess:,.0f}, tail ESS {self.min_tail_ess:,.0f}, "
+            f"acceptance {self.acceptance:.0%}, divergent steps {self.divergences:,}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`posterior` maps each name to draws (chain, draw, ...) on the user's scale. A chain is one emcee walker."""
+
+    model: Model
+    y: Array
+    posterior: Parameters
+    diagnostics: Diagnostics
+    seed: int
+
+    @property
+    def draws(self) -> Parameters:
+        """The posterior with its chains joined end to end."""
+        return {name: values.reshape(-1, *values.shape[2:]) for name, values in self.posterior.items()}
+
+    def _replicates(self, parameters: Parameters, source: str, seed: int | None) -> ModelReplicates:
+        chains = len(next(iter(self.posterior.values())))
+        seed = self.seed if seed is None else checked_seed(seed)
+        return ModelReplicates(self.model, self.y, parameters, source, seed, chains, self.diagnostics.converged)
+
+    def replicate(self, seed: int | None = None, new_groups: bool = False) -> ModelReplicates:
+        """One data set per draw, with the observed design. `new_groups` draws fresh varying intercepts."""
+        if not new_groups:
+            return self._replicates(self.draws, "posterior", seed)
+        rng = np.random.default_rng([self.seed if seed is None else checked_seed(seed), 1])
+        return self._replicates(self.model.redraw_groups(self.draws, rng), "new-group", seed)
+
+    def plug_in(self, seed: int | None = None) -> ModelReplicates:
+        """Data sets from the posterior mean alone, which ignores the parameters' uncertainty."""
+        means = {name: np.broadcast_to(values.mean(axis=0), values.shape) for name, values in self.draws.items()}
+        return self._replicates(means, "plug-in", seed)
+
+    def table(self) -> pd.DataFrame:
+        """A row per draw and a column per scalar parameter. Indices count from 1."""
+        names = [
+            f"{name}[{','.join(str(at + 1) for at in index)}]" if index else name
+            for name, values in self.posterior.items()
+            for index in np.ndindex(values.shape[2:])
+        ]
+        return pd.DataFrame(_scalars(self.posterior).reshape(len(names), -1).T, columns=names)
+
+    def summary(self) -> pd.DataFrame:
+        table, found = self.table(), self.diagnostics
+        low, median, high = np.quantile(table, [0.05, 0.5, 0.95], axis=0)
+        columns = {"mean": table.mean(), "sd": table.std(), "5%": low, "median": median, "95%": high}
+        return pd.DataFrame(columns | {"R-hat": found.rhat, "bulk ESS": found.ess_bulk, "tail ESS": found.ess_tail})
+
+    def __repr__(self) -> str:
+        table = self.summary().to_string(float_format="{:.4g}".format, max_rows=30)
+        return f"{self.model.describe()[0]}\n{table}\n{self.diagnostics}"
+
+
+def fit(
+    model: Model,
+    draws: int = 4000,
+    seed: int | None = 1,
+    move: str = "hamiltonian",
+    budget: int = BUDGET,
+    progress: Progress | None = None,
+) -> Fit:
+    """At least `draws` posterior draws. The same seed gives the same draws; None takes a fresh one.
+
+    An unconverged run goes on, to at most `budget` times its length. `move="stretch"` is emcee's own, much slower
+    move. `progress` is called often with the share done and the stage.
+    """
+    standard = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
+    return fit_datasets(model, model.y[None], draws, checked_seed(seed), standard, move, budget, progress)[0]
+
+
+def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
+    """Data sets from the priors alone."""
+    seed = checked_seed(seed)
+    with np.errstate(all="ignore"):
+        parameters = model.draw_prior(checked_count("draws", draws, MAX_DRAWS), np.random.default_rng([seed, 2]))
+    return ModelReplicates(model, model.y, parameters, "prior", seed, chains=1, converged=True)
+
+
+def fit_datasets(
+    model: Model,
+    datasets: Array,
+    draws: int,
+    seed: int,
+    standard: Standard,
+    move: str = "hamiltonian",
+    budget: int = BUDGET,
+    progress: Progress | None = None,
+) -> list[Fit]:
+    """Fit the model to each row of `datasets`, all in one ensemble."""
+    checked_count("budget", budget, 4096)
+
+    def stage(name: str, length: int = 0) -> Callable[[int], None]:
+        return lambda done: progress(done / length if length else 0, name) if progress else None
+
+    def fits_of(run: Run) -> list[Fit]:
+        return _assess(model, datasets, run, standard, seed)
+
+    with np.errstate(all="ignore"):
+        ensemble = Ensemble(model.target(datasets), standard.walkers, move, np.random.default_rng(seed))
+        iterations = max(ceil(draws / ensemble.walkers), standard.least_iterations)
+        ensemble.warm_up(stage("Warming up"))
+        fits = fits_of(run := ensemble.run(iterations, 1, stage("Sampling", iterations)))
+        length, thin = 1, 1
+        while 2 * length <= budget and not all(found.diagnostics.converged for found in fits):
+            length *= 2
+            again = stage("Not converged yet: sampling on", iterations)
+            grows = iterations * ensemble.walkers < FULL_LENGTH and standard is not ROUGH
+            # Walkers that disagree or diverge need more tuning; otherwise more of the same will do.
+            if any(found.diagnostics.max_rhat > 1.1 or found.diagnostics.diverging for found in fits):
+                ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, 8))
+                run = ensemble.run(iterations, thin, again)
+            run = run.followed_by(ensemble.run(iterations, thin, again))
+            if grows:
+                iterations *= 2
+            else:
+                run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
+            fits = fits_of(run)
+    return fits
+
+
+def _assess(model: Model, datasets: Array, run: Run, standard: Standard, seed: int) -> list[Fit]:
+    walkers, iterations, blocks, dimension = run.positions.shape
+    count = len(datasets)
+    positions = run.positions.reshape(walkers * iterations, count, blocks // count, dimension)
+    posteriors = [
+        {name: values.reshape(walkers, iterations, *values.shape[1:]) for name, values in model.parameters(own).items()}
+        for own in positions.swapaxes(0, 1)
+    ]
+    measures = rhat_and_ess(np.concatenate([_scalars(posterior) for posterior in posteriors])).reshape(3, count, -1)
+    accepted, divergent = (values.reshape(count, -1) for values in (run.accepted, run.divergent))
+    return [
+        Fit(
+            model,
+            datasets[at],
+            posteriors[at],
+            Diagnostics(
+                *measures[:, at],
+                acceptance=float(accepted[at].mean() / run.proposals),
+                divergences=int(divergent[at].max()),
+                steps=run.proposals,
+                standard=standard,
+            ),
+            seed + at,
+        )
+        for at in range(count)
+    ]
+
+
+def _scalars(posterior: Parameters) -> Array:
+    """(parameter, chain, draw)"""
+    return np.concatenate([values.reshape(*values.shape[:2], -1).transpose(2, 0, 1) for values in posterior.values()])
+
+
+def checked_count(name: str, value: int, most: int, least: int = 1) -> int:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{name} is {value!r}; it must be a whole number from {least:,} to {most:,}.")
+    return int(value)
+
+
+def checked_seed(seed: int | None) -> int:
+    return int(np.random.default_rng().integers(2**32)) if seed is None else checked_count("seed", seed, 2**63, least=0)

@@ -1,0 +1,45 @@
+"""Columns of labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ppc_core.arrays import Array
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """`codes` index `levels`; a missing label has the code -1."""
+
+    codes: Array
+    levels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, values: pd.Series | Array) -> "Categories":
+        codes, levels = pd.factorize(values, sort=True)
+        return cls(codes, tuple(level_name(level) for level in levels))
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    @cached_property
+    def indicators(self) -> sparse.csr_array:
+        """Shape (row, level)."""
+        rows = np.flatnonzero(self.codes >= 0)
+        shape = (len(self.codes), len(self.levels))
+        return sparse.csr_array((np.ones(len(rows)), (rows, self.codes[rows])), shape=shape)
+
+    def means(self, values: Array) -> Array:
+        return values @ self.indicators / self.sizes
+
+
+def level_name(level: object) -> str:
+    return f"{level:.15g}" if isinstance(level, float) else str(level)

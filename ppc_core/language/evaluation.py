@@ -1,0 +1,156 @@
+"""The value of a syntax tree, given a table of columns."""
+
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import Categories, holds_numbers, level_name
+from ppc_core.language.functions import FUNCTIONS
+from ppc_core.language.syntax import Node
+
+Value = Any  # an array (data set, observation), either of length 1 where it does not vary; Categories; or text
+
+BINARY = {
+    **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power},
+    **{"==": np.equal, "!=": np.not_equal, "&": np.logical_and, "|": np.logical_or},
+    **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
+}
+UNARY = {"-": np.negative, "+": np.positive, "!": np.logical_not}
+FACTOR = ("factor", "as.factor", "C")
+
+
+class UnequalSubsets(Exception):
+    """A subset such as y[y > 3] differs between data sets, so they must be taken one at a time."""
+
+
+def unknown(what: str, name: str, known: list[str]) -> InputError:
+    by_lower_case = {option.lower(): option for option in known}
+    close = get_close_matches(name.lower(), list(by_lower_case), n=1)
+    hint = f" Did you mean {by_lower_case[close[0]]}?" if close else ""
+    choices = f" Choose from: {listing(known, 45)}." if known else ""
+    return InputError(f"There is no {what} “{name}”.{hint}{choices}")
+
+
+class Scope:
+    """Evaluates trees, each distinct subtree once. Call it with NumPy's floating-point warnings off."""
+
+    functions = tuple(FUNCTIONS)
+
+    def __init__(self, data: pd.DataFrame) -> None:
+        self.data = data
+        self._values: dict[Node, Value] = {}
+
+    def value(self, node: Node) -> Value:
+        if node not in self._values:
+            self._values[node] = self.compute(node)
+        return self._values[node]
+
+    def numbers(self, node: Node) -> Array:
+        value = self.value(node)
+        if not isinstance(value, np.ndarray):
+            raise InputError(f"{node.source} is text, but numbers are needed here. Compare it, as in x == 'a'.")
+        return value.astype(float, copy=False)
+
+    def constant(self, node: Node) -> float:
+        value = self.numbers(node)
+        if value.size != 1:
+            raise InputError(f"{node.source} must be one fixed number here.")
+        return float(value.item())
+
+    def compute(self, node: Node) -> Value:
+        if node.kind == "number":
+            return np.full((1, 1), node.value)
+        if node.kind == "text":
+            return node.value
+        if node.is_name:
+            return self.column(node.value)
+        if node.is_call(*FACTOR):
+            return self.factor(node)
+        if node.kind == "call":
+            return self.call(node)
+        if node.value == "[":
+            return self.subset(self.value(node.children[0]), node)
+        return self.operate(node)
+
+    def column(self, name: str) -> Value:
+        if name not in self.data:
+            raise unknown("column", name, list(self.data))
+        column = self.data[name]
+        if column.dtype == bool:
+            return column.to_numpy()[None]
+        return column.to_numpy(float, na_value=np.nan)[None] if holds_numbers(column) else Categories.of(column)
+
+    def factor(self, node: Node) -> Categories:
+        value = self.value(node.children[0]) if len(node.children) == 1 else None
+        if isinstance(value, np.ndarray) and len(value) == 1:
+            return Categories.of(value[0])
+        if not isinstance(value, Categories):
+            raise InputError(f"{node.source} must name one column that holds the groups.")
+        return value
+
+    def call(self, node: Node) -> Array:
+        if node.value not in FUNCTIONS:
+            raise unknown("function", node.value, list(self.functions))
+        function = FUNCTIONS[node.value]
+        most = len(function.arguments)
+        if not most - function.optional <= len(node.children) <= most:
+            raise InputError(f"{node.value}() takes {most} argument{'s' * (most > 1)}, not {len(node.children)}.")
+        arguments = [self.argument(*pair) for pair in zip(function.arguments, node.children, strict=False)]
+        lengths = {_length(argument) for argument in arguments if not isinstance(argument, float)}
+        _require_one_length(node, lengths)
+        if 0 in lengths:
+            return np.full((1, 1), 0.0 if node.value in ("sum", "length") else np.nan)
+        return function.apply(*arguments)
+
+    def argument(self, form: str, node: Node) -> Value:
+        if form == "numbers":
+            return self.numbers(node)
+        return self.constant(node) if form == "constant" else self.value(Node("call", form, (node,), node.source))
+
+    def subset(self, whole: Value, node: Node) -> Value:
+        index = self.value(node.children[1])
+        if isinstance(whole, str) or not isinstance(index, np.ndarray):
+            raise InputError(f"In {node.source}, put a condition between the brackets, as in y[x == 'a'].")
+        if len(index) > 1:
+            raise UnequalSubsets
+        if index.dtype == bool:
+            _require_one_length(node, {_length(whole), _length(index)})
+            rows = np.flatnonzero(index)
+        elif index.size == 1 and 1 <= index.item() <= _length(whole) and index.item() % 1 == 0:
+            rows = index[0].astype(int) - 1
+        else:
+            raise InputError(f"In {node.source}, give a condition, or one position from 1 to {_length(whole)}.")
+        if isinstance(whole, Categories):
+            return Categories.of(pd.Series(pd.Categorical.from_codes(whole.codes[rows], whole.levels)))
+        return whole.take(rows, axis=-1)
+
+    def operate(self, node: Node) -> Array:
+        if node.value in ("==", "!="):
+            for labels, level in (node.children, node.children[::-1]):
+                if level.kind == "text" or (level.kind == "number" and isinstance(self.value(labels), Categories)):
+                    return self.matches(labels, level_name(level.value), node.value == "==")
+        operators = BINARY if len(node.children) == 2 else UNARY
+        if node.value not in operators:
+            raise InputError(f"“{node.value}” belongs in a formula and has no meaning in {node.source}.")
+        operands = [self.numbers(child) for child in node.children]
+        _require_one_length(node, {_length(operand) for operand in operands} - {1})
+        return operators[node.value](*operands)
+
+    def matches(self, labels: Node, level: str, equal: bool) -> Array:
+        groups = self.argument("factor", labels)
+        if level not in groups.levels:
+            raise unknown(f"row whose {labels.source} is", level, list(groups.levels))
+        return (((groups.codes == groups.levels.index(level)) == equal) & (groups.codes >= 0))[None]
+
+
+def _length(value: Array | Categories) -> int:
+    return len(value.codes) if isinstance(value, Categories) else value.shape[-1]
+
+
+def _require_one_length(node: Node, lengths: set[int]) -> None:
+    if len(lengths) > 1:
+        raise InputError(f"The parts of {node.source} differ in length ({listing(sorted(lengths))}).")

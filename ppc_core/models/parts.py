@@ -1,0 +1,97 @@
+"""The parts of a regression. Each owns some sampler coordinates and the parameters that they stand for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.language.categories import Categories
+from ppc_core.language.syntax import Node
+from ppc_core.models.columns import INTERCEPT, Columns, label, orthonormalise
+from ppc_core.models.families import Extra
+from ppc_core.models.formula import Predictors
+from ppc_core.models.likelihoods import Linear
+from ppc_core.models.priors import Prior
+
+
+@dataclass(frozen=True)
+class Part:
+    """Named parameters, whose unconstrained values are `shift + coordinates @ scale`.
+
+    `linear` takes those values to eta, or to an unconstrained extra, for each observation.
+    """
+
+    names: list[str]
+    priors: list[Prior]
+    shift: Array
+    scale: Array
+    linear: Linear
+
+    def in_coordinates(self) -> Linear:
+        return Linear(self.linear(self.shift), self.linear.matrix @ self.scale.T)
+
+
+def constant_part(name: str, prior: Prior, start: float) -> Part:
+    return Part([name], [prior], np.array([start]), np.eye(1), Linear(np.zeros(1), np.eye(1)))
+
+
+def known_part(values: Array) -> Part:
+    return Part([], [], np.zeros(0), np.eye(0), Linear(values, np.zeros((len(values), 0))))
+
+
+def spread_part(extra: Extra, prior: Prior, start: float, tree: Node, columns: Columns) -> Part:
+    """A spread for each group, or one whose logarithm is linear in centred predictors."""
+    predictors = Predictors.of(tree)
+    terms = [term for term in predictors.terms if term]
+    if predictors.groups or predictors.offsets:
+        raise InputError("sigma takes plain predictors: name the column, without (1 | …) or offset().")
+    if not terms:
+        return constant_part(extra.name, prior, start)
+    zeros = np.zeros(len(columns.data))
+    if len(terms) == len(terms[0]) == 1 and isinstance(groups := columns.variable(terms[0][0]), Categories):
+        _, matrix = columns.matrix(terms)
+        names, count = [f"{extra.name}[{level}]" for level in groups.levels], len(groups.levels)
+        return Part(names, [prior] * count, np.full(count, start), np.eye(count), Linear(zeros, matrix))
+    names, matrix = columns.matrix([(), *terms])
+    matrix[:, 1:] -= matrix[:, 1:].mean(axis=0)
+    _, back = orthonormalise(names, matrix)
+    slopes = [Prior("normal", (0, float(sd))) for sd in np.linalg.norm(back[1:], axis=1)]
+    names = [extra.name if name == INTERCEPT else f"log {extra.name}: {name}" for name in names]
+    return Part(names, [prior, *slopes], start * np.eye(len(names))[0], back.T, Linear(zeros, matrix))
+
+
+@dataclass(frozen=True)
+class GroupEffects:
+    """Varying intercepts, effect ~ Normal(0, sd), in multiples of the regression's unit.
+
+    A group's coordinate is its effect over a guess at that effect's posterior sd, (1/sd² + information)^-½. That is
+    the non-centred form for a group with little data and the centred form for one with much, so neither funnels.
+    """
+
+    variable: Node
+    groups: Categories
+    information: Array
+
+    @property
+    def name(self) -> str:
+        return f"1|{label(self.variable)}"
+
+    @property
+    def sd_name(self) -> str:
+        return f"sd({label(self.variable)})"
+
+    def widths(self, log_sd: Array) -> tuple[Array, Array]:
+        """effect / coordinate, and the share of that width's precision which is the prior's."""
+        variance = np.exp(2 * log_sd)
+        prior_share = 1 / (1 + self.information * variance)
+        return np.sqrt(variance * prior_share), prior_share
+
+    @staticmethod
+    def density(coordinates: Array, widths: Array, prior_share: Array, slope: Array) -> tuple[Array, Array, Array]:
+        """The effects' log prior; and the gradient in coordinates and log sd, given the likelihood's in the effects."""
+        pull = prior_share * coordinates
+        squares = pull * coordinates
+        height = 0.5 * (np.log(prior_share) - squares).sum(axis=-1)
+        by_width = slope * widths
+        return height, by_width - pull, np.vecdot(by_width, pull) + np.vecdot(1 - prior_share, squares - 1)

@@ -1,0 +1,140 @@
+"""Observed data beside replicated data sets: all that checks and plots need."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.models.model import Design, Model, Parameters, Predictive
+
+CHUNK_CELLS = 2**17
+KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive replicates, and the draws that they came from."""
+
+    y_rep: Array
+    draws: slice
+
+
+class Replicates:
+    """`y` (observation,) and `y_rep` (draw, observation), from any source.
+
+    `data` holds other columns for statistics and plots to use. The draws are `chains` equal runs, one after another.
+    """
+
+    converged = True
+    source = "imported"
+
+    def __init__(
+        self, y: ArrayLike, y_rep: ArrayLike, data: pd.DataFrame | None = None, name: str = "y", chains: int = 1
+    ) -> None:
+        try:
+            self.y, self._kept = np.array(y, dtype=float), np.asarray(y_rep, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"y and y_rep must be arrays of numbers: {error}.") from None
+        if self._kept.ndim == 3:
+            chains, self._kept = len(self._kept), np.concatenate(self._kept)
+        if self.y.ndim != 1 or self._kept.shape[1:] != self.y.shape or not self._kept.size:
+            raise InputError(
+                f"y_rep needs a row per draw and a column per observation: y has the shape {self.y.shape}, "
+                f"y_rep {self._kept.shape}."
+            )
+        for at in np.flatnonzero(~np.isfinite(self.y)):
+            raise InputError(f"Observation {at + 1} is {self.y[at]}. Leave it out of both y and y_rep.")
+        data = pd.DataFrame(index=range(len(self.y))) if data is None else pd.DataFrame(data).rename(columns=str)
+        if len(data) != len(self.y):
+            raise InputError(f"data has {len(data):,} rows, but y has {len(self.y):,}.")
+        self.draws = len(self._kept)
+        if chains < 1 or self.draws % chains:
+            raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
+        self.chains = chains
+        others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
+        self.design = Design(others, name, kind=outcome_kind(np.append(self.y, self.subset(50))))
+
+    @property
+    def y_rep(self) -> Array:
+        return self._kept
+
+    def _slices(self) -> list[slice]:
+        step = max(1, CHUNK_CELLS // len(self.y))
+        return [slice(start, min(start + step, self.draws)) for start in range(0, self.draws, step)]
+
+    def chunks(self) -> Iterator[Chunk]:
+        return (Chunk(self.y_rep[draws], draws) for draws in self._slices())
+
+    def spread_out(self, count: int) -> Array:
+        """The numbers of at most `count` draws that are cheap to get, evenly spaced where all are held."""
+        return np.linspace(0, self.draws - 1, min(count, self.draws)).astype(int)
+
+    def take(self, draws: Array) -> Array:
+        return self.y_rep[draws]
+
+    def subset(self, count: int) -> Array:
+        return self.take(self.spread_out(count))
+
+    def predictive(self, draws: slice | Array) -> Predictive:
+        raise InputError("This needs the model's parameters, and these replicates came without a model.")
+
+    def __repr__(self) -> str:
+        return f"{self.draws:,} {self.source} replicates of {self.design.name}, {len(self.y):,} observations each"
+
+
+class ModelReplicates(Replicates):
+    """One data set for each parameter draw. Each chunk has its own seed, so it can be drawn again at any time."""
+
+    def __init__(
+        self, model: Model, y: Array, parameters: Parameters, source: str, seed: int, chains: int, converged: bool
+    ) -> None:
+        self.model, self.y, self.parameters, self.design = model, y, parameters, model.design
+        self.source, self.seed, self.chains, self.converged = source, seed, chains, converged
+        self.draws = len(next(iter(parameters.values())))
+        self.held = self.draws * len(y) <= KEPT_CELLS
+
+    def predictive(self, draws: slice | Array) -> Predictive:
+        with np.errstate(all="ignore"):
+            return self.model.predictive({name: values[draws] for name, values in self.parameters.items()})
+
+    def _draw(self, draws: slice) -> Array:
+        rng = np.random.Generator(np.random.SFC64([self.seed, draws.start]))
+        with np.errstate(all="ignore"):
+            return self.predictive(draws).sample(rng)
+
+    @cached_property
+    def y_rep(self) -> Array:
+        values = np.empty((self.draws, len(self.y)))
+        for draws in self._slices():
+            values[draws] = self._draw(draws)
+        return values
+
+    def chunks(self) -> Iterator[Chunk]:
+        return super().chunks() if self.held else (Chunk(self._draw(draws), draws) for draws in self._slices())
+
+    def spread_out(self, count: int) -> Array:
+        return super().spread_out(count) if self.held else np.arange(min(count, self.draws))
+
+    def take(self, draws: Array) -> Array:
+        if self.held:
+            return super().take(draws)
+        slices = self._slices()
+        numbers, rows = np.divmod(draws, slices[0].stop)
+        values = np.empty((len(draws), len(self.y)))
+        for number in np.unique(numbers):
+            values[numbers == number] = self._draw(slices[number])[rows[numbers == number]]
+        return values
+
+
+def outcome_kind(values: Array) -> str:
+    values = values[np.isfinite(values)]
+    if np.isin(values, (0, 1)).all():
+        return "binary"
+    if (values >= 0).all() and (values == np.round(values)).all():
+        return "count"
+    return "positive" if (values > 0).all() else "real"

@@ -1,0 +1,96 @@
+"""Walkers that warm up and then sample, through `emcee.EnsembleSampler`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import emcee
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.sampling.approximation import laplace, scatter
+from ppc_core.sampling.hamiltonian import HamiltonianMove, as_coords
+from ppc_core.sampling.target import Target
+
+MOVES = ("hamiltonian", "stretch")
+WINDOWS = (4, 6, 10, 16)
+STRETCH_WARM_UP = 100
+
+
+@dataclass(frozen=True)
+class Run:
+    """Positions (walker, iteration, block, dimension); and per block, of all `proposals`, how many were what."""
+
+    positions: Array
+    proposals: int
+    accepted: Array
+    divergent: Array
+
+    def followed_by(self, later: "Run") -> "Run":
+        return Run(
+            np.concatenate([self.positions, later.positions], axis=1),
+            self.proposals + later.proposals,
+            self.accepted + later.accepted,
+            self.divergent + later.divergent,
+        )
+
+
+class Ensemble:
+    """Call its methods with NumPy's floating-point warnings off: a step that overflows is simply rejected."""
+
+    def __init__(self, target: Target, walkers: int, move: str, rng: np.random.Generator) -> None:
+        if move not in MOVES:
+            raise InputError(f"There is no move “{move}”. Choose hamiltonian or stretch.")
+        self.target = target
+        if move == "stretch":
+            walkers = max(walkers, 4 * (target.start.size // 2 + 1))  # it needs two walkers per parameter
+        self.walkers = walkers
+        approximation = laplace(target)
+        white = scatter(target, approximation, walkers, rng)
+        self.hamiltonian = HamiltonianMove(target, approximation, white, rng) if move == "hamiltonian" else None
+        self.sampler = emcee.EnsembleSampler(
+            walkers, target.start.size, self._log_density, moves=self.hamiltonian, vectorize=True
+        )
+        coords = as_coords(approximation.position(white))
+        # Left alone, emcee would copy NumPy's global random state, which all threads share.
+        random_state = np.random.RandomState(rng.integers(2**32)).get_state()
+        self.state = emcee.State(coords, self._log_density(coords), random_state=random_state)
+
+    def _log_density(self, coords: Array) -> Array:
+        heights, _ = self.target.density(coords.reshape(len(coords), *self.target.start.shape).swapaxes(0, 1))
+        return np.fmax(heights.sum(axis=0), -np.inf)
+
+    def _advance(self, iterations: int, tick: Callable[[int], None], **options: int) -> None:
+        steps = self.sampler.sample(self.state, iterations=iterations, skip_initial_state_check=True, **options)
+        for done, self.state in enumerate(steps, 1):  # noqa: B020
+            tick(done)
+
+    def warm_up(self, tick: Callable[[int], None], length: int = 1) -> None:
+        """Tune the move. `length` stretches the windows, and asks for more careful steps, on a later attempt."""
+        move = self.hamiltonian
+        if move is None:
+            self._advance(STRETCH_WARM_UP * length, tick, store=False)
+            return
+        move.wanted_acceptance = 1 - 0.2 / min(length, 8)
+        for window in WINDOWS:
+            self._advance(window * length, tick, tune=True, store=False)
+            nearly_normal = move.steps == 1
+            move.end_window(refine=True)
+            if nearly_normal and move.steps == 1:
+                break
+        self._advance(window * length, tick, tune=True, store=False)
+        move.end_window(refine=False)
+
+    def run(self, iterations: int, thin: int, tick: Callable[[int], None]) -> Run:
+        """Sample with the move frozen, keeping every `thin`-th step."""
+        blocks = len(self.target.start)
+        self.sampler.reset()
+        if move := self.hamiltonian:
+            move.accepted[:] = move.divergent[:] = 0
+        self._advance(iterations, tick, thin_by=thin)
+        positions = self.sampler.get_chain().swapaxes(0, 1).reshape(self.walkers, iterations, blocks, -1)
+        proposals = self.walkers * iterations * thin
+        if move:
+            return Run(positions, proposals, move.accepted.copy(), move.divergent.copy())
+        accepted = np.full(blocks, self.sampler.acceptance_fraction.mean() * proposals)
+        return Run(positions, proposals, accepted, np.zeros(blocks, dtype=int))

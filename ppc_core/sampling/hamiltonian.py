@@ -1,0 +1,108 @@
+"""An emcee move in which all walkers take a Hamiltonian step at once."""
+
+from typing import Any
+
+import emcee
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.sampling.approximation import Approximation
+from ppc_core.sampling.target import Target
+
+# A quarter turn gives independent draws from a normal posterior. One that needs several steps gains from going further.
+TRAVEL = 1.75
+LONGEST_TRAVEL = 2.2
+MOST_STEPS = 24
+DIVERGENT_ENERGY = 1000
+
+
+def as_coords(position: Array) -> Array:
+    """(block, walker, dimension) as emcee's (walker, parameter)."""
+    return position.swapaxes(0, 1).reshape(position.shape[1], -1)
+
+
+class HamiltonianMove(emcee.moves.Move):
+    """Split Hamiltonian Monte Carlo (Shahbaba, Lan, Johnson and Neal 2014), accepted block by block.
+
+    Motion under the normal approximation is an exact rotation. Only the remainder of the density is integrated
+    numerically, so a nearly normal posterior costs one gradient per independent draw. The move holds the walkers'
+    whitened positions and gradients between steps.
+    """
+
+    def __init__(self, target: Target, approximation: Approximation, white: Array, rng: np.random.Generator) -> None:
+        self.target, self.approximation, self.rng = target, approximation, rng
+        self.white = white
+        self.height, self.gradient = self._evaluate(white)
+        self.wanted_acceptance = 0.8
+        self.set_step(np.full(len(white), 1.0))
+        self.divergent = np.zeros(len(white), dtype=int)
+        self.accepted = np.zeros(len(white), dtype=int)
+        self._chance = np.ones(white.shape[:2])
+        self._window: list[tuple[Array, Array]] = []
+        self._steps_tried: list[Array] = []
+
+    def _evaluate(self, white: Array) -> tuple[Array, Array]:
+        height, gradient = self.target.density(self.approximation.position(white))
+        return height, gradient @ self.approximation.axes.mT
+
+    def state(self) -> tuple[Array, Array]:
+        return as_coords(self.approximation.position(self.white)), self.height.sum(axis=0)
+
+    def set_step(self, step: Array) -> None:
+        self.step = np.clip(step, 1e-4, TRAVEL)
+        # Blocks share the number of steps, so the harder ones set it.
+        hard = np.sort(self.step)[len(step) // 10]
+        self.steps = min(MOST_STEPS, int(np.ceil(TRAVEL / hard - 0.05)))
+        self._angle = np.minimum(self.step, LONGEST_TRAVEL / self.steps)[:, None, None]
+
+    def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
+        start, shape = self.white, self.height.shape
+        # Jitter breaks resonances, and lets a walker in a narrow place out with a short step.
+        angle = self._angle * (1.1 - 0.6 * self.rng.random((*shape, 1)) ** 3)
+        cos, sin, kick = np.cos(angle), np.sin(angle), angle / 2
+        momentum = self.rng.standard_normal(start.shape)
+        energy = 0.5 * np.vecdot(momentum, momentum) - self.height
+        white, push = start, kick * (self.gradient + start)
+        for _ in range(self.steps):
+            momentum += push
+            white, momentum = cos * white + sin * momentum, cos * momentum - sin * white
+            height, gradient = self._evaluate(white)
+            push = kick * (gradient + white)
+            momentum += push
+        error = np.fmin(0.5 * np.vecdot(momentum, momentum) - height - energy, np.inf)  # NaN counts as infinite
+        self._chance = np.exp(-np.maximum(error, 0))
+        accepted = self.rng.random(shape) < self._chance
+        self.white = np.where(accepted[..., None], white, start)
+        self.gradient = np.where(accepted[..., None], gradient, self.gradient)
+        self.height = np.where(accepted, height, self.height)
+        self.divergent += (error > DIVERGENT_ENERGY).sum(axis=1)
+        self.accepted += accepted.sum(axis=1)
+        state.coords, state.log_prob = self.state()
+        return state, accepted[0]
+
+    def tune(self, state: emcee.State, accepted: Array) -> None:
+        """emcee calls this after each warm-up step."""
+        self._window.append((self.white, self.gradient))
+        miss = self._chance.mean(axis=1) - self.wanted_acceptance
+        self.set_step(self.step * np.exp(miss * 2 / len(self._window) ** 0.4))
+        self._steps_tried.append(self.step)
+
+    def end_window(self, refine: bool) -> None:
+        """Settle the step and, with `refine`, learn the posterior's shape from the window's draws."""
+        self.set_step(np.exp(np.log(self._steps_tried[len(self._steps_tried) // 2 :]).mean(axis=0)))
+        if refine:
+            stuck = (self.white == self._window[0][0]).all(axis=-1)
+            # A stuck walker is replaced, in the record and in the ensemble, by one that moves.
+            walkers = stuck.shape[1]
+            movers = np.argsort(stuck + self.rng.random(stuck.shape), axis=1)
+            donors = np.take_along_axis(movers, np.arange(walkers) % np.maximum((~stuck).sum(axis=1), 1)[:, None], 1)
+            chosen = np.arange(len(stuck))[:, None], np.where(stuck, donors, np.arange(walkers))
+            white, gradient = (
+                np.concatenate([values[chosen] for values in record], axis=1)
+                for record in zip(*self._window, strict=True)
+            )
+            position = self.approximation.position(self.white[chosen])
+            self.approximation = self.approximation.refined(white, gradient)
+            self.white = self.approximation.whiten(position)
+            self.height, self.gradient = self._evaluate(self.white)
+        self._window, self._steps_tried = [], []
