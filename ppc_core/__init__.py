@@ -11,3 +11,7 @@ from ppc_core.models.froc import Froc
 from ppc_core.models.regression import Regression
 from ppc_core.models.study import FrocStudy
 from ppc_core.replicates import Replicates
+from ppc_core.examples import example, example_study
+from ppc_core.readers.draws import read_draws
+from ppc_core.readers.froc import read_froc
+from ppc_core.readers.tables import read_table

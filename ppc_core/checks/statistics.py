@@ -73,6 +73,8 @@ MENU = (
               "A group effect that the model lacks.", "pair", "groups", "mean by {by}", has_units=True),
     Statistic("group_spread", "sd(group_means(y, {by_name}))", "Spread of {by} means", "spreads of group means",
               "Groups that differ more than the model allows.", "groups", "groups", "mean by {by}", has_units=True),
+    Statistic("between", "between_share(y, {by_name})", "Variance explained by {by}", "shares explained",
+              "Groups that differ, with large groups weighing more.", "groups", "groups", "mean by {by}"),
     Statistic("correlation", "cor(y, {x_name})", "Correlation with {x}", "correlations with {x}",
               "A trend that the model lacks.", "x", "curve", "mean by {x}"),
     Statistic("fanning", "cor(abs(residual(y)), {x_name})", "Spread along {x}", "trends in spread",

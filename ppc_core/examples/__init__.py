@@ -1,0 +1,41 @@
+"""The bundled examples."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ppc_core.examples.dataset import Dataset, ModelChoice
+from ppc_core.examples.simulated import SIMULATED
+from ppc_core.examples.studies import STUDIES
+from ppc_core.fitting import checked_count, checked_seed
+from ppc_core.language.evaluation import unknown
+from ppc_core.models.study import FrocStudy
+
+FOLDER = Path(__file__).parent
+
+
+def _classic(key: str, file: str, models: list[dict[str, Any]], rows: str = "", **fields: Any) -> Dataset:
+    table = pd.read_csv(FOLDER / "data" / file)
+    table = table.query(rows).reset_index(drop=True) if rows else table
+    return Dataset(key, models=tuple(ModelChoice(**model) for model in models), table=table, **fields)
+
+
+_CLASSIC = tomllib.loads((FOLDER / "classic.toml").read_text(encoding="utf-8"))
+EXAMPLES = {key: _classic(key, **entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
+
+
+def example(name: str, n: int | None = None, dial: float = 0.7, seed: int = 1) -> pd.DataFrame:
+    """A bundled table, or a seeded subsample of `n` rows. For a simulated one, `dial` (0 to 1) sizes the flaw."""
+    if name not in EXAMPLES:
+        raise unknown("example", name, list(EXAMPLES))
+    return EXAMPLES[name].rows(n, dial, checked_seed(seed))
+
+
+def example_study(name: str, n_lesions: int | None = None, seed: int = 1) -> FrocStudy:
+    """A bundled FROC study. A real one is thinned to `n_lesions`; a simulated one is drawn at that size."""
+    if name not in STUDIES:
+        raise unknown("study", name, list(STUDIES))
+    found = STUDIES[name]
+    return found.make(checked_count("n_lesions", n_lesions or found.lesions, found.most_lesions), checked_seed(seed))

@@ -81,6 +81,12 @@ def group_sds(values: Array, groups: Categories) -> Array:
     return np.sqrt(variances[..., groups.sizes > 1])
 
 
+def between_share(centered: Array, groups: Categories) -> Array:
+    """The share of the variance that lies between groups. Large groups weigh more, as in an analysis of variance."""
+    means = groups.means(centered)
+    return dot(means, means * groups.sizes) / dot(centered, centered)
+
+
 SORTED, CENTERED, GROUPED = ("sort",), ("center",), ("numbers", "factor")
 FUNCTIONS: dict[str, Function] = {
     "mean": Function(mean),
@@ -102,6 +108,7 @@ FUNCTIONS: dict[str, Function] = {
     "longest_run": Function(longest_run),
     "group_means": Function(lambda x, groups: groups.means(x), GROUPED),
     "group_sds": Function(group_sds, GROUPED),
+    "between_share": Function(between_share, ("center", "factor")),
     "sort": Function(np.sort),
     "diff": Function(np.diff),
     "center": Function(lambda x: x - mean(x)),

@@ -67,7 +67,16 @@ class Columns:
 
     def variable(self, variable: Node) -> Array | Categories:
         value = self.scope.value(variable)
-        return self.categories(variable) if isinstance(value, Categories) else self.numbers(variable)
+        if not isinstance(value, Categories):
+            return self.numbers(variable)
+        # One typing error turns a column of numbers into text, which would silently become a factor.
+        words = pd.Index(value.levels)[pd.to_numeric(pd.Index(value.levels).str.replace(",", "."), "coerce").isna()]
+        if variable.is_name and 0 < len(words) < 0.3 * len(value.levels):
+            raise InputError(
+                f"{label(variable)} holds numbers, but also “{words[0]}”. Correct that value, or write "
+                f"factor({variable.source}) if they are labels."
+            )
+        return self.categories(variable)
 
     def categories(self, variable: Node) -> Categories:
         groups = self.scope.argument("factor", variable)

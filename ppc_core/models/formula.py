@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from itertools import product
 
 from ppc_core.errors import InputError
+from ppc_core.language.evaluation import FACTOR, unknown
+from ppc_core.language.functions import FUNCTIONS
 from ppc_core.language.syntax import Node, parse
 from ppc_core.limits import MAX_PARAMETERS
 
+CALLS = ["offset", "trials", "se", "cbind", "prop", *FACTOR, *FUNCTIONS]
 Term = tuple[Node, ...]  # variables multiplied together; the empty term is the intercept
 
 
@@ -47,6 +50,9 @@ class Formula:
         tree = parse(text)
         if not tree.is_operator("~") or sum(node.is_operator("~") for node in tree.walk()) > 1:
             raise InputError(f"“{text}” is no formula. Write outcome ~ predictors, such as y ~ x, or y ~ 1 for none.")
+        for node in tree.walk():
+            if node.kind == "call" and node.value not in CALLS:
+                raise unknown("function", node.value, CALLS)
         outcome, right = tree.children
         known: dict[str, Node] = {}
         if outcome.is_operator("|"):

@@ -12,7 +12,16 @@ from ppc_core.limits import MAX_FROC_CELLS, MAX_FROC_LEVELS
 LARGEST_COUNT = 10**6
 
 
-@dataclass(frozen=True, eq=False)
+def require_size(levels: int, modalities: int, readers: int) -> tuple[int, int, int]:
+    if levels > MAX_FROC_LEVELS or modalities * readers > MAX_FROC_CELLS:
+        raise InputError(
+            f"The study has {levels:,} confidence levels and {modalities * readers:,} modality-reader pairs; "
+            f"the limits are {MAX_FROC_LEVELS} and {MAX_FROC_CELLS}."
+        )
+    return levels, modalities, readers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class FrocStudy:
     """Hits and false alarms as arrays (confidence, modality, reader), least sure level first."""
 
@@ -30,11 +39,7 @@ class FrocStudy:
                 "Hits and false alarms need one shape, (confidence, modality, reader), "
                 f"not {shape} and {np.shape(self.false_alarms)}."
             )
-        if shape[0] > MAX_FROC_LEVELS or shape[1] * shape[2] > MAX_FROC_CELLS:
-            raise InputError(
-                f"The study has {shape[0]} confidence levels and {shape[1] * shape[2]} modality-reader pairs; "
-                f"the limits are {MAX_FROC_LEVELS} and {MAX_FROC_CELLS}."
-            )
+        require_size(*shape)
         for name, size in (("modalities", shape[1]), ("readers", shape[2])):
             labels = tuple(map(str, getattr(self, name) or range(1, size + 1)))
             if len(set(labels)) != size or len(labels) != size:
@@ -71,6 +76,11 @@ class FrocStudy:
                 )
         return counts.astype(np.int64)
 
+    def __repr__(self) -> str:
+        """Complete, since caches use it as a key."""
+        fields = (self.hits.tolist(), self.false_alarms.tolist(), self.n_lesions, self.n_images)
+        return f"FrocStudy{(*fields, self.modalities, self.readers)}"
+
     def cell_name(self, modality: int, reader: int) -> str:
         return f"Modality {self.modalities[modality]}, reader {self.readers[reader]}"
 
@@ -93,6 +103,8 @@ class FrocStudy:
         """A smaller study: that many lesions without replacement, and the same share of false alarms and images."""
         if not 1 <= n_lesions <= self.n_lesions:
             raise InputError(f"A study of {self.n_lesions} lesions cannot be thinned to {n_lesions}.")
+        if n_lesions == self.n_lesions:
+            return self
         rng = np.random.default_rng(seed)
         share = n_lesions / self.n_lesions
         hits, false_alarms = np.zeros_like(self.hits), np.zeros_like(self.false_alarms)

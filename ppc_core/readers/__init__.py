@@ -1,0 +1,1 @@
+"""Files in: tables, FROC studies, and draws from other samplers."""

@@ -1,0 +1,128 @@
+"""A data set with its story and the models to try on it: bundled, simulated or the user's own."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.errors import InputError
+from ppc_core.language.syntax import parse
+from ppc_core.replicates import Replicates
+
+SMALLEST_N = 10
+LARGEST_SIMULATED_N = 5000
+FEW_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    key: str
+    label: str
+    formula: str
+    family: str = "normal"
+    sigma: str = ""
+    priors: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def features(self) -> set[str]:
+        """In the words of a statistic's `remedies`."""
+        right = list(parse(self.formula).children[-1].walk())
+        has = {
+            "sigma": self.sigma,
+            "groups": any(node.is_operator("|") for node in right),
+            "curve": any(node.is_call("I", "log") for node in right) and "offset" not in self.formula,
+        }
+        return {self.family, *(feature for feature, present in has.items() if present)}
+
+
+@dataclass(frozen=True)
+class Truth:
+    """How simulated data arise: `design(n)` gives the predictors, `outcome(design, dial, rng)` one data set.
+
+    At dial 0 the example's first model is true; at 1 it is badly wrong.
+    """
+
+    flaw: str
+    design: Callable[[int], pd.DataFrame]
+    outcome: Callable[[pd.DataFrame, float, np.random.Generator], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """`exposed_by` is the key of a statistic that the first model fails and the model `repair` passes."""
+
+    key: str
+    title: str
+    story: str
+    credit: str
+    models: tuple[ModelChoice, ...]
+    table: pd.DataFrame | None = None
+    truth: Truth | None = None
+    imported: Replicates | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    by: str = ""
+    x: str = ""
+    ordered: bool = False
+    statistic: str = ""
+    exposed_by: str = ""
+    repair: str = ""
+    limit: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for everything that results depend on, in cache keys."""
+        digest = hashlib.sha256(repr((self.key, self.models, self.units, self.by, self.x, self.ordered)).encode())
+        if self.table is not None:
+            digest.update(repr(self.table.dtypes.to_dict()).encode())
+            digest.update(pd.util.hash_pandas_object(self.table).to_numpy().tobytes())
+        if self.imported is not None:
+            digest.update(self.imported.design.name.encode() + self.imported.y.tobytes())
+            digest.update(np.ascontiguousarray(self.imported.y_rep))
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.key}, {self.digest})"
+
+    @property
+    def largest_n(self) -> int:
+        return LARGEST_SIMULATED_N if self.table is None else len(self.table)
+
+    @property
+    def usual_n(self) -> int:
+        return 200 if self.truth else self.largest_n
+
+    @property
+    def smallest_n(self) -> int:
+        return self.largest_n if self.imported else min(SMALLEST_N, self.largest_n)
+
+    def rows(self, n: int | None = None, dial: float = 0.7, seed: int = 1) -> pd.DataFrame:
+        """n rows. For one seed, a smaller sample of real data lies inside a larger one."""
+        n = self.usual_n if n is None else n
+        if not self.smallest_n <= n <= self.largest_n or n % 1:
+            raise InputError(f"n is {n}; these data allow {self.smallest_n:,} to {self.largest_n:,}.")
+        if not 0 <= dial <= 1:
+            raise InputError(f"The dial is {dial}; it runs from 0 (the model is true) to 1.")
+        if self.table is None:
+            assert self.truth
+            design = self.truth.design(int(n))
+            return design.assign(y=self.truth.outcome(design, dial, np.random.default_rng([seed, 4])))
+        if self.ordered or n == len(self.table):
+            return self.table[: int(n)].copy()
+        return self.table.iloc[np.sort(self._order(self.table, seed)[: int(n)])]
+
+    def _order(self, table: pd.DataFrame, seed: int) -> np.ndarray:
+        """A random order, but led by rows that keep each small group usable: every column varies within it."""
+        used = {self.by, *(name for model in self.models for name in parse(model.formula).names())}
+        shuffled = table[[name for name in table if name in used]].reset_index(drop=True)
+        shuffled = shuffled.iloc[np.random.default_rng([seed, 5]).permutation(len(table))]
+        complete = shuffled.dropna()
+        turn = pd.Series(2, shuffled.index)
+        for grouping in ([], *([name] for name in complete if complete[name].nunique() <= FEW_LEVELS)):
+            for name in complete:
+                distinct = complete.drop_duplicates([*grouping, name])
+                place = distinct.groupby(grouping or np.zeros(len(distinct)), observed=True).cumcount()
+                turn[place.index] = np.minimum(turn[place.index], place)
+        return turn.sort_values(kind="stable").index.to_numpy()

@@ -1,0 +1,67 @@
+"""FROC studies: two real ones, and two simulated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ppc_core.models.froc import Froc
+from ppc_core.models.study import FrocStudy
+
+CHAKRABORTY = "Chakraborty 1989, Medical Physics 16:561, as given in the R package BayesianFROC."
+SIZES = (5, 5, 4)  # confidence levels, modalities, readers
+
+
+@dataclass(frozen=True)
+class StudyExample:
+    """`make(n_lesions, seed)` gives the study at any size up to `most_lesions`."""
+
+    title: str
+    story: str
+    credit: str
+    make: Callable[[int, int], FrocStudy]
+    lesions: int
+    most_lesions: int
+
+    @classmethod
+    def real(cls, title: str, story: str, credit: str, study: FrocStudy) -> "StudyExample":
+        return cls(title, story, credit, study.thin, study.n_lesions, study.n_lesions)
+
+
+def _one_reader(title: str, hits: list[int], false_alarms: list[int], lesions: int, images: int) -> StudyExample:
+    """Counts arrive with the most sure level first."""
+    study = FrocStudy(np.array(hits)[::-1, None, None], np.array(false_alarms)[::-1, None, None], lesions, images)
+    return StudyExample.real(title, f"One reader searched {images} images for {lesions} lesions.", CHAKRABORTY, study)
+
+
+def _simulate(shift: float, n_lesions: int, seed: int) -> FrocStudy:
+    """Reader 3's thresholds lie `shift` below the others'."""
+    empty = FrocStudy(np.zeros(SIZES), np.zeros(SIZES), n_lesions, round(1.4 * n_lesions))
+    z = np.array([-0.2, 0.3, 0.8, 1.3, 1.9])[:, None, None] - shift * (np.arange(4) == 2) + np.zeros(SIZES)
+    mu = np.array([1.0, 1.5, 0.8, 1.7, 1.2])[:, None] + np.array([0, 0.15, -0.1, 0.05])
+    truth = {"z": z[None], "mu": mu[None], "sigma": np.full((1, *mu.shape), 1.5)}
+    counts = Froc(empty, "separate").predictive(truth).sample(np.random.default_rng([seed, 6])).reshape(2, *SIZES)
+    return FrocStudy(counts[0], counts[1], n_lesions, empty.n_images, tuple("ABCDE"))
+
+
+STUDIES = {
+    "odd_reader": StudyExample(
+        "Simulated: one reader differs",
+        "Four readers use five modalities. Reader 3 has lower thresholds, and so marks more readily than the others.",
+        "Simulated data.",
+        partial(_simulate, 0.45),
+        150,
+        2000,
+    ),
+    "agreeing_readers": StudyExample(
+        "Simulated: the model holds",
+        "Four readers use five modalities, all with the same thresholds.",
+        "Simulated data.",
+        partial(_simulate, 0),
+        150,
+        2000,
+    ),
+    "chakraborty3": _one_reader("Chakraborty, 3 levels", [97, 32, 31], [1, 14, 74], 259, 57),
+    "chakraborty4": _one_reader("Chakraborty, 4 levels", [160, 25, 15, 7], [8, 16, 18, 13], 397, 50),
+}
