@@ -1,17 +1,25 @@
 """Posterior predictive checks: model → Fit → Replicates → Check → chart."""
 
+from ppc_core import plots
+from ppc_core.checks.areas import auc_differences
 from ppc_core.checks.calibration import Calibration, calibrate
 from ppc_core.checks.checking import check, check_all, check_table
 from ppc_core.checks.chi_square import ChiSquare, chi_square
 from ppc_core.checks.leave_one_out import compare, loo
 from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
+from ppc_core.examples import example, example_study
 from ppc_core.fitting import Fit, fit, prior_predictive
 from ppc_core.models.froc import Froc
 from ppc_core.models.regression import Regression
 from ppc_core.models.study import FrocStudy
-from ppc_core.replicates import Replicates
-from ppc_core.examples import example, example_study
 from ppc_core.readers.draws import read_draws
 from ppc_core.readers.froc import read_froc
 from ppc_core.readers.tables import read_table
+from ppc_core.replicates import Replicates
+
+__all__ = [
+    "Calibration", "Check", "ChiSquare", "Fit", "Froc", "FrocStudy", "InputError", "Regression", "Replicates",
+    "auc_differences", "calibrate", "check", "check_all", "check_table", "chi_square", "compare", "example",
+    "example_study", "fit", "loo", "plots", "prior_predictive", "read_draws", "read_froc", "read_table",
+]  # fmt: skip

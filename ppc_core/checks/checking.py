@@ -64,7 +64,7 @@ def check_all(
             replicates.chains,
             replicates.converged,
             noise=0 if statistic in realised else _rounding_noise(values),
-            units=design.units if statistic.has_units else "",
+            units=design.units.get(design.name, "") if statistic.has_units else "",
             fitted=replicates.source == "posterior" and rows is None and statistic.matched in design.matched,
         )
         for statistic, values in at_data.items()

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.checks.areas import froc_model
 from ppc_core.checks.expressions import MODEL_TERMS
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
-from ppc_core.errors import InputError
 from ppc_core.fitting import Fit
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.froc import TERMS, Froc
+from ppc_core.models.froc import TERMS
 from ppc_core.models.study import FrocStudy
 from ppc_core.numbers import number
 
@@ -189,11 +189,10 @@ class ChiSquare:
 
 def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
     """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
-    if not isinstance(fit.model, Froc):
-        raise InputError("chi_square() breaks down a FROC fit. For a regression, check the statistic chi_square(y).")
+    study = froc_model(fit).study
     if discrepancy not in DISCREPANCIES:
         raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
-    replicates, term, study = fit.replicate(), MODEL_TERMS[discrepancy], fit.model.study
+    replicates, term = fit.replicate(), MODEL_TERMS[discrepancy]
     terms, replicated, expected = np.empty((3, replicates.draws, len(fit.y)))
     with np.errstate(all="ignore"):
         for chunk in replicates.chunks():

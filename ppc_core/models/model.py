@@ -1,5 +1,6 @@
 """What every model provides."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -18,7 +19,7 @@ class Design:
 
     data: pd.DataFrame
     name: str = "y"
-    units: str = ""
+    units: Mapping[str, str] = field(default_factory=dict)  # by column, the outcome included
     kind: str = "real"  # or "positive", "count", "binary"
     predictors: tuple[str, ...] = ()  # the columns to offer first
     groups: tuple[str, ...] = ()  # columns that label groups, even if they hold numbers
@@ -30,7 +31,10 @@ class Design:
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.units})" if self.units else self.name
+        return self.axis_label(self.name)
+
+    def axis_label(self, name: str) -> str:
+        return f"{name} ({self.units[name]})" if self.units.get(name) else name
 
 
 class Predictive(Protocol):

@@ -61,7 +61,7 @@ class Regression:
     """A generalised linear model, such as Regression("FEV ~ Age * Smoke", data).
 
     `sigma` names predictors of the spread. `priors` maps parameter names to text such as "normal(0, 10)";
-    `.priors` lists those in force. `units` are the outcome's, for charts and sentences.
+    `.priors` lists those in force. `units` maps columns to their units, for charts and sentences.
     """
 
     def __init__(
@@ -71,7 +71,7 @@ class Regression:
         family: str = "normal",
         sigma: str | None = None,
         priors: Mapping[str, str] | None = None,
-        units: str = "",
+        units: Mapping[str, str] | None = None,
     ) -> None:
         self.formula, self.family, self.sigma = formula, family_named(family), sigma
         parsed = Formula.parse(formula)
@@ -93,7 +93,7 @@ class Regression:
         predictors = tuple(name for name in used if name in others and name not in self._known_columns(parsed))
         groups = tuple(map(label, parsed.predictors.groups))
         name, kind = label(parsed.outcome), self.family.kind
-        self.design = Design(others, name, units, kind, predictors, groups, self._matched(parsed))
+        self.design = Design(others, name, dict(units or {}), kind, predictors, groups, self._matched(parsed))
 
     def _build(self, formula: Formula, spread: Node | None, columns: Columns) -> None:
         """Centre and scale everything on a rough least-squares fit, so that any units sample alike."""

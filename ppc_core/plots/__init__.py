@@ -1,0 +1,59 @@
+"""Altair charts. Each plot is called for a chart, and has `.figure(...)` for its numbers and `.reading` for a caption."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ppc_core.checks.groups import numeric_columns
+from ppc_core.checks.leave_one_out import supports_loo
+from ppc_core.plots import demos, froc, sample_size, sampler
+from ppc_core.plots.calibration import loo_pit, pit, reliability
+from ppc_core.plots.distributions import density, ecdf, groups, histograms, qq, rootogram
+from ppc_core.plots.figure import Figure, Plot
+from ppc_core.plots.observations import intervals, residuals, ribbon
+from ppc_core.plots.statistics import discrepancy, histogram, joint, side_by_side, statistic
+from ppc_core.replicates import Replicates
+
+__all__ = [
+    "GALLERY", "Figure", "Plot", "demos", "density", "discrepancy", "ecdf", "froc", "groups", "histogram",
+    "histograms", "intervals", "joint", "loo_pit", "pit", "qq", "reliability", "residuals", "ribbon", "rootogram",
+    "sample_size", "sampler", "side_by_side", "statistic", "suitable_plots",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A plot of replicates on the menu. `takes` names its arguments beside `by`."""
+
+    title: str
+    plot: Plot[Any]
+    suits: Callable[[Replicates], object] = lambda _: True
+    takes: tuple[str, ...] = ()
+
+
+def _varied(replicates: Replicates) -> bool:
+    return replicates.design.kind != "binary"
+
+
+GALLERY = {
+    "density": Offer("Density overlay", density, lambda r: not r.design.discrete),
+    "rootogram": Offer("Rootogram", rootogram, lambda r: r.design.kind == "count"),
+    "reliability": Offer("Calibration curve", reliability, lambda r: not _varied(r)),
+    "ecdf": Offer("ECDF overlay", ecdf, _varied),
+    "histograms": Offer("Histograms", histograms),
+    "qq": Offer("Q-Q plot", qq, _varied),
+    "groups": Offer("Data by group", groups, _varied),
+    "statistic": Offer("The statistic by group", statistic, takes=("statistic",)),
+    "joint": Offer("Two statistics", joint, takes=("statistic", "second")),
+    "intervals": Offer("Predictive intervals", intervals, _varied),
+    "ribbon": Offer("Along a predictor", ribbon, lambda r: numeric_columns(r.design), ("x",)),
+    "residuals": Offer("Residuals against fitted", residuals, lambda r: r.design.predictors or r.source == "imported"),
+    "residuals_x": Offer("Residuals along a predictor", residuals, lambda r: numeric_columns(r.design), ("x",)),
+    "pit": Offer("PIT", pit),
+    "loo_pit": Offer("LOO-PIT", loo_pit, supports_loo),
+}
+
+
+def suitable_plots(replicates: Replicates) -> dict[str, Offer]:
+    """The first shows the whole distribution."""
+    return {key: offer for key, offer in GALLERY.items() if offer.suits(replicates)}

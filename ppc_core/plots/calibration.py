@@ -1,0 +1,74 @@
+"""Whether predicted probabilities come true as often as they say."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.plots import figure as styles
+from ppc_core.plots import summaries
+from ppc_core.plots.figure import Figure, Layer, Plot
+from ppc_core.plots.panels import by_group, groups_note
+from ppc_core.replicates import Replicates
+
+BAND = replace(styles.REPLICATED_BAND, legend="95% band for the whole curve")
+
+
+def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool) -> Figure:
+    values, strays = summaries.pit_values(replicates, leave_one_out), []
+
+    def draw(rows: Array) -> list[Layer]:
+        grid, lower, upper = summaries.uniform_band(len(rows))
+        curve = summaries.ecdfs(values[rows][None], grid)[0]
+        strays.append(bool(np.any((curve < lower - 1e-12) | (curve > upper + 1e-12))))
+        at, (lower, curve, upper) = [0, *grid, 1], np.pad(np.array([lower, curve, upper]) - grid, ((0, 0), (1, 1)))
+        return [
+            Layer(BAND, x=at, y=lower, y2=upper),
+            Layer(styles.GUIDE, x=[0, 1], y=0),
+            Layer(styles.OBSERVED_LINE, x=at, y=curve),
+        ]
+
+    layers = by_group(replicates, by, draw)
+    result = "The curve leaves the band." if any(strays) else "The curve stays within the band."
+    note = summaries.sentences(f"{sum(strays)} of {len(strays)} curves leave the band." if by else result, groups_note(replicates, by))
+    return Figure(layers, "LOO-PIT" if leave_one_out else "PIT", "ECDF − uniform", note)
+
+
+@Plot
+def pit(replicates: Replicates, by: str | None = None) -> Figure:
+    """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. Down then up: predictions are too wide."""
+    return _ecdf_difference(replicates, by, leave_one_out=False)
+
+
+@Plot
+def loo_pit(replicates: Replicates, by: str | None = None) -> Figure:
+    """Like PIT, but each observation is predicted without itself, so the data are not used twice. The curve should stay in the band."""
+    return _ecdf_difference(replicates, by, leave_one_out=True)
+
+
+@Plot
+def reliability(replicates: Replicates, by: str | None = None) -> Figure:
+    """How often the event happened, against its predicted chance. The curve should stay mostly within the 90% band."""
+    if replicates.design.kind != "binary":
+        raise InputError("A calibration curve needs an outcome of 0 and 1. For other outcomes, use PIT.")
+    y_rep = summaries.some_replicates(replicates, 2000)
+    if replicates.source == "imported":
+        chances = y_rep.mean(axis=0)
+    else:
+        chances = replicates.predictive(replicates.spread_out(min(len(y_rep), 200))).expected.mean(axis=0)
+
+    def draw(rows: Array) -> list[Layer]:
+        at, curves = summaries.pav(chances[rows].round(3), np.vstack([replicates.y[rows], y_rep[:200, rows]]))
+        shown = np.unique(np.linspace(0, len(at) - 1, 200).astype(int))
+        at, curves = at[shown], curves[:, shown]
+        if len(at) == 1:  # one chance for all: give the curve some width
+            at, curves = at + np.array([-0.01, 0.01]), np.repeat(curves, 2, axis=1)
+        lower, upper = summaries.quantiles(curves[1:], [0.05, 0.95])
+        return [
+            Layer(styles.REPLICATED_BAND, x=at, y=lower, y2=upper),
+            Layer(styles.GUIDE, x=[0, 1], y=[0, 1]),
+            Layer(styles.OBSERVED_LINE, x=at, y=curves[0]),
+        ]
+
+    return Figure(by_group(replicates, by, draw), "Predicted chance", "Observed share", groups_note(replicates, by))

@@ -1,0 +1,160 @@
+"""Styles as Altair charts. The data stay outside, so a chart on a page updates in place."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import altair as alt
+
+PICK = "pick"  # the name of the click selection
+
+
+@dataclass(frozen=True)
+class Style:
+    """`size` is a stroke's width, a point's area or a font's size. Styles with one `legend` share an entry."""
+
+    mark: str  # a key of MARKS
+    colour: str
+    legend: str = ""
+    opacity: float = 1.0
+    size: float = 1.0
+    dashed: bool = False
+    shaded: bool = False  # opacity comes from the data
+    clickable: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`width` and `height` are of the whole figure, in pixels; `zoom` enlarges type and marks."""
+
+    height: int = 300
+    width: int = 900
+    zoom: float = 1.0
+    columns: int = 3
+    whole_x: bool = False
+    hide_x: bool = False
+    hide_y: bool = False
+    free_y: bool = False
+    free_x: bool = False
+    legend: bool = True
+    # Derived from the figure:
+    panels: int = 0
+    tips: frozenset[int] = frozenset()  # the styles whose marks have one
+    named_x: bool = False
+    named_y: bool = False
+
+
+class Labels(NamedTuple):
+    x_title: str
+    y_title: str
+    x_ticks: Any
+    y_ticks: Any
+
+
+class Mark(NamedTuple):
+    type: str
+    channels: str
+    size: str = "strokeWidth"
+    options: dict[str, Any] = {}  # noqa: RUF012
+
+
+MARKS = {
+    "line": Mark("line", "x y detail"),
+    "steps": Mark("line", "x y detail", options={"interpolate": "step-after"}),
+    "band": Mark("area", "x y y2 detail"),
+    "rect": Mark("rect", "x x2 y y2"),
+    "outline": Mark("rect", "x x2 y y2", options={"filled": False}),
+    "point": Mark("circle", "x y", "size"),
+    "segment": Mark("rule", "x x2 y y2"),
+    "vertical": Mark("rule", "x"),
+    "text": Mark("text", "x y text", "fontSize"),
+    "label": Mark("text", "x text", "fontSize", {"y": 0, "dy": -9, "fontWeight": "bold"}),
+}
+
+
+def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool) -> dict[str, Any]:
+    options: dict[str, Any] = {"title": title, "grid": False, "tickCount": 6, "labelOverlap": True, "labelFlush": False}
+    if named:
+        options |= {
+            "values": alt.ExprRef(f"sequence(length({axis}_ticks))"),
+            "labelExpr": f"{axis}_ticks[datum.value]",
+            "labelLimit": 220,
+            "labelOverlap": axis == "x",
+            "ticks": False,
+            "domain": False,
+            "tickCount": 1000,
+        }
+    elif whole:
+        options["tickMinStep"] = 1
+    scale = {"zero": False, "nice": False, "reverse": named and axis == "y", "padding": 0 if hidden else 6}
+    return {"field": axis, "type": "quantitative", "scale": scale, "axis": None if hidden else options, "stack": None}
+
+
+def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
+    legend = {style.legend: style.colour for style in styles if style.legend and layout.legend}
+    channels = {
+        "x": _position("x", labels.x_title, layout.named_x, layout.hide_x, layout.whole_x),
+        "y": _position("y", labels.y_title, layout.named_y, layout.hide_y, False),
+        "x2": {"field": "x2"},
+        "y2": {"field": "y2"},
+        "text": {"field": "text", "type": "nominal"},
+        "detail": {"field": "series", "type": "nominal"},
+    }
+    layers = []
+    for number, style in enumerate(styles):
+        mark = MARKS[style.mark]
+        options = {"type": mark.type, "color": style.colour, "opacity": style.opacity, "aria": False, **mark.options}
+        options[mark.size] = style.size * layout.zoom ** (2 if mark.size == "size" else 1)
+        options |= {} if number in layout.tips else {"tooltip": None}
+        options |= {"strokeDash": [5, 4]} if style.dashed else {}
+        options |= {"cursor": "pointer"} if style.clickable else {}
+        encoding = {name: channels[name] for name in mark.channels.split()}
+        if style.legend in legend:
+            scale = {"domain": list(legend), "range": list(legend.values())}
+            key = {"title": None, "orient": "top", "symbolOpacity": 1, "symbolType": "square", "labelLimit": 400, "offset": 20}
+            encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
+        if number in layout.tips:
+            encoding["tooltip"] = {"field": "tip", "type": "nominal"}
+        if style.shaded:
+            encoding["opacity"] = {"field": "strength", "type": "quantitative", "scale": None}
+        role = {"calculate": json.dumps(style.legend), "as": "role"}
+        layer = alt.Chart(transform=[{"filter": f"datum.layer == {number}"}, role])
+        layer.mark, layer.encoding = options, alt.FacetedEncoding()
+        for name, channel in encoding.items():
+            layer.encoding[name] = channel  # assigned, since constructors validate, which is slow
+        if style.clickable:
+            layer = layer.add_params(alt.selection_point(PICK, fields=["series"], toggle=False))
+        layers.append(layer)
+    drawn = _arrange(alt.layer(*layers, data=alt.NamedData("marks")), layout)
+    small, large = 12 * layout.zoom, 13 * layout.zoom
+    return drawn.add_params(alt.param("x_ticks", labels.x_ticks), alt.param("y_ticks", labels.y_ticks)).configure(
+        axis={"labelFontSize": small, "titleFontSize": large, "titleFontWeight": "normal", "titlePadding": 8},
+        legend={"labelFontSize": large, "padding": 0},
+        header={"labelFontSize": large, "labelPadding": 14},
+        view={"stroke": None},
+    )
+
+
+def _arrange(layered: alt.LayerChart, layout: Layout) -> Any:
+    if not layout.panels:
+        return layered.properties(height=layout.height)
+    columns = min(layout.columns, layout.panels, max(2, layout.width // 170))
+    rows = -(-layout.panels // columns)
+    gaps = 18 + 45 * (layout.free_y and not layout.hide_y)
+    width = (layout.width - 70 * layout.zoom) // columns - gaps
+    height = max(75, (layout.height - 70) // rows - 25)
+    panel = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width})
+    free = {axis: "independent" for axis in "xy" if getattr(layout, f"free_{axis}")}
+    return layered.properties(width=width, height=height).facet(panel, columns=columns, spacing=18).resolve_scale(**free)
+
+
+@lru_cache(maxsize=256)
+def _template(styles: tuple[Style, ...], layout: Layout) -> str:
+    return json.dumps(chart(styles, layout, Labels(*(f"@{name}" for name in Labels._fields))).to_dict(validate=False))
+
+
+def specification(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> dict[str, Any]:
+    """Altair runs once for each kind of figure; after that only the labels are filled in."""
+    return json.loads(re.sub(r'"@(\w+)"', lambda name: json.dumps(getattr(labels, name[1])), _template(styles, layout)))

@@ -1,0 +1,117 @@
+"""A figure is layers of plain numbers, each with a style. Only `drawing` knows Altair."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, update_wrapper
+from typing import Any, Generic, ParamSpec
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from ppc_core.plots.drawing import Labels, Layout, Style, chart, specification
+
+# Okabe and Ito's colours, adjusted to read on white and on black.
+OBSERVED, REPLICATED, OTHER, NEUTRAL = "#E36A12", "#2F8FD8", "#B561A8", "#85899A"
+NUMBERS, TEXTS = ("x", "x2", "y", "y2", "strength"), ("series", "text", "tip", "panel")
+Arguments = ParamSpec("Arguments")
+
+
+class Layer:
+    """Columns are arrays or single values: x, x2, y, y2; `series` parts lines; `text`; `tip` shows on hovering;
+    `strength` is opacity; `panel` names a small multiple. Clicking a mark selects its series."""
+
+    def __init__(self, style: Style, **columns: Any) -> None:
+        self.style = style
+        self.columns = dict(zip(columns, map(np.ravel, np.broadcast_arrays(*columns.values())), strict=True))
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def on(self, panel: str) -> "Layer":
+        return Layer(self.style, **self.columns, panel=panel) if panel else self
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """`x_ticks` and `y_ticks` name the positions 0, 1, 2, …; `note` says what the figure leaves out or sums up."""
+
+    layers: Sequence[Layer]
+    x_title: str = ""
+    y_title: str = ""
+    note: str = ""
+    x_ticks: Sequence[str] = ()
+    y_ticks: Sequence[str] = ()
+    layout: Layout = field(default_factory=Layout)
+
+    @cached_property
+    def styles(self) -> tuple[Style, ...]:
+        return tuple(dict.fromkeys(layer.style for layer in self.layers))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """All marks, under fixed column names: users' names would be read as paths by Vega-Lite."""
+        sizes = [len(layer) for layer in self.layers]
+        columns: dict[str, Any] = {"layer": np.repeat([self.styles.index(layer.style) for layer in self.layers], sizes).astype(np.int8)}
+        for name in (*NUMBERS, *TEXTS):
+            blank, kind = (np.nan, float) if name in NUMBERS else ("", str)
+            if any(name in layer.columns for layer in self.layers):
+                parts = [layer.columns.get(name, np.full(len(layer), blank)).astype(kind) for layer in self.layers]
+                columns[name] = np.concatenate(parts)
+        if "panel" in columns:
+            columns["place"] = pd.factorize(columns["panel"])[0].astype(np.int16)
+        return pd.DataFrame(columns)
+
+    def _parts(self, **layout: Any) -> tuple[tuple[Style, ...], Layout, Labels]:
+        panels = int(self.table["place"].max()) + 1 if "place" in self.table else 0
+        tips = frozenset(self.styles.index(layer.style) for layer in self.layers if "tip" in layer.columns)
+        sized = replace(self.layout, **layout, panels=panels, tips=tips)
+        sized = replace(sized, named_x=bool(self.x_ticks), named_y=bool(self.y_ticks))
+        return self.styles, sized, Labels(self.x_title, self.y_title, list(self.x_ticks), list(self.y_ticks))
+
+    def spec(self, **layout: Any) -> dict[str, Any]:
+        """Vega-Lite with the table as a named data set. Far quicker than `chart`, for pages that redraw."""
+        return specification(*self._parts(**layout)) | {"datasets": {"marks": self.table}}
+
+    def chart(self, **layout: Any) -> alt.TopLevelMixin:
+        drawn = chart(*self._parts(**layout))
+        rows = self.table.astype(object).where(self.table.notna(), None).to_dict("records")
+        drawn.datasets = {"marks": rows}
+        if "place" not in self.table:
+            drawn.width = layout.get("width", 620)
+        if self.note:
+            drawn.title = alt.Title(self.note, orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
+        return drawn
+
+
+class Plot(Generic[Arguments]):
+    """Calling it gives an Altair chart, and `.figure` the numbers. Its docstring's first line says how to read it."""
+
+    def __init__(self, figure: Callable[Arguments, Figure]) -> None:
+        self.figure = figure
+        self.reading = " ".join((figure.__doc__ or "").split("\n\n")[0].split())
+        update_wrapper(self, figure)
+
+    def __call__(self, *arguments: Arguments.args, **options: Arguments.kwargs) -> alt.TopLevelMixin:
+        return self.figure(*arguments, **options).chart()
+
+    def __repr__(self) -> str:
+        return f"Plot({self.figure.__module__}.{self.figure.__name__})"
+
+
+OBSERVED_LINE = Style("line", OBSERVED, "Observed", size=3)
+OBSERVED_POINTS = Style("point", OBSERVED, "Observed", opacity=0.7, size=30)
+OBSERVED_DOTS = Style("point", OBSERVED, "Observed", size=60)
+OBSERVED_RULE = Style("vertical", OBSERVED, "Observed", size=3)
+OBSERVED_LABEL = Style("label", OBSERVED, size=14)
+OBSERVED_BARS = Style("rect", OBSERVED, "Observed", opacity=0.85)
+REPLICATED_LINES = Style("line", REPLICATED, "Replicated", opacity=0.3, size=1)
+REPLICATED_LINE = Style("line", REPLICATED, "Replicated", size=2)
+REPLICATED_POINTS = Style("point", REPLICATED, "Replicated", opacity=0.6, size=30)
+REPLICATED_BARS = Style("rect", REPLICATED, "Replicated", opacity=0.4)
+REPLICATED_BAND = Style("band", REPLICATED, "Replicated", opacity=0.25)
+WIDE_INTERVAL = Style("segment", REPLICATED, "Replicated", opacity=0.5, size=2)
+NARROW_INTERVAL = Style("segment", REPLICATED, "Replicated", size=4)
+GUIDE = Style("line", NEUTRAL, size=1.5, dashed=True)
+TEXT = Style("text", NEUTRAL, size=12)
+FRAME = Style("point", NEUTRAL, opacity=0)  # unseen marks that hold the axes still
