@@ -9,17 +9,21 @@ from ppc_core.checks.leave_one_out import compare, loo
 from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
 from ppc_core.examples import example, example_study
-from ppc_core.fitting import Fit, fit, prior_predictive
+from ppc_core.examples.dataset import subsample
+from ppc_core.export.csv import to_csv
+from ppc_core.export.report import Report, report
+from ppc_core.fitting import Fit, bootstrap, fit, prior_predictive
 from ppc_core.models.froc import Froc
 from ppc_core.models.regression import Regression
 from ppc_core.models.study import FrocStudy
 from ppc_core.readers.draws import read_draws
 from ppc_core.readers.froc import read_froc
-from ppc_core.readers.tables import read_table
+from ppc_core.readers.tables import read_table, retype
 from ppc_core.replicates import Replicates
 
 __all__ = [
     "Calibration", "Check", "ChiSquare", "Fit", "Froc", "FrocStudy", "InputError", "Regression", "Replicates",
     "auc_differences", "calibrate", "check", "check_all", "check_table", "chi_square", "compare", "example",
     "example_study", "fit", "loo", "plots", "prior_predictive", "read_draws", "read_froc", "read_table",
+    "Report", "bootstrap", "report", "retype", "subsample", "to_csv",
 ]  # fmt: skip

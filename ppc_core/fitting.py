@@ -12,11 +12,11 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.limits import MAX_DRAWS
 from ppc_core.models.model import Model, Parameters
-from ppc_core.replicates import ModelReplicates
+from ppc_core.models.regression import Regression
+from ppc_core.replicates import ModelReplicates, Progress
 from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
 
-Progress = Callable[[float, str], None]
 BUDGET = 32
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
 MOST_DIVERGENT = 0.01
@@ -161,6 +161,13 @@ def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> M
     with np.errstate(all="ignore"):
         parameters = model.draw_prior(checked_count("draws", draws, MAX_DRAWS), np.random.default_rng([seed, 2]))
     return ModelReplicates(model, model.y, parameters, "prior", seed, chains=1, converged=True)
+
+
+def bootstrap(model: Regression, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
+    """The frequentist counterpart, a parametric bootstrap: data sets from the maximum-likelihood estimate."""
+    checked_count("draws", draws, MAX_DRAWS)
+    estimate = {name: np.repeat(value, draws, axis=0) for name, value in model.maximum_likelihood().items()}
+    return ModelReplicates(model, model.y, estimate, "bootstrap", checked_seed(seed), chains=1, converged=True)
 
 
 def fit_datasets(

@@ -1,6 +1,6 @@
 """Observed data beside replicated data sets: all that checks and plots need."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.models.model import Design, Model, Parameters, Predictive
 
+Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
 
@@ -57,9 +58,9 @@ class Replicates:
             raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
         self.chains = chains
         others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
-        self.design = Design(others, name, kind=outcome_kind(np.append(self.y, self.subset(50))))
+        self.design = Design(others, name, kind=outcome_kind(np.append(self.y, self.subset(50))), modelled=False)
 
-    @property
+    @cached_property
     def y_rep(self) -> Array:
         return self._kept
 
@@ -107,12 +108,23 @@ class ModelReplicates(Replicates):
         with np.errstate(all="ignore"):
             return self.predictive(draws).sample(rng)
 
-    @cached_property
-    def y_rep(self) -> Array:
+    def _draw_all(self, progress: Progress | None = None) -> Array:
         values = np.empty((self.draws, len(self.y)))
         for draws in self._slices():
             values[draws] = self._draw(draws)
+            if progress:
+                progress(draws.stop / self.draws, "Drawing replicates")
         return values
+
+    @cached_property
+    def y_rep(self) -> Array:
+        return self._draw_all()
+
+    def hold(self, progress: Progress | None = None) -> "ModelReplicates":
+        """Draw now, rather than on first use, whatever will be held in memory."""
+        if self.held:
+            self.y_rep = self._draw_all(progress)
+        return self
 
     def chunks(self) -> Iterator[Chunk]:
         return super().chunks() if self.held else (Chunk(self._draw(draws), draws) for draws in self._slices())

@@ -1,10 +1,8 @@
 """What p-values look like when the model is true: simulate data sets, refit each, check each."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,8 +12,9 @@ from ppc_core.checks.checking import check, check_all
 from ppc_core.checks.result import Check, flagged
 from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic
 from ppc_core.errors import InputError
-from ppc_core.fitting import ROUGH, Fit, Progress, checked_count, checked_seed, fit_datasets
+from ppc_core.fitting import ROUGH, Fit, checked_count, checked_seed, fit_datasets
 from ppc_core.models.model import Model
+from ppc_core.replicates import Progress
 
 REFIT_DRAWS = 800
 REFIT_BUDGET = 2
@@ -105,36 +104,33 @@ class Calibration:
         return f"{table}\nUnconverged refits, left out: {self.refits.unconverged} of {len(self.refits.p)}."
 
 
-def calibration_steps(
-    fit: Fit,
-    statistics: Sequence[StatisticLike],
-    datasets: int = 300,
-    seed: int | None = 1,
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Iterator[Calibration]:
-    """The calibration so far, after each batch of refits."""
-    if not fit.diagnostics.converged:
-        raise InputError("The fit has not converged, so data simulated from it would mislead. Run it longer first.")
-    checked_count("datasets", datasets, MAX_DATASETS)
-    chosen = [statistics] if isinstance(statistics, str) else statistics
-    replicates, rng = fit.replicate(), np.random.default_rng([checked_seed(seed), 3])
-    checks = {
-        given if isinstance(given, str) else as_statistic(given).label: check(replicates, given, progress)
-        for given in chosen
-    }
-    if not checks:
-        raise InputError("Give at least one statistic to calibrate.")
-    size = batch_size(fit.model)
-    counts = [min(size, datasets - start) for start in range(0, datasets, size)]
-    # Batches and their seeds are fixed here, so that any executor gives the same results.
-    seeds = rng.integers(2**62, size=len(counts)).tolist()
-    batches = (replicates.predictive(rng.integers(replicates.draws, size=count)).sample(rng) for count in counts)
-    job = partial(refit, fit.model, [found.statistic for found in checks.values()])
-    parts = []
-    for part in executor.map(job, batches, seeds) if executor else map(partial(job, progress=progress), batches, seeds):
-        parts.append(part)
-        yield Calibration(checks, Refits.joined(parts))
+@dataclass(frozen=True, eq=False)
+class CalibrationPlan:
+    """Batches of refits. Each depends only on its number, so any executor and any order give the same results."""
+
+    fit: Fit
+    checks: dict[str, Check]
+    counts: list[int]
+    seed: int
+
+    @classmethod
+    def of(cls, fit: Fit, checks: dict[str, Check], datasets: int, seed: int) -> "CalibrationPlan":
+        if not fit.diagnostics.converged:
+            raise InputError("The fit has not converged, so data simulated from it would mislead. Run it longer first.")
+        if not checks:
+            raise InputError("Choose at least one statistic to calibrate.")
+        size = batch_size(fit.model)
+        starts = range(0, checked_count("datasets", datasets, MAX_DATASETS), size)
+        return cls(fit, checks, [min(size, datasets - start) for start in starts], seed)
+
+    def run(self, batch: int, progress: Progress | None = None) -> Refits:
+        rng, replicates = np.random.default_rng([self.seed, batch, 3]), self.fit.replicate()
+        datasets = replicates.predictive(rng.integers(replicates.draws, size=self.counts[batch])).sample(rng)
+        statistics = [found.statistic for found in self.checks.values()]
+        return refit(self.fit.model, statistics, datasets, int(rng.integers(2**62)), progress)
+
+    def combine(self, batches: Sequence[Refits]) -> Calibration:
+        return Calibration(self.checks, Refits.joined(batches))
 
 
 def calibrate(
@@ -145,4 +141,10 @@ def calibrate(
     executor: Executor | None = None,
 ) -> Calibration:
     """Simulate data sets from the fitted model, refit each with the same priors, and collect their p-values."""
-    return deque(calibration_steps(fit, statistics, datasets, seed, executor), maxlen=1)[0]
+    replicates = fit.replicate()
+    checks = {
+        given if isinstance(given, str) else as_statistic(given).label: check(replicates, given)
+        for given in ([statistics] if isinstance(statistics, str) else statistics)
+    }
+    plan = CalibrationPlan.of(fit, checks, datasets, checked_seed(seed))
+    return plan.combine(list((executor.map if executor else map)(plan.run, range(len(plan.counts)))))

@@ -11,9 +11,8 @@ from ppc_core.checks.expressions import DataColumns, DataSets, uses_outcome, use
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, suitable_statistics
 from ppc_core.errors import InputError
-from ppc_core.fitting import Progress
 from ppc_core.language.syntax import parse
-from ppc_core.replicates import Replicates
+from ppc_core.replicates import Progress, Replicates
 
 
 def check(replicates: Replicates, statistic: StatisticLike, progress: Progress | None = None) -> Check:
@@ -39,7 +38,9 @@ def check_all(
     """
     if not isinstance(replicates, Replicates):
         raise InputError(f"A check needs replicates, such as fit.replicate(), not a {type(replicates).__name__}.")
-    chosen = map(as_statistic, suitable_statistics(replicates).values() if statistics is None else statistics)
+    if statistics is None:
+        statistics = suitable_statistics(replicates.design, replicates.y).values()
+    chosen = map(as_statistic, [statistics] if isinstance(statistics, str) else statistics)
     columns, y = DataColumns(replicates, rows), replicates.y[None]
     with np.errstate(all="ignore"):
         nearby = _nearby_data(columns)

@@ -8,15 +8,16 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.checks.areas import froc_model
-from ppc_core.checks.expressions import MODEL_TERMS
+from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
 from ppc_core.fitting import Fit
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.froc import TERMS
+from ppc_core.models.froc import TERMS, g_squared, pearson
 from ppc_core.models.study import FrocStudy
 from ppc_core.numbers import number
+from ppc_core.replicates import Progress
 
 DISCREPANCIES = {
     statistic.key: statistic
@@ -26,6 +27,7 @@ DISCREPANCIES = {
         Statistic("freeman_tukey", "freeman_tukey(y)", "Freeman–Tukey", "Freeman–Tukey sums", "(√observed − √expected)²"),
     )
 }
+CELL_TERMS = {"chi_square": lambda y, mean: pearson(y, mean) ** 2, "deviance": g_squared, "freeman_tukey": freeman_tukey}
 AXES = ("term", "confidence", "modality", "reader")
 HEAVY_TAIL = 0.7
 
@@ -129,6 +131,22 @@ class ChiSquare:
         }
         return cells.assign(**{name: values.ravel() for name, values in columns.items()})
 
+    def explain(self, row: int) -> list[str]:
+        """One count of `table()` in words: its name, its value and expectation, and its term with the numbers in."""
+        at = np.unravel_index(row, self.observed.shape)
+        term, level, modality, reader = (self.labels[axis][place] for axis, place in zip(AXES, at, strict=True))
+        low, expected, high = self.expected[(slice(None), *at)]
+        formula = self.statistic.detects.replace("observed", str(self.observed[at])).replace("expected", number(expected))
+        with np.errstate(all="ignore"):
+            value = CELL_TERMS[self.statistic.key](self.observed[at], expected)
+        with_misses = self.statistic.key == "deviance" and at[:2] == (0, 0)
+        return [
+            f"{term.capitalize()} at confidence {level}: modality {modality}, reader {reader}",
+            f"Observed {self.observed[at]}; expected {number(expected)} (90%: {number(low)} to {number(high)}).",
+            f"{formula} = {number(float(value))}",
+            f"Its posterior {self.centre}{', with the term for the misses,' * with_misses} is {number(self.contributions[at])}.",
+        ]
+
     def totals(self, axis: str) -> dict[str, Check]:
         return {label: self.check(**{axis: label}) for label in self.labels[axis]}
 
@@ -187,7 +205,7 @@ class ChiSquare:
         return "\n".join(filter(None, lines))
 
 
-def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
+def chi_square(fit: Fit, discrepancy: str = "chi_square", progress: Progress | None = None) -> ChiSquare:
     """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
     study = froc_model(fit).study
     if discrepancy not in DISCREPANCIES:
@@ -199,6 +217,8 @@ def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
             model = replicates.predictive(chunk.draws)
             terms[chunk.draws], replicated[chunk.draws] = term(model, fit.y), term(model, chunk.y_rep)
             expected[chunk.draws] = model.expected
+            if progress:
+                progress(chunk.draws.stop / replicates.draws, "Checking replicates")
         at_mean = term(fit.plug_in().predictive(slice(1)), fit.y)
     quantiles = np.sort(expected.T.copy()).T[(np.array([0.05, 0.5, 0.95]) * len(expected)).astype(int)]
     shape = (2, *study.hits.shape)

@@ -12,6 +12,11 @@ from ppc_core.language.syntax import Node
 from ppc_core.models.model import Predictive
 from ppc_core.replicates import Replicates
 
+
+def freeman_tukey(observed: Array, expected: Array) -> Array:
+    return (np.sqrt(observed) - np.sqrt(expected)) ** 2
+
+
 Y = Node("name", "y", source="y")
 # Functions of y and the parameters. Each gives a term per observation; the last three are then summed.
 MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
@@ -19,7 +24,7 @@ MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
     "residual": lambda model, y: model.residual(y),
     "chi_square": lambda model, y: model.residual(y) ** 2,
     "deviance": lambda model, y: model.deviance(y),
-    "freeman_tukey": lambda model, y: (np.sqrt(y) - np.sqrt(model.expected)) ** 2,
+    "freeman_tukey": lambda model, y: freeman_tukey(y, model.expected),
 }
 SUMMED = ("chi_square", "deviance", "freeman_tukey")
 

@@ -11,7 +11,7 @@ from ppc_core.checks.pareto import reliable_k, smoothed_weights
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit
 from ppc_core.models.regression import Regression
-from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Replicates
+from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Progress, Replicates
 
 
 def supports_loo(replicates: Replicates) -> bool:
@@ -65,7 +65,7 @@ class Loo:
         return f"elpd {self.elpd:.1f} ± {self.se:.1f}; Pareto k too high for {self.unreliable} of {len(self.y)}"
 
 
-def loo(fit: Fit) -> Loo:
+def loo(fit: Fit, progress: Progress | None = None) -> Loo:
     replicates = fit.replicate()
     draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(fit.y))).astype(int)
     pointwise, pareto_k = np.empty((2, len(fit.y)))
@@ -73,6 +73,8 @@ def loo(fit: Fit) -> Loo:
         pareto_k[rows], peak = k, log_density.max(axis=-1)
         with np.errstate(divide="ignore"):
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
+        if progress:
+            progress(rows.start / len(fit.y), "Leaving out each observation")
     return Loo(fit.y, pointwise, pareto_k, len(draws), fit.diagnostics.converged, fit.model.design.discrete)
 
 

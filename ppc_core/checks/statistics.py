@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ppc_core.arrays import Array
 from ppc_core.checks.groups import column, group_columns, numeric_columns
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import quote_name, quote_text
-from ppc_core.replicates import Replicates
+from ppc_core.models.model import Design
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,10 @@ MENU = (
 
 
 def suitable_statistics(
-    replicates: Replicates, by: str | None = None, x: str | None = None, ordered: bool = False
+    design: Design, y: Array, by: str | None = None, x: str | None = None, ordered: bool = False
 ) -> dict[str, Statistic]:
     """The menu's entries that suit the data, by key. `by` and `x` default to the first columns that fit the part;
     `ordered` says that the rows are a sequence."""
-    design, y = replicates.design, replicates.y
     by = by or next(iter(group_columns(design)), None)
     x = x or next(iter(numeric_columns(design)), None)
     words = {"threshold": _threshold(y)}
@@ -108,7 +108,7 @@ def suitable_statistics(
         "continuous": not design.discrete,
         "discrete": design.discrete,
         "unbounded": design.kind == "real" and (y > 0).all(),
-        "model": replicates.source != "imported",
+        "model": design.modelled,
         "ordered": ordered,
         "x": x,
     }
@@ -128,7 +128,7 @@ def suitable_statistics(
     }
 
 
-def _threshold(y: np.ndarray) -> str:
+def _threshold(y: Array) -> str:
     """A round number near the 90% quantile."""
     decimals = int(np.ceil(-np.log10(y.std() or 1) + 0.4))
     return f"{round(float(np.quantile(y, 0.9)), decimals):.12g}"

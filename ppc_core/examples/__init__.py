@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ppc_core.examples.dataset import Dataset, ModelChoice
+from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
 from ppc_core.examples.simulated import SIMULATED
 from ppc_core.examples.studies import STUDIES
 from ppc_core.fitting import checked_count, checked_seed
@@ -26,7 +26,7 @@ _CLASSIC = tomllib.loads((FOLDER / "classic.toml").read_text(encoding="utf-8"))
 EXAMPLES = {key: _classic(key, **entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
 
 
-def example(name: str, n: int | None = None, dial: float = 0.7, seed: int = 1) -> pd.DataFrame:
+def example(name: str, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1) -> pd.DataFrame:
     """A bundled table, or a seeded subsample of `n` rows. For a simulated one, `dial` (0 to 1) sizes the flaw."""
     if name not in EXAMPLES:
         raise unknown("example", name, list(EXAMPLES))

@@ -1,7 +1,7 @@
 """A data set with its story and the models to try on it: bundled, simulated or the user's own."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
+from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.language.syntax import parse
 from ppc_core.replicates import Replicates
 
 SMALLEST_N = 10
 LARGEST_SIMULATED_N = 5000
+USUAL_DIAL = 0.7
 FEW_LEVELS = 8
 
 
@@ -70,6 +72,7 @@ class Dataset:
     exposed_by: str = ""
     repair: str = ""
     limit: str = ""
+    code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
 
     @cached_property
     def digest(self) -> str:
@@ -98,7 +101,7 @@ class Dataset:
     def smallest_n(self) -> int:
         return self.largest_n if self.imported else min(SMALLEST_N, self.largest_n)
 
-    def rows(self, n: int | None = None, dial: float = 0.7, seed: int = 1) -> pd.DataFrame:
+    def rows(self, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1) -> pd.DataFrame:
         """n rows. For one seed, a smaller sample of real data lies inside a larger one."""
         n = self.usual_n if n is None else n
         if not self.smallest_n <= n <= self.largest_n or n % 1:
@@ -111,18 +114,29 @@ class Dataset:
             return design.assign(y=self.truth.outcome(design, dial, np.random.default_rng([seed, 4])))
         if self.ordered or n == len(self.table):
             return self.table[: int(n)].copy()
-        return self.table.iloc[np.sort(self._order(self.table, seed)[: int(n)])]
+        return subsample(self.table, int(n), seed, self.kept_usable)
 
-    def _order(self, table: pd.DataFrame, seed: int) -> np.ndarray:
-        """A random order, but led by rows that keep each small group usable: every column varies within it."""
+    @cached_property
+    def kept_usable(self) -> list[str]:
+        """The columns whose groups a subsample must keep. The same for every model, so that they share their rows."""
         used = {self.by, *(name for model in self.models for name in parse(model.formula).names())}
-        shuffled = table[[name for name in table if name in used]].reset_index(drop=True)
-        shuffled = shuffled.iloc[np.random.default_rng([seed, 5]).permutation(len(table))]
-        complete = shuffled.dropna()
-        turn = pd.Series(2, shuffled.index)
-        for grouping in ([], *([name] for name in complete if complete[name].nunique() <= FEW_LEVELS)):
-            for name in complete:
-                distinct = complete.drop_duplicates([*grouping, name])
-                place = distinct.groupby(grouping or np.zeros(len(distinct)), observed=True).cumcount()
-                turn[place.index] = np.minimum(turn[place.index], place)
-        return turn.sort_values(kind="stable").index.to_numpy()
+        return [name for name in (() if self.table is None else self.table) if name in used]
+
+
+def subsample(table: pd.DataFrame, n: int, seed: int = 1, columns: Sequence[str] = ()) -> pd.DataFrame:
+    """n random rows; for one seed, a smaller sample lies inside a larger one.
+
+    Rows that keep small groups usable come first: in each group of `columns`, each of the others takes two values.
+    """
+    checked_count("n", n, len(table))
+    order = np.random.default_rng([checked_seed(seed), 5]).permutation(len(table))
+    complete = table[list(columns)].reset_index(drop=True).iloc[order].dropna()
+    codes = {name: pd.factorize(values)[0] for name, values in complete.items()}
+    turn = np.full(len(table), 2)
+    for groups in (0, *(values for values in codes.values() if values.max(initial=0) < FEW_LEVELS)):
+        for values in codes.values():
+            pairs, firsts = np.unique(groups * len(table) + values, return_index=True)
+            for group in np.unique(pairs // len(table)):
+                rows = complete.index.to_numpy()[np.sort(firsts[pairs // len(table) == group])[:2]]
+                turn[rows] = np.minimum(turn[rows], np.arange(len(rows)))
+    return table.iloc[np.sort(order[np.argsort(turn[order], kind="stable")[:n]])]

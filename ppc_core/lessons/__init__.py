@@ -1,0 +1,6 @@
+"""Teaching material: lessons, mystery data, a glossary and a guide for lecturers."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+FROC_INTRODUCTION = (FOLDER / "froc.md").read_text(encoding="utf-8")

@@ -60,20 +60,23 @@ class FrocPredictive:
         return _flatten(np.moveaxis(found, -1, 1)[:, 1:], draw_counts(rng, self.false_alarms))
 
     def residual(self, y: Array) -> Array:
-        """FROC's chi-square divides by the expectation, for hits too. 0/0 counts 0."""
-        expected = self.expected
-        return (y - expected) / np.sqrt(np.maximum(expected, TINY))
+        return pearson(y, self.expected)
 
     def deviance(self, y: Array) -> Array:
         """G². The misses have no observation of their own, so their term joins that of the least sure hits."""
-        terms = _g_squared(y, self.expected)
+        terms = g_squared(y, self.expected)
         hits = y.reshape(-1, 2, *self.false_alarms.shape[1:])[:, 0]
-        misses = _g_squared(self.n_lesions - hits.sum(axis=1), self.n_lesions * self.chances[:, 0])
+        misses = g_squared(self.n_lesions - hits.sum(axis=1), self.n_lesions * self.chances[:, 0])
         terms[:, : misses[0].size] += misses.reshape(len(terms), -1)
         return terms
 
 
-def _g_squared(observed: Array, expected: Array) -> Array:
+def pearson(observed: Array, expected: Array) -> Array:
+    """FROC's chi-square divides by the expectation, for hits too. 0/0 counts 0."""
+    return (observed - expected) / np.sqrt(np.maximum(expected, TINY))
+
+
+def g_squared(observed: Array, expected: Array) -> Array:
     return 2 * (xlogy(observed, observed / np.maximum(expected, TINY)) - observed + expected)
 
 

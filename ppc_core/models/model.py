@@ -24,6 +24,7 @@ class Design:
     predictors: tuple[str, ...] = ()  # the columns to offer first
     groups: tuple[str, ...] = ()  # columns that label groups, even if they hold numbers
     matched: frozenset[str] = field(default_factory=frozenset)  # "mean", "spread", "mean by <column>"
+    modelled: bool = True  # False where replicates came without their parameters
 
     @property
     def discrete(self) -> bool:

@@ -20,6 +20,7 @@ from ppc_core.models.model import Design, Parameters
 from ppc_core.models.parts import GroupEffects, Part, constant_part, known_part, spread_part
 from ppc_core.models.posterior import Coordinates, posterior
 from ppc_core.models.priors import CONSTRAIN, UNCONSTRAIN, Prior
+from ppc_core.sampling.approximation import laplace
 from ppc_core.sampling.target import Target
 
 CENTRE = "centre"  # the linear predictor at the predictors' means: a better home for a default prior than the intercept
@@ -223,6 +224,14 @@ class Regression:
     def target(self, datasets: Array) -> Target:
         priors = list(self.priors.values())
         return posterior(self.family, datasets, self._trials, self._coordinates, priors, self._prior_scale, self._start)
+
+    def maximum_likelihood(self) -> Parameters:
+        """The best-fitting parameters, as a single draw."""
+        if self.groups:
+            raise InputError("A maximum-likelihood fit is offered only for models without varying intercepts.")
+        flat = posterior(self.family, self.y[None], self._trials, self._coordinates, [], self._prior_scale, self._start)
+        with np.errstate(all="ignore"):
+            return self.parameters(laplace(flat).centre)
 
     def _named(self, values: Array) -> Parameters:
         return {

@@ -6,7 +6,7 @@ from typing import Any
 
 from ppc_core.checks.groups import numeric_columns
 from ppc_core.checks.leave_one_out import supports_loo
-from ppc_core.plots import demos, froc, sample_size, sampler
+from ppc_core.plots import comparison, demos, froc, sample_size, sampler
 from ppc_core.plots.calibration import loo_pit, pit, reliability
 from ppc_core.plots.distributions import density, ecdf, groups, histograms, qq, rootogram
 from ppc_core.plots.figure import Figure, Plot
@@ -15,7 +15,7 @@ from ppc_core.plots.statistics import discrepancy, histogram, joint, side_by_sid
 from ppc_core.replicates import Replicates
 
 __all__ = [
-    "GALLERY", "Figure", "Plot", "demos", "density", "discrepancy", "ecdf", "froc", "groups", "histogram",
+    "GALLERY", "Figure", "Plot", "comparison", "demos", "density", "discrepancy", "ecdf", "froc", "groups", "histogram",
     "histograms", "intervals", "joint", "loo_pit", "pit", "qq", "reliability", "residuals", "ribbon", "rootogram",
     "sample_size", "sampler", "side_by_side", "statistic", "suitable_plots",
 ]  # fmt: skip
@@ -47,7 +47,7 @@ GALLERY = {
     "joint": Offer("Two statistics", joint, takes=("statistic", "second")),
     "intervals": Offer("Predictive intervals", intervals, _varied),
     "ribbon": Offer("Along a predictor", ribbon, lambda r: numeric_columns(r.design), ("x",)),
-    "residuals": Offer("Residuals against fitted", residuals, lambda r: r.design.predictors or r.source == "imported"),
+    "residuals": Offer("Residuals against fitted", residuals, lambda r: r.design.predictors or not r.design.modelled),
     "residuals_x": Offer("Residuals along a predictor", residuals, lambda r: numeric_columns(r.design), ("x",)),
     "pit": Offer("PIT", pit),
     "loo_pit": Offer("LOO-PIT", loo_pit, supports_loo),

@@ -53,7 +53,7 @@ def reliability(replicates: Replicates, by: str | None = None) -> Figure:
     if replicates.design.kind != "binary":
         raise InputError("A calibration curve needs an outcome of 0 and 1. For other outcomes, use PIT.")
     y_rep = summaries.some_replicates(replicates, 2000)
-    if replicates.source == "imported":
+    if not replicates.design.modelled:
         chances = y_rep.mean(axis=0)
     else:
         chances = replicates.predictive(replicates.spread_out(min(len(y_rep), 200))).expected.mean(axis=0)

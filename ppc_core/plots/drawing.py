@@ -113,7 +113,7 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
         encoding = {name: channels[name] for name in mark.channels.split()}
         if style.legend in legend:
             scale = {"domain": list(legend), "range": list(legend.values())}
-            key = {"title": None, "orient": "top", "symbolOpacity": 1, "symbolType": "square", "labelLimit": 400, "offset": 20}
+            key = {"title": None, "orient": "top", "symbolOpacity": 1, "symbolType": "stroke", "symbolStrokeWidth": 8, "labelLimit": 400, "offset": 20}
             encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
         if number in layout.tips:
             encoding["tooltip"] = {"field": "tip", "type": "nominal"}

@@ -1,6 +1,6 @@
 """A figure is layers of plain numbers, each with a style. Only `drawing` knows Altair."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec
@@ -43,6 +43,13 @@ class Figure:
     x_ticks: Sequence[str] = ()
     y_ticks: Sequence[str] = ()
     layout: Layout = field(default_factory=Layout)
+
+    @staticmethod
+    def beside(figures: Mapping[str, "Figure"]) -> "Figure":
+        """Figures of one kind as panels on shared axes."""
+        layers = [layer.on(name) for name, figure in figures.items() for layer in figure.layers]
+        note = " ".join(f"{name}: {figure.note}" for name, figure in figures.items() if figure.note)
+        return replace(next(iter(figures.values())), layers=layers, note=note)
 
     @cached_property
     def styles(self) -> tuple[Style, ...]:

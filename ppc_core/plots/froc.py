@@ -130,7 +130,7 @@ def curves(fit: Fit, reader: int = 0, afroc: bool = False) -> Figure:
         ]
     title = f"P(false alarm), per {model.per}" if afroc else f"False alarms per {model.per}"
     note = f"The first {MOST_CURVES} modalities." * (len(study.modalities) > MOST_CURVES)
-    return Figure(layers, title, "Share of lesions found", note, layout=Layout(height=280, columns=5))
+    return Figure(layers, title, "Lesions found", note, layout=Layout(height=280, columns=5))
 
 
 @Plot

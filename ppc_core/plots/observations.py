@@ -100,7 +100,8 @@ def ribbon(replicates: Replicates, x: str, by: str | None = None) -> Figure:
             _dots(along[rows], y[rows], len(y)),
         ]
 
-    note = sentences(beyond(y_rep, low, high), summaries.shown_note(MOST_POINTS, len(y)), groups_note(replicates, by))
+    shown = summaries.shown_note(MOST_POINTS, len(y)) * (replicates.design.kind != "binary")
+    note = sentences(beyond(y_rep, low, high), shown, groups_note(replicates, by))
     return Figure(by_group(replicates, by, draw), replicates.design.axis_label(x), replicates.design.label, note)
 
 

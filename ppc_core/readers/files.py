@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import os
@@ -11,6 +12,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +31,7 @@ TEXT_FILES = ("csv", "tsv", "txt")
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class File:
     name: str
     content: bytes
@@ -54,6 +56,13 @@ class File:
         if not file.content.strip():
             raise InputError(f"{file.name} is empty.")
         return file
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"File({self.name!r}, {self.digest})"
 
     @property
     def extension(self) -> str:

@@ -1,9 +1,12 @@
 """Tables as people save them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import holds_numbers
 from ppc_core.language.evaluation import unknown
 from ppc_core.limits import MAX_COLUMNS, MAX_ROWS
 from ppc_core.readers.delimited import find_separator, read_cells
@@ -40,6 +43,24 @@ def table_names(source: Source) -> list[str]:
     if file.extension in R_FILES:
         return list(_r_frames(file))
     return file.sheet_names() if file.extension in WORKBOOKS else []
+
+
+def retype(table: pd.DataFrame, types: Mapping[str, str]) -> pd.DataFrame:
+    """Treat the named columns as "numbers", in which other text counts as missing, or as "labels"."""
+    table = table.copy()
+    for name, wanted in types.items():
+        if name not in table:
+            raise unknown("column", name, list(table))
+        if wanted == "labels":
+            table[name] = table[name].astype("category")
+        elif wanted != "numbers":
+            raise InputError(f"A column holds numbers or labels, not “{wanted}”.")
+        elif not holds_numbers(table[name]):
+            cells = table[[name]].astype("str").fillna("")
+            table[name] = convert(cells.where(is_number(cells[name]), "", axis=0), ",", None, [])[name]
+            if not holds_numbers(table[name]):
+                raise InputError(f"Column {name} mixes decimal points and decimal commas. Use one of them.")
+    return table
 
 
 def _r_frames(file: File) -> dict[str, pd.DataFrame]:

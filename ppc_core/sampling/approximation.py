@@ -53,14 +53,12 @@ def laplace(target: Target) -> Approximation:
         values, vectors = np.linalg.eigh((curvature + curvature.mT) / 2)
         axes = (vectors / np.sqrt(np.maximum(np.abs(values), 0.1))[:, None]).mT @ axes
         slope = gradient[:, :1] @ axes.mT
-        if (np.sum(slope**2, axis=-1) < 0.05).all():
-            break
         candidates = centre + STEP_LENGTHS * (slope @ axes)
         heights, _ = target.density(candidates)
         best = np.argmax(np.nan_to_num(heights, nan=-np.inf), axis=1)
-        if not best.any():
-            break
         centre = np.where(best[:, None, None] > 0, candidates[np.arange(blocks), best][:, None], centre)
+        if not best.any() or (np.vecdot(slope, slope) < 0.05).all():
+            break
     return Approximation(centre, axes)
 
 

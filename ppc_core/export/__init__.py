@@ -1,0 +1,1 @@
+"""Results out: reports, tables, pictures and the code that reproduces them."""

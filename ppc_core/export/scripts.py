@@ -1,0 +1,65 @@
+"""Python scripts that reproduce a screen's numbers. Users' text enters them only as quoted strings."""
+
+from collections.abc import Sequence
+
+from ppc_core.examples.studies import STUDIES
+from ppc_core.scenarios.froc import FrocScenario
+from ppc_core.scenarios.regression import Scenario
+
+IMPORT = "import ppc_core as ppc\n"
+
+
+def _data(scenario: Scenario) -> str:
+    dataset, n, seed = scenario.dataset, scenario.n, scenario.sampling.seed
+    if not dataset.code:
+        dial = f", dial={scenario.dial}" * bool(dataset.truth)
+        return f"data = ppc.example({dataset.key!r}, n={n}{dial}, seed={seed})"
+    if n == dataset.largest_n:
+        return dataset.code
+    smaller = f"data[:{n}]" if dataset.ordered else f"ppc.subsample(data, {n}, {seed}, {dataset.kept_usable!r})"
+    return f"{dataset.code}\ndata = {smaller}"
+
+
+def _model(scenario: Scenario) -> str:
+    choice = scenario.choice
+    options = {"family": choice.family, "sigma": choice.sigma, "priors": dict(choice.priors)}
+    listed = "".join(f", {name}={value!r}" for name, value in options.items() if value)
+    return f"model = ppc.Regression({choice.formula!r}, data{listed})"
+
+
+def _table(scenario: Scenario) -> str:
+    return "statistics = [\n" + "".join(f"    {entry.expression!r},\n" for entry in scenario.columns.menu.values()) + "]"
+
+
+def check_script(scenario: Scenario) -> str:
+    lines, sampling = [IMPORT, _data(scenario)], scenario.sampling
+    if scenario.fitted:
+        new_groups = "new_groups=True" * (scenario.source == "new_groups" and bool(scenario.model().groups))
+        lines += [_model(scenario), f"fit = {sampling.code}", f"replicates = fit.replicate({new_groups})"]
+    elif not scenario.dataset.imported:
+        lines += [_model(scenario), f"replicates = ppc.prior_predictive(model, {sampling.draws}, {sampling.seed})"]
+    lines += [f"check = ppc.check(replicates, {scenario.statistic.expression!r})", "print(check)", ""]
+    return "\n".join([*lines, _table(scenario), "print(ppc.check_table(ppc.check_all(replicates, statistics)))", ""])
+
+
+def comparison_script(scenarios: Sequence[Scenario]) -> str:
+    lines = [IMPORT, _data(scenarios[0]), "fits = {}"]
+    for scenario in scenarios:
+        lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
+    ending = "for name, fit in fits.items():\n    print(name, ppc.check_table(ppc.check_all(fit.replicate(), statistics)), sep='\\n')"
+    return "\n".join([*lines, "", _table(scenarios[0]), ending, "print(ppc.compare(fits))", ""])
+
+
+def froc_script(scenario: FrocScenario) -> str:
+    bundled = f"ppc.example_study({scenario.name!r}, {scenario.study.n_lesions}, seed={scenario.sampling.seed})"
+    lines = [
+        IMPORT,
+        f"study = {bundled if scenario.name in STUDIES else f'ppc.{scenario.study!r}'}",
+        f"model = ppc.Froc(study, thresholds={scenario.thresholds!r}, per={scenario.per!r})",
+        f"fit = {scenario.sampling.code}",
+        f"chi = ppc.chi_square(fit, {scenario.measure!r})",
+        "print(chi)",
+        "print(chi.table())",
+        "",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""The sampler's settings in a link."""
+
+from dataclasses import dataclass
+
+from ppc_core.fitting import BUDGET, Fit, fit
+from ppc_core.models.model import Model
+from ppc_core.sampling.ensemble import MOVES
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.workload import progress
+
+DRAWS = (1000, 2000, 4000, 8000, 20000)
+LARGEST_BUDGET = 512
+LARGEST_SEED = 999_999
+
+
+@dataclass(frozen=True)
+class Sampling:
+    draws: int = 4000
+    seed: int = 1
+    move: str = MOVES[0]
+    budget: int = BUDGET
+
+    @classmethod
+    def from_query(cls, query: Query, large: bool = False) -> "Sampling":
+        """`large` data get fewer draws by default. The stretch move does not sample on, so that its slowness shows."""
+        move = query.choice("move", MOVES)
+        return cls(
+            query.number("draws", DRAWS[0] if large else cls.draws, DRAWS[0], DRAWS[-1]),
+            query.number("seed", cls.seed, 0, LARGEST_SEED),
+            move,
+            query.number("budget", 1 if move == "stretch" else BUDGET, 1, LARGEST_BUDGET),
+        )
+
+    def fit(self, model: Model) -> Fit:
+        return fit(model, self.draws, self.seed, self.move, self.budget, progress)
+
+    @property
+    def longer(self) -> int | None:
+        """The budget of a longer run, if there is one."""
+        return None if self.budget == LARGEST_BUDGET else min(max(4 * self.budget, BUDGET), LARGEST_BUDGET)
+
+    @property
+    def code(self) -> str:
+        unusual = f", move={self.move!r}, budget={self.budget}" * ((self.move, self.budget) != (MOVES[0], BUDGET))
+        return f"ppc.fit(model, draws={self.draws}, seed={self.seed}{unusual})"
+
+
+def sizes_between(least: int, most: int, *also: int) -> list[int]:
+    """Round sample sizes to offer."""
+    usual = (step * 10**power for power in range(1, 6) for step in (1, 1.5, 2, 3, 5, 7.5))
+    return sorted({least, most, *also, *(int(n) for n in usual if least < n < 0.93 * most)})
