@@ -20,7 +20,9 @@ try:
         print("Installing into .venv; this takes a minute, once.", flush=True)
         if not python.exists():
             venv.create(root / ".venv", with_pip=True, symlinks=os.name != "nt")
-        subprocess.run([python, "-m", "pip", "install", "-q", "-e", ".[test]" if testing else "."], cwd=root, check=True)
+        subprocess.run(
+            [python, "-m", "pip", "install", "-q", "-e", ".[test]" if testing else "."], cwd=root, check=True
+        )
         installed.write_bytes(wanted)
     command = ["pytest", *sys.argv[2:]] if testing else ["ppc_core.launcher", *sys.argv[1:]]
     sys.exit(subprocess.call([python, "-m", *command], cwd=root))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.shared import check_views, controls, demos, downloads, show
+from pages.shared import check_views, controls, demos, downloads
 from pages.shared.navigation import page
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script
@@ -39,10 +39,11 @@ with page("check", KEYS) as query:
     controls.top_row(scenario, "data", "model", "stat", "n", sources=True)
     controls.own_words(scenario)
     controls.story(scenario)
-    view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)})
+    view = controls.view_of(
+        query, {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)}
+    )
     if view != "steps":
         st.session_state["playing"] = False
     with st.container(key=f"view-{view}"):
         VIEWS[view][1](scenario, query)
-    if not imported and scenario.model().note:
-        show.small(scenario.model().note, essential=True)
+    controls.credit(scenario)

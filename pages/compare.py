@@ -105,10 +105,14 @@ with page("compare", KEYS) as query:
     controls.own_words(scenario, with_statistic=paired)
     controls.story(scenario)
     if scenario.dataset.imported:
-        raise InputError("Imported replicates come from one model. To compare models, choose data that can be fitted here.")
+        raise InputError(
+            "Imported replicates come from one model. To compare models, choose data that can be fitted here."
+        )
     view = controls.view_of(query, VIEWS)
     with st.container(key=f"view-{view}"):
         rivals = rivals_of(scenario)
         {"grid": grid, "pair": side_by_side, "loo": leave_one_out, "export": export}[view](rivals, query)
-        problems = [problem for rival in rivals.values() if view != "pair" for problem in rival.fit().diagnostics.problems]
+        problems = [
+            problem for rival in rivals.values() if view != "pair" for problem in rival.fit().diagnostics.problems
+        ]
         controls.offer_longer_run(scenario.sampling, problems)

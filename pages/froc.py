@@ -48,7 +48,14 @@ def counts(scenario: FrocScenario, query: Query) -> None:
         show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
-            st.selectbox("Levels for JAFROC ratings", levels, format_func=levels.__getitem__, key="levels", on_change=read_upload, persist_state="session")
+            st.selectbox(
+                "Levels for JAFROC ratings",
+                levels,
+                format_func=levels.__getitem__,
+                key="levels",
+                on_change=read_upload,
+                persist_state="session",
+            )
             downloads.button("Template", "froc-template.csv", lambda: to_csv(example_study("chakraborty3").table()))
         if session.get("study_problem"):
             show.problem(session["study_problem"])
@@ -61,7 +68,9 @@ def counts(scenario: FrocScenario, query: Query) -> None:
 def editor(scenario: FrocScenario) -> None:
     """The table keeps its starting counts while they are edited, so the cursor stays and a mistake can be mended."""
     if session.get("edited_study") != repr(scenario.study):
-        session.update(edited_study=repr(scenario.study), edit_base=scenario.study, edit_round=session.get("edit_round", 0) + 1)
+        session.update(
+            edited_study=repr(scenario.study), edit_base=scenario.study, edit_round=session.get("edit_round", 0) + 1
+        )
     base, name = session["edit_base"], f"edit-{session['edit_round']}"
     table = base.table().drop(columns=["n_lesions", "n_images"])
 
@@ -78,7 +87,14 @@ def editor(scenario: FrocScenario) -> None:
     with st.container(horizontal=True):
         st.number_input("Lesions", 1, value=base.n_lesions, key=f"{name}-lesions", on_change=apply)
         st.number_input("Images", 1, value=base.n_images, key=f"{name}-images", on_change=apply)
-    st.data_editor(table, height=min(350, 38 + 35 * len(table)), hide_index=True, disabled=("modality", "reader", "confidence"), key=name, on_change=apply)
+    st.data_editor(
+        table,
+        height=min(350, 38 + 35 * len(table)),
+        hide_index=True,
+        disabled=("modality", "reader", "confidence"),
+        key=name,
+        on_change=apply,
+    )
     show.small("Edit a count, and everything follows. Confidence runs from 1, the least sure; counts are per level.")
 
 
@@ -107,7 +123,9 @@ VIEWS = {
 with page("froc", KEYS) as query:
     scenario = froc_views.scenario_of(query)
     example = scenario.example
-    study, thresholds, per, measure, size, more = st.columns([3.4, 2.3, 1.8, 2.1, 2.2, 1.3], vertical_alignment="bottom")
+    study, thresholds, per, measure, size, more = st.columns(
+        [3.4, 2.3, 1.8, 2.1, 2.2, 1.3], vertical_alignment="bottom"
+    )
     with study:
         froc_views.study(scenario)
     with thresholds:

@@ -37,12 +37,21 @@ def chosen_statistics(scenario: Scenario, query: Query) -> list[str]:
 def draw_calibration(calibration: Calibration) -> None:
     show.plot(plots.sample_size.p_values, calibration, height=250)
     rows = [
-        (name, calibration.checks[name].p_short, f"{row['calibrated p']:.3f} ± {row['calibrated se']:.3f}", f"{row['share flagged']:.1%} ± {row['flagged se']:.1%}", f"{row['data sets']:.0f}")
+        (
+            name,
+            calibration.checks[name].p_short,
+            f"{row['calibrated p']:.3f} ± {row['calibrated se']:.3f}",
+            f"{row['share flagged']:.1%} ± {row['flagged se']:.1%}",
+            f"{row['data sets']:.0f}",
+        )
         for name, row in calibration.summary().iterrows()
     ]
     st.html(markup.table(("Statistic", "p", "Calibrated p", "Outside 0.05–0.95 (uniform: 10%)", "Data sets"), rows))
     refits = calibration.refits
-    show.small(f"Unconverged refits, left out: {refits.unconverged} of {len(refits.p)}.", f"Calibrated p: {GLOSSARY['calibrated p-value']}")
+    show.small(
+        f"Unconverged refits, left out: {refits.unconverged} of {len(refits.p)}.",
+        f"Calibrated p: {GLOSSARY['calibrated p-value']}",
+    )
 
 
 def draw_subsamples(results: pd.DataFrame, sizes: list[int]) -> None:

@@ -46,19 +46,38 @@ def keep_pasted() -> None:
 def table_from_user(label: str) -> tuple[File, pd.DataFrame, str] | None:
     """The file, its table with corrected types, and code that reads it."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.file_uploader(label, [*TEXT_FILES, *WORKBOOKS, *R_FILES], key="table-uploader", on_change=partial(keep_uploads, "table"))
+        st.file_uploader(
+            label, [*TEXT_FILES, *WORKBOOKS, *R_FILES], key="table-uploader", on_change=partial(keep_uploads, "table")
+        )
         with st.popover("Or paste", icon=":material/content_paste:"):
-            st.text_area("A table with a header row", key="pasted", height=200, width=420, on_change=keep_pasted, persist_state="session")
+            st.text_area(
+                "A table with a header row",
+                key="pasted",
+                height=200,
+                width=420,
+                on_change=keep_pasted,
+                persist_state="session",
+            )
     if not session.get("table"):
-        show.small(f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB. They stay in the server's memory, and no other visitor sees them. FROC studies go on the FROC page.")
+        show.small(
+            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB. They stay in the server's memory, and no other visitor sees them. FROC studies go on the FROC page."
+        )
         return None
     file, row = session["table"][0], st.container(horizontal=True)
     names = remember(("sheets", file), partial(table_names, file))
-    sheet = row.selectbox("Sheet", names, None, placeholder="the first table", width=170, **kept("sheet", file)) if len(names) > 1 else None
-    decimal = row.selectbox("Decimal mark", DECIMALS, format_func=DECIMALS.__getitem__, width=140, **kept("decimal", file))
+    sheet = (
+        row.selectbox("Sheet", names, None, placeholder="the first table", width=170, **kept("sheet", file))
+        if len(names) > 1
+        else None
+    )
+    decimal = row.selectbox(
+        "Decimal mark", DECIMALS, format_func=DECIMALS.__getitem__, width=140, **kept("decimal", file)
+    )
     table = remember(("table", file, sheet, decimal), partial(read_table, file, sheet, decimal))
     notes = table.attrs.get("notes", [])
-    swapped = row.multiselect("Swap numbers and labels in", list(table), placeholder="no column", **kept("types", file, sheet))
+    swapped = row.multiselect(
+        "Swap numbers and labels in", list(table), placeholder="no column", **kept("types", file, sheet)
+    )
     types = {name: "labels" if holds_numbers(table[name]) else "numbers" for name in swapped if name in table}
     code = f"data = ppc.read_table({file.name!r}, sheet={sheet!r}, decimal={decimal!r})"
     if types:
@@ -92,19 +111,33 @@ def model_from_user(file: File, table: pd.DataFrame) -> ModelChoice:
     with st.container(horizontal=True):
         outcome = outcome_menu(file, table, "Outcome")
         others = [name for name in table if name != outcome]
-        group = st.selectbox("Group (varying intercept)", others, None, placeholder="none", **kept("group", file, others))
+        group = st.selectbox(
+            "Group (varying intercept)", others, None, placeholder="none", **kept("group", file, others)
+        )
     predictors = st.multiselect("Predictors", others, placeholder="none", **kept("predictors", file, others))
     labels, suggested = {name: family.label for name, family in FAMILIES.items()}, suggest_family(table[outcome])
     with st.container(horizontal=True):
-        family = st.selectbox("Family", labels, list(labels).index(suggested), lambda name: labels[name] + " (suggested)" * (name == suggested), **kept("family", file, outcome, suggested))
-        trials = st.selectbox("Out of how many trials", others, None, **kept("trials", file, others)) if FAMILIES[family].has_trials else None
+        family = st.selectbox(
+            "Family",
+            labels,
+            list(labels).index(suggested),
+            lambda name: labels[name] + " (suggested)" * (name == suggested),
+            **kept("family", file, outcome, suggested),
+        )
+        trials = (
+            st.selectbox("Out of how many trials", others, None, **kept("trials", file, others))
+            if FAMILIES[family].has_trials
+            else None
+        )
     written = write_formula(outcome, predictors, group or "", trials or "")
     formula = st.text_input("Formula", written, help=controls.FORMULA_HELP, **kept("formula", file, written))
     return ModelChoice(family, labels[family], formula, family)
 
 
 def is_ordered(file: File) -> bool:
-    return st.checkbox("The rows are a sequence in time", help="Adds checks of runs and autocorrelation.", **kept("ordered", file))
+    return st.checkbox(
+        "The rows are a sequence in time", help="Adds checks of runs and autocorrelation.", **kept("ordered", file)
+    )
 
 
 def adopt(dataset: Dataset) -> None:
@@ -134,18 +167,33 @@ def own_draws() -> None:
     with left, show.guarded():
         found = table_from_user("The observed data (netCDF brings its own)")
     with right:
-        st.file_uploader("The replicates", accept_multiple_files=True, key="draw_files-uploader", on_change=partial(keep_uploads, "draw_files"))
-        show.small("JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, or ArviZ netCDF.")
+        st.file_uploader(
+            "The replicates",
+            accept_multiple_files=True,
+            key="draw_files-uploader",
+            on_change=partial(keep_uploads, "draw_files"),
+        )
+        show.small(
+            "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, or ArviZ netCDF."
+        )
         options, code, arguments = {}, "", ""
         if found:
             file, table, code = found
             name = outcome_menu(file, table, "Observed column")
-            options, arguments = {"y": table[name], "data": table, "name": name}, f", y=data[{name!r}], data=data, name={name!r}"
+            options, arguments = (
+                {"y": table[name], "data": table, "name": name},
+                f", y=data[{name!r}], data=data, name={name!r}",
+            )
         if files := session.get("draw_files"):
             variable = st.text_input("Variable", placeholder="automatic", **kept("variable", files)).strip() or None
-            replicates = remember(("draws", files, variable, found and found[0], code, arguments), partial(read_draws, files, variable=variable, **options))
+            replicates = remember(
+                ("draws", files, variable, found and found[0], code, arguments),
+                partial(read_draws, files, variable=variable, **options),
+            )
             show.lead(f"{replicates}.")
-            code += f"\nreplicates = ppc.read_draws({[each.name for each in files]!r}, variable={variable!r}{arguments})"
+            code += (
+                f"\nreplicates = ppc.read_draws({[each.name for each in files]!r}, variable={variable!r}{arguments})"
+            )
             adopt(imported_dataset(files[0].name, replicates, is_ordered(files[0]), code.strip()))
 
 

@@ -27,20 +27,19 @@ def result(scenario: Scenario, share: float = 1.0) -> None:
         controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
 
 
-def all_statistics(scenario: Scenario, query: Query | None = None, share: float = 1.0) -> None:
+def all_statistics(scenario: Scenario) -> None:
     table = markup.checks_table(scenario.checks(), scenario.statistic.key)
     show.clickable(table, "statistics", lambda key: state.change(stat=key))
 
 
 def overview(scenario: Scenario, query: Query) -> None:
     left, right = st.columns([3, 2], gap="large")
-    with left:
-        with show.guarded():
-            if query.text("pin"):
-                _beside_pinned(scenario, query.text("pin"))
-            else:
-                result(scenario)
-            _next_steps(scenario, query)
+    with left, show.guarded():
+        if query.text("pin"):
+            _beside_pinned(scenario, query.text("pin"))
+        else:
+            result(scenario)
+        _next_steps(scenario, query)
     below = st.columns(2, gap="large")
     offers, by = plots.suitable_plots(scenario.replicates()), scenario.columns.by
     first = next(iter(offers.values()))
@@ -62,12 +61,16 @@ def _next_steps(scenario: Scenario, query: Query) -> None:
             widgets.action("Unpin", {"pin": None}, icon=":material/keep_off:")
         else:
             pin = urlencode({"data": scenario.dataset.key} | {key: query.text(key) for key in KEYS if query.text(key)})
-            widgets.action("Pin", {"pin": pin}, icon=":material/keep:", help="Keep this check in view while you change something.")
+            widgets.action(
+                "Pin", {"pin": pin}, icon=":material/keep:", help="Keep this check in view while you change something."
+            )
         if found.verdict in ("doubtful", "failure") and scenario.fitted and (better := scenario.suggestion()):
             changes = dict.fromkeys(controls.OF_THE_MODEL) | {"model": better.key}
             widgets.action(f"Try: {show.plain(better.label)}", changes, icon=":material/build:", type="primary")
         if found.statistic.detects:
-            show.small(f"{found.statistic.expression} detects: {found.statistic.detects[0].lower()}{found.statistic.detects[1:]}")
+            show.small(
+                f"{found.statistic.expression} detects: {found.statistic.detects[0].lower()}{found.statistic.detects[1:]}"
+            )
 
 
 def _beside_pinned(scenario: Scenario, pin: str) -> None:
@@ -79,7 +82,9 @@ def _beside_pinned(scenario: Scenario, pin: str) -> None:
         return
     now = scenario.check()
     comparable = pinned.dataset is scenario.dataset and before.statistic.expression == now.statistic.expression
-    for place, name, each, found in zip(st.columns(2), ("Pinned", "Now"), (pinned, scenario), (before, now), strict=True):
+    for place, name, each, found in zip(
+        st.columns(2), ("Pinned", "Now"), (pinned, scenario), (before, now), strict=True
+    ):
         with place:
             show.verdict(found, f"{found.statistic.label}. {each.dataset.title}; {each.title}.", name)
             if not comparable:
@@ -95,16 +100,30 @@ def gallery(scenario: Scenario, query: Query, share: float = 1.0) -> None:
     key = query.text("plot") if query.text("plot") in offers else next(iter(offers))
     offer, needs_groups = offers[key], key in ("groups", "statistic") and bool(columns.groups)
     split = query.text("split") if query.text("split") in columns.groups else columns.by * needs_groups
-    second = query.text("second") if query.text("second") in columns.menu else "sd" if "sd" in columns.menu and scenario.statistic.key != "sd" else "mean"
+    second = (
+        query.text("second")
+        if query.text("second") in columns.menu
+        else "sd"
+        if "sd" in columns.menu and scenario.statistic.key != "sd"
+        else "mean"
+    )
     with st.container(horizontal=True):
         widgets.menu("Plot", "plot", {name: each.title for name, each in offers.items()}, key, width=290)
         if columns.groups:
-            widgets.menu("Split by", "split", widgets.named(columns.groups, "nothing" * (not needs_groups)), split, width=200)
+            widgets.menu(
+                "Split by", "split", widgets.named(columns.groups, "nothing" * (not needs_groups)), split, width=200
+            )
         if "x" in offer.takes:
             along = widgets.named(columns.numbers)
             widgets.menu("Along", "along", along, columns.x, changes=lambda name: {"x": name}, width=200)
         if "second" in offer.takes:
-            widgets.menu("Second statistic", "second", {name: each.label for name, each in columns.menu.items()}, second, width=260)
+            widgets.menu(
+                "Second statistic",
+                "second",
+                {name: each.label for name, each in columns.menu.items()},
+                second,
+                width=260,
+            )
     given = {"x": columns.x, "statistic": scenario.statistic, "second": columns.menu[second]}
     drawn = scenario.figure(offer.plot, by=split, **{name: given[name] for name in offer.takes})
     st.session_state["last_plot"] = offer.title, (drawn, offer.plot.reading), scenario.key
@@ -130,23 +149,34 @@ def model(scenario: Scenario, query: Query) -> None:
                         show.plain(name),
                         f"prior {name}",
                         edits.get(name, str(prior)),
-                        changes=lambda text, name=name: {"priors": json.dumps({key: value for key, value in (edits | {name: text.strip()}).items() if value})},  # type: ignore[misc]
+                        changes=lambda text, name=name: {
+                            "priors": json.dumps(
+                                {key: value for key, value in (edits | {name: text.strip()}).items() if value}
+                            )
+                        },  # type: ignore[misc]
                         help=f"One of: {', '.join(prior_forms(prior.domain))}.",
                     )
-        show.small(GLOSSARY["centre"] * ("centre" in names), f"The last {len(names)} of {len(built.priors)} priors." * (len(names) < len(built.priors)))
+        show.small(
+            GLOSSARY["centre"] * ("centre" in names),
+            f"The last {len(names)} of {len(built.priors)} priors." * (len(names) < len(built.priors)),
+        )
         if edits:
             widgets.action("Restore the priors", {"priors": None}, icon=":material/undo:")
     with right:
         prior = scenario.source == "prior"
-        widgets.action("Back to the posterior" if prior else "Check the priors alone", {"source": None if prior else "prior"}, help=GLOSSARY["prior predictive"])
+        widgets.action(
+            "Back to the posterior" if prior else "Check the priors alone",
+            {"source": None if prior else "prior"},
+            help=GLOSSARY["prior predictive"],
+        )
         result(scenario, 0.5)
 
 
-def mixing(scenario: Scenario, query: Query | None = None, share: float = 1.0) -> None:
+def mixing(scenario: Scenario) -> None:
     """The traces, and what slow mixing does to p."""
     settings = scenario.sampling
     controls.offer_longer_run(settings, scenario.fit().diagnostics.problems)
-    show.plot(plots.sampler.traces, scenario.fit(), share=share)
+    show.plot(plots.sampler.traces, scenario.fit())
     runs = {settings.move: scenario}
     if settings.move == "stretch":
         runs["hamiltonian"] = replace(scenario, sampling=Sampling(settings.draws, settings.seed))

@@ -1,6 +1,7 @@
 """The controls of a regression scenario, shared by the pages that show one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import streamlit as st
 
@@ -49,7 +50,14 @@ def model(scenario: Scenario, custom: bool = True) -> None:
     if (custom and not scenario.dataset.imported) or choice.key == CUSTOM:
         options[CUSTOM] = "Write your own…"
     start = {"formula": choice.formula, "family": choice.family, "sigma": choice.sigma}
-    widgets.menu("Model", "model", options, choice.key, OF_THE_MODEL, lambda key: {"model": key, **(start if key == CUSTOM else {})})
+    widgets.menu(
+        "Model",
+        "model",
+        options,
+        choice.key,
+        OF_THE_MODEL,
+        lambda key: {"model": key, **(start if key == CUSTOM else {})},
+    )
 
 
 def statistic(scenario: Scenario, custom: bool = True) -> None:
@@ -58,7 +66,9 @@ def statistic(scenario: Scenario, custom: bool = True) -> None:
     except InputError:  # the model's own message follows
         st.selectbox("Statistic", [], disabled=True, placeholder="Needs a model")
         return
-    options = {key: entry.label for key, entry in menu.items()} | ({TYPED: "Type your own…"} if custom or scenario.typed else {})
+    options = {key: entry.label for key, entry in menu.items()} | (
+        {TYPED: "Type your own…"} if custom or scenario.typed else {}
+    )
     widgets.menu(
         "Statistic",
         "stat",
@@ -71,7 +81,9 @@ def statistic(scenario: Scenario, custom: bool = True) -> None:
 
 def sample_size(scenario: Scenario) -> None:
     dataset = scenario.dataset
-    widgets.slider("Sample size", "n", sizes_between(dataset.smallest_n, dataset.largest_n), scenario.n, help=GLOSSARY["subsample"])
+    widgets.slider(
+        "Sample size", "n", sizes_between(dataset.smallest_n, dataset.largest_n), scenario.n, help=GLOSSARY["subsample"]
+    )
 
 
 def dial(scenario: Scenario) -> None:
@@ -91,9 +103,15 @@ def own_words(scenario: Scenario, with_statistic: bool = True) -> None:
 
 
 def sampling(settings: Sampling) -> None:
-    widgets.menu("Draws", "draws", {n: f"{n:,}" for n in sorted({*DRAWS, settings.draws})}, settings.draws, help=GLOSSARY["draw"])
-    widgets.whole_number("Seed", "seed", settings.seed, 0, LARGEST_SEED, help="Sets the draws, and any subsample or simulated data.")
-    widgets.switch("Projector mode", "projector", state.projecting(), help="Large type, thick marks and no small print.")
+    widgets.menu(
+        "Draws", "draws", {n: f"{n:,}" for n in sorted({*DRAWS, settings.draws})}, settings.draws, help=GLOSSARY["draw"]
+    )
+    widgets.whole_number(
+        "Seed", "seed", settings.seed, 0, LARGEST_SEED, help="Sets the draws, and any subsample or simulated data."
+    )
+    widgets.switch(
+        "Projector mode", "projector", state.projecting(), help="Large type, thick marks and no small print."
+    )
 
 
 def more(scenario: Scenario, sources: bool = False) -> None:
@@ -126,20 +144,35 @@ def top_row(scenario: Scenario, *controls: str, sources: bool = False) -> None:
 
 
 def story(scenario: Scenario) -> None:
-    show.small(scenario.dataset.story, scenario.dataset.credit)
+    left_out = ""
+    if scenario.dataset.key == OWN and not scenario.dataset.imported:
+        with suppress(InputError):  # the view says why
+            left_out = scenario.model().note
+    show.small(left_out or scenario.dataset.story, essential=bool(left_out))
+
+
+def credit(scenario: Scenario) -> None:
+    if scenario.dataset.credit:
+        show.small("Data:", scenario.dataset.credit)
 
 
 def offer_longer_run(settings: Sampling, problems: list[str], key: str = "longer") -> None:
     if problems:
         with st.container(horizontal=True, vertical_alignment="center"):
             if settings.longer:
-                widgets.action("Run longer", {"budget": settings.longer}, icon=":material/more_time:", type="primary", key=key)
-            show.small(f"Not converged: {'; '.join(problems)}.", "Try a simpler model or firmer priors." * (not settings.longer), essential=True)
+                widgets.action(
+                    "Run longer", {"budget": settings.longer}, icon=":material/more_time:", type="primary", key=key
+                )
+            show.small(
+                f"Not converged: {'; '.join(problems)}.",
+                "Try a simpler model or firmer priors." * (not settings.longer),
+                essential=True,
+            )
 
 
-def view_of(query: Query, views: Mapping[str, str]) -> str:
+def view_of(query: Query, views: Mapping[str, str], resets: Iterable[str] = ()) -> str:
     view = query.choice("view", views)
-    widgets.buttons("View", "view", views, view, label_visibility="collapsed")
+    widgets.buttons("View", "view", views, view, resets, label_visibility="collapsed")
     return view
 
 

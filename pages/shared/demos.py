@@ -17,7 +17,10 @@ SECONDS_A_STEP = 0.5
 
 def step_through(scenario: Scenario, query: Query) -> None:
     x = scenario.columns.x
-    steps = remember(("steps", scenario.key, scenario.statistic, x), lambda: demos.Steps.of(scenario.replicates(), scenario.check(), x))
+    steps = remember(
+        ("steps", scenario.key, scenario.statistic, x),
+        lambda: demos.Steps.of(scenario.replicates(), scenario.check(), x),
+    )
     if not len(steps):
         raise InputError(scenario.check().sentence)
     session, linked = st.session_state, min(query.number("step", 1, 1, demos.MOST_STEPS), len(steps))
@@ -31,11 +34,19 @@ def step_through(scenario: Scenario, query: Query) -> None:
 
     with st.container(horizontal=True):
         done = session["step"] >= len(steps)
-        st.button("Step", icon=":material/skip_next:", type="primary", disabled=done, on_click=lambda: go(session["step"] + 1))
+        st.button(
+            "Step", icon=":material/skip_next:", type="primary", disabled=done, on_click=lambda: go(session["step"] + 1)
+        )
         if session["playing"]:
             st.button("Pause", icon=":material/pause:", key="play", on_click=lambda: go(session["step"]))
         else:
-            st.button("Play", icon=":material/play_arrow:", key="play", disabled=done, on_click=lambda: go(session["step"], True))
+            st.button(
+                "Play",
+                icon=":material/play_arrow:",
+                key="play",
+                disabled=done,
+                on_click=lambda: go(session["step"], True),
+            )
         st.button("Add 25", icon=":material/fast_forward:", disabled=done, on_click=lambda: go(session["step"] + 25))
         st.button("Reset", icon=":material/replay:", on_click=lambda: go(1))
 
@@ -71,22 +82,31 @@ def _panels(steps: demos.Steps, step: int, source: str) -> None:
         show.small(f"Click a tile to see its replicate. All {steps.found.defined:,} draws give {steps.found.p_text}.")
 
 
-def plug_in(scenario: Scenario, query: Query | None = None, share: float = 1.0) -> None:
+def plug_in(scenario: Scenario, query: Query) -> None:
     cases = {"One new observation": "y[1]", "The mean of a new data set": "mean"}
-    if scenario.statistic.key != "mean" and share == 1:
+    if scenario.statistic.key != "mean":
         cases[scenario.statistic.label + " "] = scenario.stat
     for place, (title, stat) in zip(st.columns(len(cases), gap="medium"), cases.items(), strict=True):
         with place:
-            posterior, fixed = (replace(scenario, stat=stat, source=source).check() for source in ("posterior", "plug_in"))
+            posterior, fixed = (
+                replace(scenario, stat=stat, source=source).check() for source in ("posterior", "plug_in")
+            )
             if stat == "y[1]":
                 design = scenario.model().design
-                posterior = replace(posterior, statistic=replace(posterior.statistic, label=f"{design.name}, as for row 1"), units=design.units.get(design.name, ""))
+                posterior = replace(
+                    posterior,
+                    statistic=replace(posterior.statistic, label=f"{design.name}, as for row 1"),
+                    units=design.units.get(design.name, ""),
+                )
             show.heading(title)
-            show.with_result(demos.plug_in.figure(posterior, fixed), share=share / len(cases))
-    show.small(demos.plug_in.reading, "Change the sample size: for one observation the gap closes, but for the mean it stays near √2.")
+            show.with_result(demos.plug_in.figure(posterior, fixed), share=1 / len(cases))
+    show.small(
+        demos.plug_in.reading,
+        "Change the sample size: for one observation the gap closes, but for the mean it stays near √2.",
+    )
 
 
-def line_up(scenario: Scenario, query: Query, share: float = 1.0) -> None:
+def line_up(scenario: Scenario, query: Query) -> None:
     turn, guess = query.number("round", 1, 1, 10**6), query.number("guess", 0, 0, demos.LINE_UP_PANELS)
     reveal, real = bool(query.text("reveal")), demos.hiding_place(turn)
     x = scenario.columns.x if scenario.replicates().design.kind != "binary" or scenario.dataset.ordered else ""
@@ -100,9 +120,15 @@ def line_up(scenario: Scenario, query: Query, share: float = 1.0) -> None:
         else:
             widgets.action("Reveal", {"reveal": 1}, icon=":material/visibility:", type="primary")
         if shapes:
-            widgets.buttons("Panels", "shape", shapes | {"histogram": "Histograms"}, shape, label_visibility="collapsed")
+            widgets.buttons(
+                "Panels", "shape", shapes | {"histogram": "Histograms"}, shape, label_visibility="collapsed"
+            )
         if reveal:
-            outcome = f" You found it; by luck that happens once in {demos.LINE_UP_PANELS}." if guess == real else " Your pick was a replicate."
+            outcome = (
+                f" You found it; by luck that happens once in {demos.LINE_UP_PANELS}."
+                if guess == real
+                else " Your pick was a replicate."
+            )
             show.lead(f"The real data are in panel {real}." + outcome * bool(guess))
     drawn = scenario.figure(demos.line_up, x=x if shape == "scatter" else None, round_number=turn, reveal=reveal)
-    show.figure(drawn, demos.line_up.reading, share)
+    show.figure(drawn, demos.line_up.reading, 0.97)

@@ -13,12 +13,21 @@ from ppc_core.export.report import picture
 
 def button(label: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
     """The file is made only when it is clicked."""
-    st.download_button(label, make, name, on_click="ignore", icon=":material/download:", type="primary" if primary else "secondary")
+    st.download_button(
+        label, make, name, on_click="ignore", icon=":material/download:", type="primary" if primary else "secondary"
+    )
 
 
 def draws_of(fit: Fit | None, replicates: Replicates, stem: str = "") -> dict[str, tuple[str, Callable[[], bytes]]]:
-    files: dict[str, tuple[str, Callable[[], bytes]]] = {"Draws (CSV)": (f"{stem}draws.csv", lambda: to_csv(fit.table()))} if fit else {}
-    return files | {f"{exported_draws(replicates):,} replicates (CSV)": (f"{stem}replicates.csv", partial(replicates_csv, replicates))}
+    files: dict[str, tuple[str, Callable[[], bytes]]] = (
+        {"Draws (CSV)": (f"{stem}draws.csv", lambda: to_csv(fit.table()))} if fit else {}
+    )
+    return files | {
+        f"{exported_draws(replicates):,} replicates (CSV)": (
+            f"{stem}replicates.csv",
+            partial(replicates_csv, replicates),
+        )
+    }
 
 
 def export(report: Report, script: str, files: Mapping[str, tuple[str, Callable[[], bytes]]]) -> None:

@@ -18,7 +18,9 @@ THRESHOLDS = {"shared": "Shared by all", "separate": "Separate for each"}
 
 def scenario_of(query: Query) -> FrocScenario:
     if query.text("study") == OWN and OWN not in state.studies():
-        st.info("This link needs your own counts, and links do not carry data. Upload them again under “Upload or edit”.")
+        st.info(
+            "This link needs your own counts, and links do not carry data. Upload them again under “Upload or edit”."
+        )
         query.values = {key: value for key, value in query.values.items() if key not in ("study", "lesions")}
     return FrocScenario.from_query(query, state.studies())
 
@@ -41,7 +43,9 @@ def breakdown(scenario: FrocScenario, query: Query) -> None:
         show.verdict(chi.check(), chi.location)
         controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
         drawn = plots.froc.heat_map.figure(chi, cell)
-        show.figure(drawn, plots.froc.heat_map.reading, key="heat_map", on_pick=lambda picked: state.change(cell=picked))
+        show.figure(
+            drawn, plots.froc.heat_map.reading, key="heat_map", on_pick=lambda picked: state.change(cell=picked)
+        )
     with right:
         show.heading(chi.equation)
         if chi.tail_note:
@@ -52,17 +56,26 @@ def breakdown(scenario: FrocScenario, query: Query) -> None:
             for line in lines:
                 show.lead(line)
             show.small("Click another tile to see its numbers.")
-        if scenario.thresholds == "shared" and chi.hit_term[0, 0].size > 1 and chi.check().verdict in ("doubtful", "failure"):
-            widgets.action("Try: separate thresholds", {"thresholds": "separate"}, icon=":material/build:", type="primary")
+        if (
+            scenario.thresholds == "shared"
+            and chi.hit_term[0, 0].size > 1
+            and chi.check().verdict in ("doubtful", "failure")
+        ):
+            widgets.action(
+                "Try: separate thresholds", {"thresholds": "separate"}, icon=":material/build:", type="primary"
+            )
     axes = [axis for axis in AXES[::-1] if len(chi.labels[axis]) > 1]
     for row in range(0, len(axes), 2):
         for place, axis in zip(st.columns(2, gap="large"), axes[row : row + 2], strict=False):
             with place:
-                totals = remember(("totals", scenario.key, scenario.measure, axis), lambda axis=axis: plots.froc.totals.figure(chi, axis))  # type: ignore[misc]
+                totals = remember(
+                    ("totals", scenario.key, scenario.measure, axis),
+                    lambda axis=axis: plots.froc.totals.figure(chi, axis),
+                )  # type: ignore[misc]
                 show.figure(totals, plots.froc.totals.reading)
 
 
-def p_value(scenario: FrocScenario, query: Query | None = None, share: float = 1.0) -> None:
+def p_value(scenario: FrocScenario, query: Query) -> None:
     chi = scenario.breakdown()
     show.verdict(chi.check())
     left, right = st.columns(2, gap="large")
@@ -79,7 +92,10 @@ def curves(scenario: FrocScenario, query: Query) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = query.choice("curve", kinds := {"froc": "FROC", "afroc": "AFROC"})
         widgets.buttons("Curve", "curve", kinds, kind, help=GLOSSARY["AFROC"])
-        for axis, label, names in (("reader", "Reader", counts.readers), ("modality", "Modality for the latent signal", counts.modalities)):
+        for axis, label, names in (
+            ("reader", "Reader", counts.readers),
+            ("modality", "Modality for the latent signal", counts.modalities),
+        ):
             places[axis] = min(query.number(axis, 0, 0, 10**6), len(names) - 1)
             if len(names) > 1:
                 widgets.menu(label, axis, dict(enumerate(names)), places[axis], width=220)

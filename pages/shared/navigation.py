@@ -17,13 +17,14 @@ from ppc_core.scenarios import workload
 from ppc_core.scenarios.query import Query
 
 FOLDER = Path(__file__).parent
+# No icons: Streamlit would fetch each page's from an outside host, for the browser's tab.
 PAGES = {
-    "check": ("Check", "query_stats"),
-    "froc": ("FROC", "grid_on"),
-    "compare": ("Compare", "compare_arrows"),
-    "sample_size": ("Sample size", "stacked_line_chart"),
-    "learn": ("Learn", "school"),
-    "your_data": ("Your data", "upload_file"),
+    "check": "Check",
+    "froc": "FROC",
+    "compare": "Compare",
+    "sample_size": "Sample size",
+    "learn": "Learn",
+    "your_data": "Your data",
 }
 PAGE_STYLE = STYLE + (FOLDER / "page.css").read_text(encoding="utf-8")
 PROJECTOR_STYLE = "html { font-size: 20px; } p.small:not(.essential) { display: none; }"
@@ -35,10 +36,10 @@ warnings.filterwarnings("ignore", category=RowsLeftOut)  # the pages say it them
 
 
 def navigate() -> None:
-    st.set_page_config("PPC Explorer", layout="wide")
+    st.set_page_config("PPC Explorer", "📊", layout="wide")
     pages = [
-        st.Page(state.script(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "check")
-        for name, (title, icon) in PAGES.items()
+        st.Page(state.script(name), title=title, url_path=name, default=name == "check")
+        for name, title in PAGES.items()
     ]
     st.session_state["navigated"] = True
     st.navigation(pages, position="top").run()

@@ -71,7 +71,9 @@ def clickable(table: Html, key: str, on_pick: Callable[[str], None]) -> None:
         if value := st.session_state[key].get("picked"):
             on_pick(value)
 
-    component = st.components.v2.component("clickable", html='<div class="clickable"></div>', js=CLICKS, isolate_styles=False)
+    component = st.components.v2.component(
+        "clickable", html='<div class="clickable"></div>', js=CLICKS, isolate_styles=False
+    )
     component(data=str(table), key=key, on_picked_change=picked)
 
 
@@ -113,3 +115,12 @@ def with_result(drawn: Figure, reading: str = "", **placement: Any) -> None:
     """For a figure whose note is its result."""
     figure(replace(drawn, note=""), reading, **placement)
     lead(drawn.note)
+
+
+def scroll_to_top_on_change(subject: str) -> None:
+    if st.session_state.get("scrolled_for", subject) != subject:
+        st.html(
+            "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>" + tag("i", hidden=subject),
+            unsafe_allow_javascript=True,
+        )
+    st.session_state["scrolled_for"] = subject

@@ -20,8 +20,13 @@ def stream(experiment: Experiment, draw: Callable[[Any], None]) -> None:
     stopped, running = session["stopped"], len(results) < total
     with st.container(horizontal=True, vertical_alignment="center", height=48, border=False):
         label, icon = ("Resume", ":material/play_arrow:") if stopped else ("Stop", ":material/stop:")
-        st.button(label, icon=icon, key="stop", disabled=not running, on_click=lambda: session.update(stopped=not stopped))
-        st.progress(len(results) / total, "Finished" if not running else f"{'Stopped' if stopped else 'Refining'}: {len(results) / total:.0%}")
+        st.button(
+            label, icon=icon, key="stop", disabled=not running, on_click=lambda: session.update(stopped=not stopped)
+        )
+        st.progress(
+            len(results) / total,
+            "Finished" if not running else f"{'Stopped' if stopped else 'Refining'}: {len(results) / total:.0%}",
+        )
     draw(experiment.combine(results))
     if running and not stopped:
         until = time.monotonic() + SECONDS_BETWEEN_DRAWINGS

@@ -33,10 +33,14 @@ def menu(
     **style: Any,
 ) -> None:
     """`resets` are the link's values that no longer apply after a change; `changes` says what else to write."""
-    st.selectbox(label, list(options), format_func=options.__getitem__, **_bound(key, value, options, resets, changes), **style)
+    st.selectbox(
+        label, list(options), format_func=options.__getitem__, **_bound(key, value, options, resets, changes), **style
+    )
 
 
-def buttons(label: str, key: str, options: Mapping[str, str], value: str, resets: Iterable[str] = (), **style: Any) -> None:
+def buttons(
+    label: str, key: str, options: Mapping[str, str], value: str, resets: Iterable[str] = (), **style: Any
+) -> None:
     bound = _bound(key, value, options, resets, None)
     st.segmented_control(label, list(options), format_func=options.__getitem__, required=True, **bound, **style)
 
@@ -54,11 +58,15 @@ def slider(label: str, key: str, options: Sequence[float], value: float, **style
     st.select_slider(label, options, format_func="{:,}".format, **_bound(key, value, options, (), None), **style)
 
 
-def whole_number(label: str, key: str, value: int, least: int, most: int, resets: Iterable[str] = (), **style: Any) -> None:
+def whole_number(
+    label: str, key: str, value: int, least: int, most: int, resets: Iterable[str] = (), **style: Any
+) -> None:
     st.number_input(label, least, most, **_bound(key, value, None, resets, None), **style)
 
 
-def text(label: str, key: str, value: str, resets: Iterable[str] = (), changes: Changes | None = None, **style: Any) -> None:
+def text(
+    label: str, key: str, value: str, resets: Iterable[str] = (), changes: Changes | None = None, **style: Any
+) -> None:
     st.text_input(label, **_bound(key, value, None, resets, changes), **style)
 
 

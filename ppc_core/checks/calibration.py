@@ -48,7 +48,9 @@ class Refits:
 def share(events: Array) -> tuple[float, float]:
     """A proportion and its standard error, which stays above 0 at the ends (Agresti and Coull 1998)."""
     smoothed = (events.sum() + 2) / (len(events) + 4)
-    return float(events.mean()) if len(events) else np.nan, float(np.sqrt(smoothed * (1 - smoothed) / (len(events) + 4)))
+    return float(events.mean()) if len(events) else np.nan, float(
+        np.sqrt(smoothed * (1 - smoothed) / (len(events) + 4))
+    )
 
 
 def refit(

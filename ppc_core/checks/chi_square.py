@@ -23,11 +23,23 @@ DISCREPANCIES = {
     statistic.key: statistic
     for statistic in (
         Statistic("chi_square", "chi_square(y)", "Chi-square", "chi-squares", "(observed − expected)² / expected"),
-        Statistic("deviance", "deviance(y)", "Deviance", "deviances", "2 [observed log(observed / expected) − observed + expected]"),
-        Statistic("freeman_tukey", "freeman_tukey(y)", "Freeman–Tukey", "Freeman–Tukey sums", "(√observed − √expected)²"),
+        Statistic(
+            "deviance",
+            "deviance(y)",
+            "Deviance",
+            "deviances",
+            "2 [observed log(observed / expected) − observed + expected]",
+        ),
+        Statistic(
+            "freeman_tukey", "freeman_tukey(y)", "Freeman–Tukey", "Freeman–Tukey sums", "(√observed − √expected)²"
+        ),
     )
 }
-CELL_TERMS = {"chi_square": lambda y, mean: pearson(y, mean) ** 2, "deviance": g_squared, "freeman_tukey": freeman_tukey}
+CELL_TERMS = {
+    "chi_square": lambda y, mean: pearson(y, mean) ** 2,
+    "deviance": g_squared,
+    "freeman_tukey": freeman_tukey,
+}
 AXES = ("term", "confidence", "modality", "reader")
 HEAVY_TAIL = 0.7
 
@@ -136,7 +148,9 @@ class ChiSquare:
         at = np.unravel_index(row, self.observed.shape)
         term, level, modality, reader = (self.labels[axis][place] for axis, place in zip(AXES, at, strict=True))
         low, expected, high = self.expected[(slice(None), *at)]
-        formula = self.statistic.detects.replace("observed", str(self.observed[at])).replace("expected", number(expected))
+        formula = self.statistic.detects.replace("observed", str(self.observed[at])).replace(
+            "expected", number(expected)
+        )
         with np.errstate(all="ignore"):
             value = CELL_TERMS[self.statistic.key](self.observed[at], expected)
         with_misses = self.statistic.key == "deviance" and at[:2] == (0, 0)

@@ -72,7 +72,9 @@ class DataSets(Scope):
 
     functions = DataColumns.functions
 
-    def __init__(self, columns: DataColumns, y: Array, draws: Sequence[int], predictive: Callable[[], Predictive]) -> None:
+    def __init__(
+        self, columns: DataColumns, y: Array, draws: Sequence[int], predictive: Callable[[], Predictive]
+    ) -> None:
         super().__init__(columns.data)
         self.columns, self.y, self.draws, self.predictive = columns, y, draws, predictive
 

@@ -19,13 +19,19 @@ def _in_order(design: Design) -> list[str]:
 def group_columns(design: Design) -> list[str]:
     """Labels that repeat, and numbers with few values. The model's predictors come first."""
     data = design.data
-    most = {name: FEW_VALUES if holds_numbers(data[name]) and name not in design.groups else len(data) / 2 for name in data}
+    most = {
+        name: FEW_VALUES if holds_numbers(data[name]) and name not in design.groups else len(data) / 2 for name in data
+    }
     return [name for name in _in_order(design) if 2 <= data[name].nunique() <= min(most[name], len(data) / 2)]
 
 
 def numeric_columns(design: Design) -> list[str]:
     columns = ((name, design.data[name]) for name in _in_order(design) if name not in design.groups)
-    return [name for name, values in columns if holds_numbers(values) and values.nunique() > 2 and np.isfinite(values.astype(float)).all()]
+    return [
+        name
+        for name, values in columns
+        if holds_numbers(values) and values.nunique() > 2 and np.isfinite(values.astype(float)).all()
+    ]
 
 
 def column(design: Design, name: str) -> pd.Series:

@@ -89,7 +89,9 @@ def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
         if not np.array_equal(score.y, best.y):
             raise InputError(f"{name} and {ranked[0]} model different outcomes or rows, so they cannot be ranked.")
         if score.discrete != best.discrete:
-            raise InputError(f"Of {name} and {ranked[0]}, one gives densities and one probabilities: they cannot be ranked.")
+            raise InputError(
+                f"Of {name} and {ranked[0]}, one gives densities and one probabilities: they cannot be ranked."
+            )
     rows = {
         name: {
             "elpd": score.elpd,

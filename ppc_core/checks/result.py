@@ -16,6 +16,7 @@ RELATIVE_NOISE = 1e-13
 CONCLUSIONS = {
     "reasonable": "The model reproduces this feature.",
     "doubtful": "The model has trouble with this feature.",
+    "uninformative": "So this check says nothing.",
     "failure": "The model does not reproduce this feature.",
 }
 
@@ -138,23 +139,33 @@ class Check:
 
     @property
     def sentence(self) -> str:
-        plural, p = self.statistic.plural, self.p_value
         if not self.converged:
             return "The sampler has not converged, so this p-value cannot be trusted and there is no verdict."
         if not self.defined:
             return "The statistic is undefined on every replicate, so it says nothing."
+        left_out = f" It is undefined on {self.undefined:,} of {len(self.scores):,} replicates, which are left out."
+        return f"{self._comparison} {self._conclusion}{left_out * bool(self.undefined)}"
+
+    @property
+    def _comparison(self) -> str:
+        plural, p = self.statistic.plural, self.p_value
+        observed = f"the observed {'ones, about ' * self.is_discrepancy}{self.observed_text}"
         if self.verdict == "uninformative":
-            text = f"Nearly all replicated {plural} equal the observed {self.observed_text}, so this check says nothing."
+            return f"Nearly all replicated {plural} equal {observed}."
+        if 0.25 <= p <= 0.75:
+            side = "often equal" if self.p_equal > 0.5 else "fall on both sides of"
         else:
-            tail = min(p, 1 - p)
-            how = "almost always" if tail < FAILURE else "usually"
-            side = f"are {how} {'lower' if p < 0.5 else 'higher'} than" if tail < 0.25 else "fall on both sides of"
-            observed = f"observed ones, about {self.observed_text}" if self.is_discrepancy else f"observed {self.observed_text}"
-            ending = "The model is fitted to this feature, so the check can hardly fail." if self.can_hardly_fail else CONCLUSIONS[self.verdict]
-            text = f"Replicated {plural} {side} the {observed} (90% lie from {self.interval_text}). {ending}"
-        if self.undefined:
-            text += f" It is undefined on {self.undefined:,} of {len(self.scores):,} replicates, which are left out."
-        return text
+            how = "almost always" if self.verdict == "failure" else "usually" if self.p_equal < 0.5 else "often"
+            side = f"are {how} {'lower' if p < 0.5 else 'higher'} than"
+        return f"Replicated {plural} {side} {observed} (90% lie from {self.interval_text})."
+
+    @property
+    def _conclusion(self) -> str:
+        if self.can_hardly_fail:
+            return "The model is fitted to this feature, so the check can hardly fail."
+        if self.verdict != "failure" and abs(min(self.p_value, 1 - self.p_value) - REASONABLE) < 2 * self.mcse:
+            return "This is borderline: another seed could tip it between reasonable and doubtful."
+        return CONCLUSIONS[self.verdict]
 
     def __repr__(self) -> str:
         return f"{self.statistic.label}: {self.p_text}, {self.verdict}.\n{self.sentence}"

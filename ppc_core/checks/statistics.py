@@ -142,5 +142,7 @@ def as_statistic(statistic: StatisticLike) -> Statistic:
         name = getattr(statistic, "__name__", "statistic").strip("<>")
         return Statistic(name, "", name, function=statistic)
     text = str(statistic).strip()
-    spelled = (entry for entry in MENU if entry.expression.replace(" ", "") == text.replace(" ", "") and "{" not in text)
+    spelled = (
+        entry for entry in MENU if entry.expression.replace(" ", "") == text.replace(" ", "") and "{" not in text
+    )
     return next(spelled, Statistic(text, text, text))

@@ -24,7 +24,9 @@ def tag(name: str, *content: object, **attributes: object) -> Html:
         for key, value in attributes.items()
         if value
     )
-    return Html(f"<{name}{listed}>{''.join(part if isinstance(part, Html) else escape(str(part)) for part in content)}</{name}>")
+    return Html(
+        f"<{name}{listed}>{''.join(part if isinstance(part, Html) else escape(str(part)) for part in content)}</{name}>"
+    )
 
 
 def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
@@ -36,21 +38,42 @@ def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
 def frame(data: pd.DataFrame, most: int = 60) -> Html:
     """An index of labels becomes the first column."""
     labelled = not pd.api.types.is_integer_dtype(data.index)
-    rows = [[number(cell) if isinstance(cell, float) else cell for cell in row] for row in data[:most].itertuples(labelled)]
+    rows = [
+        [number(cell) if isinstance(cell, float) else cell for cell in row] for row in data[:most].itertuples(labelled)
+    ]
     shown = table([""] * labelled + list(data.columns), rows)
-    return shown if len(data) <= most else tag("div", shown, tag("p", f"The first {most} of {len(data):,} rows.", kind="small"))
+    return (
+        shown
+        if len(data) <= most
+        else tag("div", shown, tag("p", f"The first {most} of {len(data):,} rows.", kind="small"))
+    )
 
 
 def badge(found: Check, text: str = "") -> Html:
     """Sign, word and colour all carry the verdict."""
     if found.can_hardly_fail:
-        return tag("span", f"○ {text or 'can hardly fail'}", kind="badge uninformative", title="The model is fitted to this feature")
+        return tag(
+            "span",
+            f"○ {text or 'can hardly fail'}",
+            kind="badge uninformative",
+            title="The model is fitted to this feature",
+        )
     return tag("span", f"{SIGNS[found.verdict]} {text or found.verdict}", kind=f"badge {found.verdict}")
 
 
 def verdict(found: Check, sentence: str = "", title: str = "", explanation: str = "") -> Html:
-    heading = [tag("span", title or found.statistic.label), tag("strong", found.p_text, title=explanation), badge(found)]
-    return tag("div", tag("div", *heading, kind="headline"), tag("p", sentence or found.sentence), kind="verdict", role="status")
+    heading = [
+        tag("span", title or found.statistic.label),
+        tag("strong", found.p_text, title=explanation),
+        badge(found),
+    ]
+    return tag(
+        "div",
+        tag("div", *heading, kind="headline"),
+        tag("p", sentence or found.sentence),
+        kind="verdict",
+        role="status",
+    )
 
 
 def pick(content: object, value: str, title: str = "", current: bool = False) -> Html:

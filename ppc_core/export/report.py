@@ -61,10 +61,15 @@ class Report:
             tag("figure", tag("h3", name), Html(picture(figure, "svg", 1.1).decode()), tag("figcaption", reading))
             for name, (figure, reading) in self.figures.items()
         ]
-        versions = ", ".join([f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)])
+        versions = ", ".join(
+            [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
+        )
         body = [tag("h1", self.title)]
         for heading, parts in (self.sections | {"Charts": charts, "Versions": [versions]}).items():
-            body += [tag("h2", heading), *(part if isinstance(part, Html) else tag("p", part) for part in parts if part)]
+            body += [
+                tag("h2", heading),
+                *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),
+            ]
         head = [Html('<meta charset="utf-8">'), tag("title", self.title), tag("style", Html(markup.STYLE + PAGE_STYLE))]
         return "<!doctype html>" + tag("html", tag("head", *head), tag("body", *body), lang="en")
 
@@ -114,7 +119,11 @@ def check_report(
 
 def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
     model = froc_model(fit)
-    slices = [(f"{axis} {label}", found.observed_text, found.p_short, markup.badge(found)) for axis in AXES for label, found in chi.totals(axis).items()]
+    slices = [
+        (f"{axis} {label}", found.observed_text, found.p_short, markup.badge(found))
+        for axis in AXES
+        for label, found in chi.totals(axis).items()
+    ]
     areas = auc_draws(fit).quantile([0.05, 0.5, 0.95]).T.set_axis(["5%", "median", "95%"], axis=1)
     differences = auc_differences(fit)
     sections: dict[str, Sequence[object]] = {
@@ -123,7 +132,10 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
             *repr(chi).splitlines()[:-1],
             markup.table(("Slice", "Observed (median)", "p", "Verdict"), slices),
         ],
-        f"AUC, with false alarms per {model.per}": [markup.frame(areas), *([markup.frame(differences), AUC_CAVEAT] * (len(differences) > 0))],
+        f"AUC, with false alarms per {model.per}": [
+            markup.frame(areas),
+            *([markup.frame(differences), AUC_CAVEAT] * (len(differences) > 0)),
+        ],
         "Data": [*about, markup.frame(model.study.table(), 500)],
         "Model and priors": [_lines(model.describe())],
         "Sampler": _sampling(fit),

@@ -28,7 +28,9 @@ def _model(scenario: Scenario) -> str:
 
 
 def _table(scenario: Scenario) -> str:
-    return "statistics = [\n" + "".join(f"    {entry.expression!r},\n" for entry in scenario.columns.menu.values()) + "]"
+    return (
+        "statistics = [\n" + "".join(f"    {entry.expression!r},\n" for entry in scenario.columns.menu.values()) + "]"
+    )
 
 
 def check_script(scenario: Scenario) -> str:

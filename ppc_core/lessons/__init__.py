@@ -3,4 +3,4 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-FROC_INTRODUCTION = (FOLDER / "froc.md").read_text(encoding="utf-8")
+FROC_INTRODUCTION = (FOLDER / "_what_is_froc.md").read_text(encoding="utf-8")

@@ -156,7 +156,9 @@ def _codings(terms: Sequence[Term], sizes: dict[Node, int]) -> list[dict[Node, r
     for term in terms:
         factors = [variable for variable in term if variable in sizes]
         if 2 ** len(factors) > MAX_PARAMETERS:
-            raise InputError(f"An interaction of {len(factors)} factors needs more than {MAX_PARAMETERS:,} coefficients.")
+            raise InputError(
+                f"An interaction of {len(factors)} factors needs more than {MAX_PARAMETERS:,} coefficients."
+            )
         omissions = [
             omitted
             for count in range(len(factors), -1, -1)

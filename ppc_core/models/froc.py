@@ -113,7 +113,9 @@ class Froc:
         hits, false_alarms = counts.reshape(2, levels, -1, 1, cells)
         lesions = np.concatenate([self.study.n_lesions - hits.sum(axis=0, keepdims=True), hits])
         alarms = false_alarms.sum(axis=-1)
-        prior_mean, prior_sd = np.array([FIRST_THRESHOLD] + [LOG_GAP] * (levels - 1) + [MU] * cells + [LOG_SIGMA] * cells).T
+        prior_mean, prior_sd = np.array(
+            [FIRST_THRESHOLD] + [LOG_GAP] * (levels - 1) + [MU] * cells + [LOG_SIGMA] * cells
+        ).T
 
         def density(position: Array) -> tuple[Array, Array]:
             first, rise, lead, sigma = self._unpack(position)

@@ -188,7 +188,10 @@ class Regression:
         names, priors = list(self._names), [prior for part in parts for prior in part.priors]
         self._domains = [prior.domain for prior in priors]
         coefficients = parts[0].names
-        chosen = {**dict.fromkeys(coefficients if "coefficients" in chosen else (), chosen.get("coefficients", "")), **chosen}
+        chosen = {
+            **dict.fromkeys(coefficients if "coefficients" in chosen else (), chosen.get("coefficients", "")),
+            **chosen,
+        }
         chosen.pop("coefficients", None)
         self._prior_scale = np.eye(len(names))
         if self._has_intercept and len(coefficients) > 1 and INTERCEPT not in chosen:

@@ -31,7 +31,9 @@ def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool
 
     layers = by_group(replicates, by, draw)
     result = "The curve leaves the band." if any(strays) else "The curve stays within the band."
-    note = summaries.sentences(f"{sum(strays)} of {len(strays)} curves leave the band." if by else result, groups_note(replicates, by))
+    note = summaries.sentences(
+        f"{sum(strays)} of {len(strays)} curves leave the band." if by else result, groups_note(replicates, by)
+    )
     return Figure(layers, "LOO-PIT" if leave_one_out else "PIT", "ECDF − uniform", note)
 
 

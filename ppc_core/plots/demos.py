@@ -66,7 +66,9 @@ class Steps:
     def running_p(self, step: int) -> str:
         higher, tied = (int(np.sum(self.scores[:step] == score)) for score in (1, 0.5))
         ties = f", {tied} tied" if tied else ""
-        return f"{higher} of {step} higher{ties}" + (f": p ≈ {(higher + tied / 2) / step:.2f}" if 0 < higher + tied and higher < step else "")
+        return f"{higher} of {step} higher{ties}" + (
+            f": p ≈ {(higher + tied / 2) / step:.2f}" if higher + tied > 0 and higher < step else ""
+        )
 
     def comparison(self, step: int) -> str:
         found, draw = self.found, self.draws[step - 1]
@@ -119,7 +121,9 @@ class Steps:
     @cached_property
     def _tiles(self) -> tuple[Array, Array, Array]:
         """Bin edges, and each step's bin and height in its stack. Far values join the end bins."""
-        edges = edges_for(self.found, bins=16, limits=summaries.axis_range(against_reference(self.found)[1], self.values))
+        edges = edges_for(
+            self.found, bins=16, limits=summaries.axis_range(against_reference(self.found)[1], self.values)
+        )
         bins = np.clip(np.searchsorted(edges, self.values, side="right") - 1, 0, len(edges) - 2)
         return edges, bins, np.array([np.sum(bins[:at] == place) for at, place in enumerate(bins)])
 
@@ -132,7 +136,11 @@ class Steps:
             left, right = edges[bins[at]] + gap, edges[bins[at] + 1] - gap
             return Layer(style, x=left, x2=right, y=heights[at] + 0.06, y2=heights[at] + 0.94, series=at + 1)
 
-        sides = [(LOWER, 0), (replace(HIGHER, legend="Higher"), 1), *[(replace(TIED, legend="Tied"), 0.5)] * (0.5 in self.scores)]
+        sides = [
+            (LOWER, 0),
+            (replace(HIGHER, legend="Higher"), 1),
+            *[(replace(TIED, legend="Tied"), 0.5)] * (0.5 in self.scores),
+        ]
         top = 10 * 2 ** np.ceil(np.log2(max(heights[:step].max() + 1, 10) / 10))
         layers = [
             Layer(styles.FRAME, x=edges[[0, -1]] + 20 * gap * np.array([-1, 1]), y=[0, top]),
@@ -155,9 +163,17 @@ def plug_in(posterior: Check, fixed: Check) -> Figure:
     """Plug-in replicates all use the posterior mean. Leaving out the parameters' uncertainty makes them too narrow."""
     (values, reference), (narrow, _) = against_reference(posterior), against_reference(fixed)
     edges = edges_for(posterior, 30, summaries.axis_range(reference, np.append(values, narrow)))
-    wide_shares, narrow_shares = (summaries.bin_counts(each[~np.isnan(each)][None], edges)[0] / len(each) for each in (values, narrow))
+    wide_shares, narrow_shares = (
+        summaries.bin_counts(each[~np.isnan(each)][None], edges)[0] / len(each) for each in (values, narrow)
+    )
     layers = [
-        Layer(Style("rect", REPLICATED, "Posterior predictive", opacity=0.5), x=edges[:-1], x2=edges[1:], y=0, y2=wide_shares),
+        Layer(
+            Style("rect", REPLICATED, "Posterior predictive", opacity=0.5),
+            x=edges[:-1],
+            x2=edges[1:],
+            y=0,
+            y2=wide_shares,
+        ),
         Layer(Style("steps", OTHER, "Plug-in", size=2.5), x=edges, y=[*narrow_shares, 0]),
         *reference_layers(posterior),
     ]
@@ -182,16 +198,28 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
     place, design = hiding_place(round_number), replicates.design
     datasets = np.insert(pool[chosen], place - 1, replicates.y, axis=0)
     # The axes and the rows shown must not depend on which data set is real.
-    edges = summaries.bin_edges(*summaries.axis_range(np.append(replicates.y, np.median(datasets)), datasets), 0, float(design.discrete), 18)
+    edges = summaries.bin_edges(
+        *summaries.axis_range(np.append(replicates.y, np.median(datasets)), datasets), 0, float(design.discrete), 18
+    )
     rows, layers = summaries.at_most(350, len(replicates.y)), []
     along = predictor(replicates, x) if x else None
     for at, y in enumerate(datasets, 1):
         real = reveal and at == place
         colour = styles.OBSERVED if real else REPLICATED if reveal else NEUTRAL
         if along is None:
-            layer = Layer(Style("rect", colour), x=edges[:-1], x2=edges[1:], y=0, y2=summaries.bin_counts(y[None], edges)[0])
+            layer = Layer(
+                Style("rect", colour), x=edges[:-1], x2=edges[1:], y=0, y2=summaries.bin_counts(y[None], edges)[0]
+            )
         else:
-            layer = Layer(Style("point", colour, opacity=0.6, size=14 if len(rows) > 50 else 35), x=along[rows], y=y[rows].clip(edges[0], edges[-1]))
+            layer = Layer(
+                Style("point", colour, opacity=0.6, size=14 if len(rows) > 50 else 35),
+                x=along[rows],
+                y=y[rows].clip(edges[0], edges[-1]),
+            )
         layers.append(layer.on(f"{at}: the real data" if real else str(at)))
     what = f"{design.label} against {design.axis_label(x)}" if x else f"a histogram of {design.label}"
-    return Figure(layers, note=f"Each panel shows {what}, on the same axes.", layout=Layout(400, columns=4, hide_x=True, hide_y=True))
+    return Figure(
+        layers,
+        note=f"Each panel shows {what}, on the same axes.",
+        layout=Layout(400, columns=4, hide_x=True, hide_y=True),
+    )

@@ -142,6 +142,10 @@ def rootogram(replicates: Replicates, by: str | None = None) -> Figure:
             Layer(styles.OBSERVED_DOTS, x=centres, y=np.sqrt(counts[0]), tip=tips),
         ]
 
-    last = f"The last bar holds all values from {edges[-2] + 0.5:,.0f} up." * bool(max(y.max(), y_rep.max()) > edges[-1])
+    last = f"The last bar holds all values from {edges[-2] + 0.5:,.0f} up." * bool(
+        max(y.max(), y_rep.max()) > edges[-1]
+    )
     note = sentences(last, groups_note(replicates, by))
-    return Figure(by_group(replicates, by, draw), replicates.design.label, "√ frequency", note, layout=Layout(whole_x=True))
+    return Figure(
+        by_group(replicates, by, draw), replicates.design.label, "√ frequency", note, layout=Layout(whole_x=True)
+    )

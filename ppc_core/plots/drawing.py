@@ -113,7 +113,15 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
         encoding = {name: channels[name] for name in mark.channels.split()}
         if style.legend in legend:
             scale = {"domain": list(legend), "range": list(legend.values())}
-            key = {"title": None, "orient": "top", "symbolOpacity": 1, "symbolType": "stroke", "symbolStrokeWidth": 8, "labelLimit": 400, "offset": 20}
+            key = {
+                "title": None,
+                "orient": "top",
+                "symbolOpacity": 1,
+                "symbolType": "square",
+                "symbolStrokeWidth": 4,
+                "labelLimit": 400,
+                "offset": 20,
+            }
             encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
         if number in layout.tips:
             encoding["tooltip"] = {"field": "tip", "type": "nominal"}
@@ -145,9 +153,13 @@ def _arrange(layered: alt.LayerChart, layout: Layout) -> Any:
     gaps = 18 + 45 * (layout.free_y and not layout.hide_y)
     width = (layout.width - 70 * layout.zoom) // columns - gaps
     height = max(75, (layout.height - 70) // rows - 25)
-    panel = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width})
+    panel = alt.Facet(
+        "panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width}
+    )
     free = {axis: "independent" for axis in "xy" if getattr(layout, f"free_{axis}")}
-    return layered.properties(width=width, height=height).facet(panel, columns=columns, spacing=18).resolve_scale(**free)
+    return (
+        layered.properties(width=width, height=height).facet(panel, columns=columns, spacing=18).resolve_scale(**free)
+    )
 
 
 @lru_cache(maxsize=256)

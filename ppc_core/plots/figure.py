@@ -59,7 +59,9 @@ class Figure:
     def table(self) -> pd.DataFrame:
         """All marks, under fixed column names: users' names would be read as paths by Vega-Lite."""
         sizes = [len(layer) for layer in self.layers]
-        columns: dict[str, Any] = {"layer": np.repeat([self.styles.index(layer.style) for layer in self.layers], sizes).astype(np.int8)}
+        columns: dict[str, Any] = {
+            "layer": np.repeat([self.styles.index(layer.style) for layer in self.layers], sizes).astype(np.int8)
+        }
         for name in (*NUMBERS, *TEXTS):
             blank, kind = (np.nan, float) if name in NUMBERS else ("", str)
             if any(name in layer.columns for layer in self.layers):

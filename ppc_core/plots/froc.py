@@ -42,7 +42,13 @@ def heat_map(chi: ChiSquare, selected: int | None = None) -> Figure:
         return Layer(style, x=x[at] - 0.47, x2=x[at] + 0.47, y=y[at] - 0.46, y2=y[at] + 0.46, **columns)
 
     more, labelled = observed > expected, (size >= 4) | (x.max() < 8)
-    texts = np.array([("+" if up else "−") + (f"{part:.1f}" if part < 4 else f"{part:.0f}" if part < 1000 else "≫") * int(x.max() < 40) for up, part in zip(more, size, strict=True)])
+    texts = np.array(
+        [
+            ("+" if up else "−")
+            + (f"{part:.1f}" if part < 4 else f"{part:.0f}" if part < 1000 else "≫") * int(x.max() < 40)
+            for up, part in zip(more, size, strict=True)
+        ]
+    )
     layers = [
         tiles(Style("rect", OBSERVED, "More than expected", shaded=True), more, strength=strength[more]),
         tiles(Style("rect", REPLICATED, "Fewer than expected", shaded=True), ~more, strength=strength[~more]),
@@ -57,7 +63,9 @@ def heat_map(chi: ChiSquare, selected: int | None = None) -> Figure:
     names = [f"Modality {name}" if modalities <= 6 and readers > 2 else name for name in chi.study.modalities]
     layers.append(Layer(replace(styles.TEXT, size=13), x=headings, y=-1, text=names if modalities > 1 else ""))
     x_ticks = ([*chi.study.readers, *[""] * (readers > 1)] * modalities)[: x.max() + 1]
-    y_ticks = [f"{name} {level}" if level else "" for name in ("Hits", "False alarms") for level in range(levels, -1, -1)]
+    y_ticks = [
+        f"{name} {level}" if level else "" for name in ("Hits", "False alarms") for level in range(levels, -1, -1)
+    ]
     layout = Layout(height=max(300, 130 + 19 * len(y_ticks)))
     return Figure(layers, "Reader", "Confidence level", x_ticks=x_ticks, y_ticks=y_ticks[:-1], layout=layout)
 
@@ -72,7 +80,9 @@ def totals(chi: ChiSquare, axis: str = "reader") -> Figure:
     layers = [
         Layer(styles.FRAME, x=0, y=[-0.5, len(at) - 0.5]),
         Layer(replace(styles.NARROW_INTERVAL, size=8, opacity=0.6), x=low, x2=high, y=at, y2=at),
-        Layer(replace(styles.OBSERVED_DOTS, size=110), x=observed, y=at, tip=[found.p_text for found in checks.values()]),
+        Layer(
+            replace(styles.OBSERVED_DOTS, size=110), x=observed, y=at, tip=[found.p_text for found in checks.values()]
+        ),
     ]
     names = [f"{label} (p: {found.p_short})" for label, found in checks.items()]
     title = f"{chi.statistic.label} by {axis}"

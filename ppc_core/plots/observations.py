@@ -52,7 +52,9 @@ def intervals(replicates: Replicates, by: str | None = None) -> Figure:
         summaries.shown_note(sum(map(len, layers[::3])), len(y)),
         summaries.count_beyond((bounds[0] < low) | (bounds[-1] > high), "intervals' ends"),
     )
-    return Figure(layers, "Observations, in order of prediction", replicates.design.label, note, layout=Layout(whole_x=True))
+    return Figure(
+        layers, "Observations, in order of prediction", replicates.design.label, note, layout=Layout(whole_x=True)
+    )
 
 
 def _binned_means(x: Array, y: Array, y_rep: Array) -> list[Layer]:
@@ -118,7 +120,9 @@ def residuals(replicates: Replicates, x: str | None = None, by: str | None = Non
         if binary:
             return _binned_means(along[rows], errors[rows], replicated[:, rows])
         bins = [rows[part] for part in summaries.equal_count_bins(along[rows], 12, 25)]
-        points = np.stack([quantiles(np.vstack([errors[part], replicated[:, part]]).T, [0.1, 0.5, 0.9]) for part in bins], -1)
+        points = np.stack(
+            [quantiles(np.vstack([errors[part], replicated[:, part]]).T, [0.1, 0.5, 0.9]) for part in bins], -1
+        )
         lower, upper = quantiles(points[:, 1:].swapaxes(0, 1), [0.05, 0.95]).clip(low, high)
         at = [along[part].mean() for part in bins]
         return [_dots(along[rows], errors[rows], len(errors)), *_envelope(at, points[:, 0], lower, upper)]

@@ -47,7 +47,9 @@ def interval_rows(names: list[str], draws: np.ndarray, title: str, note: str = "
     """A row for each column of `draws`."""
     least, lower, median, upper, most = np.quantile(draws, [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
     at = np.arange(len(names))
-    tips = [f"{number(mid)} ({number(low)} to {number(high)})" for low, mid, high in zip(least, median, most, strict=True)]
+    tips = [
+        f"{number(mid)} ({number(low)} to {number(high)})" for low, mid, high in zip(least, median, most, strict=True)
+    ]
     layers = [
         Layer(POSTERIOR, x=least, x2=most, y=at, y2=at, tip=tips),
         Layer(replace(POSTERIOR, size=5), x=lower, x2=upper, y=at, y2=at, tip=tips),

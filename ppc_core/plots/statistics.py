@@ -27,13 +27,23 @@ SCATTER_POINTS = 1000
 
 def axis_title(found: Check) -> str:
     label = found.statistic.label
-    return f"{label}, replicated − observed" if found.is_discrepancy else f"{label} ({found.units})" if found.units else label
+    return (
+        f"{label}, replicated − observed"
+        if found.is_discrepancy
+        else f"{label} ({found.units})"
+        if found.units
+        else label
+    )
 
 
 def against_reference(found: Check) -> tuple[Array, float]:
     """Values for a histogram and the line to compare them with: for a discrepancy, the differences and 0."""
     with np.errstate(invalid="ignore"):
-        return (found.replicated - found.observed, 0.0) if found.is_discrepancy else (found.replicated, float(found.observed))
+        return (
+            (found.replicated - found.observed, 0.0)
+            if found.is_discrepancy
+            else (found.replicated, float(found.observed))
+        )
 
 
 def edges_for(found: Check, bins: int = 36, limits: tuple[float, float] | None = None) -> Array:
@@ -60,10 +70,14 @@ def _bars(found: Check, edges: Array) -> list[Layer]:
         counts = summaries.bin_counts(values[found.scores == score][None], edges)[0]
         used, tops = counts > 0, floor + counts
         if style is not TIED or used.any():
-            layers.append(Layer(style, x=edges[:-1][used] + gap, x2=edges[1:][used] - gap, y=floor[used], y2=tops[used]))
+            layers.append(
+                Layer(style, x=edges[:-1][used] + gap, x2=edges[1:][used] - gap, y=floor[used], y2=tops[used])
+            )
         floor = tops
     room = 0.07 * (edges[-1] - edges[0])  # for the observed value's label
-    frame = Layer(styles.FRAME, x=against_reference(found)[1] + np.array([-room, room]), y=[0, max(floor.max(), 1) * 1.03])
+    frame = Layer(
+        styles.FRAME, x=against_reference(found)[1] + np.array([-room, room]), y=[0, max(floor.max(), 1) * 1.03]
+    )
     return [*layers, frame, *reference_layers(found)]
 
 
@@ -86,12 +100,18 @@ def histogram_of(checks: Mapping[str, Check], shared_axis: bool = True) -> Figur
 def scatter_of(found: Check) -> Figure:
     shown = summaries.at_most(SCATTER_POINTS, len(found.replicated))
     realised, replicated = np.broadcast_to(found.observed, found.replicated.shape)[shown], found.replicated[shown]
-    ranges = [axis_range(np.median(finite), finite) for values in (realised, replicated) if len(finite := values[np.isfinite(values)])]
+    ranges = [
+        axis_range(np.median(finite), finite)
+        for values in (realised, replicated)
+        if len(finite := values[np.isfinite(values)])
+    ]
     low, high = (float(np.min(ranges)), float(np.max(ranges))) if ranges else (0, 1)
     inside = (np.minimum(realised, replicated) >= low) & (np.maximum(realised, replicated) <= high)
     above = found.scores[shown] == 1
     layers = [
-        Layer(replace(style, mark="point", size=22, opacity=0.7), x=realised[inside & side], y=replicated[inside & side])
+        Layer(
+            replace(style, mark="point", size=22, opacity=0.7), x=realised[inside & side], y=replicated[inside & side]
+        )
         for style, side in ((replace(LOWER, colour=NEUTRAL), ~above), (HIGHER, above))
     ]
     layers.append(Layer(replace(styles.GUIDE, colour=styles.OBSERVED, size=2), x=[low, high], y=[low, high]))
@@ -158,4 +178,9 @@ def joint(replicates: Replicates, statistic: StatisticLike, second: StatisticLik
         ]
     if not layers:
         raise InputError("One of the two statistics is undefined on the observed data. Choose another.")
-    return Figure(layers, x_title, y_title, sentences(count_beyond(np.concatenate(outside), "replicates shown"), groups_note(replicates, by)))
+    return Figure(
+        layers,
+        x_title,
+        y_title,
+        sentences(count_beyond(np.concatenate(outside), "replicates shown"), groups_note(replicates, by)),
+    )

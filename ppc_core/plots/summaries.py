@@ -30,7 +30,9 @@ def axis_range(observed: Array | float, replicated: Array) -> tuple[float, float
     values = replicated[np.isfinite(replicated)].ravel()
     low, high = float(np.min(observed)), float(np.max(observed))
     if len(values):
-        least, lower, first, third, upper, most = quantiles(values[:: len(values) // 100_000 + 1], [0, 0.05, 0.25, 0.75, 0.95, 1])
+        least, lower, first, third, upper, most = quantiles(
+            values[:: len(values) // 100_000 + 1], [0, 0.05, 0.25, 0.75, 0.95, 1]
+        )
         reach = 4 * (third - first) if third > first else max(2 * (upper - lower), most - least)
         low, high = min(low, max(least, first - reach)), max(high, min(most, third + reach))
     margin = 0.0 if high - low > 1e-11 * abs(high) else max(abs(high) * 0.05, 0.5 * (high == 0))
@@ -50,7 +52,7 @@ def value_step(values: Array) -> float:
     distinct = np.unique(values[np.isfinite(values)])
     gaps = np.diff(distinct)
     gaps = gaps[gaps > 1e-11 * np.abs(distinct).max(initial=0)]
-    if not len(gaps) or len(distinct) > max(values.size / 2, 3) and np.any(distinct % 1):
+    if not len(gaps) or (len(distinct) > max(values.size / 2, 3) and np.any(distinct % 1)):
         return 0.0
     steps = gaps / gaps.min()
     return float(gaps.min()) if np.allclose(steps, steps.round(), rtol=0, atol=1e-5) else 0.0
@@ -117,7 +119,9 @@ def pit_values(replicates: Replicates, leave_one_out: bool = False) -> Array:
     if leave_one_out:
         below, tied = np.empty((2, len(y)))
         for rows, _, weights, _ in loo_weights(replicates, draws):
-            below[rows], tied[rows] = (np.vecdot(weights, test(y_rep[:, rows], y[rows]).T) for test in (np.less, np.equal))
+            below[rows], tied[rows] = (
+                np.vecdot(weights, test(y_rep[:, rows], y[rows]).T) for test in (np.less, np.equal)
+            )
     else:
         below, tied = (y_rep < y).mean(axis=0), (y_rep == y).mean(axis=0)
     # The observation takes a place among the replicates, which makes the value exactly uniform.

@@ -33,7 +33,12 @@ def find_separator(text: str) -> str:
     lines = [row[0] for row in _sample(text, NO_SEPARATOR)]
     numbers = [bool(re.fullmatch(r"[-+−]?[\d.]+(,\d+)?", line)) for line in lines]
     # One column of numbers, perhaps with decimal commas or below a title.
-    if any(numbers) and (first := numbers.index(True)) and "," not in lines[first - 1] and sum(numbers) > 0.6 * (len(lines) - first):
+    if (
+        any(numbers)
+        and (first := numbers.index(True))
+        and "," not in lines[first - 1]
+        and sum(numbers) > 0.6 * (len(lines) - first)
+    ):
         return NO_SEPARATOR
     return max(agreeing, key=agreeing.__getitem__, default=NO_SEPARATOR)
 
@@ -64,7 +69,13 @@ def read_cells(text: str, separator: str) -> pd.DataFrame:
             ) from None
         raise InputError("A quotation mark is opened and never closed. Close or remove it.") from None
     # R's write.table gives its row names no heading.
-    if separator in " \t" and len(sample) > 1 and len(sample[0]) == width - 1 > 1 and any(re.fullmatch(r"[-\d.,]+", cell) for cell in sample[1]) and {len(row) for row in sample[1:]} == {width}:
+    if (
+        separator in " \t"
+        and len(sample) > 1
+        and len(sample[0]) == width - 1 > 1
+        and any(re.fullmatch(r"[-\d.,]+", cell) for cell in sample[1])
+        and {len(row) for row in sample[1:]} == {width}
+    ):
         top = cells.ne("").any(axis=1).idxmax()
         cells.loc[top] = ["", *sample[0], ""]
     return cells

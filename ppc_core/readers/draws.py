@@ -77,7 +77,9 @@ def _delimited(text: str) -> pd.DataFrame:
     decimal = "," if separator != "," and "," in "".join(rows[:5]) else "."
     fields = [field.strip('" ') for field in header.strip().split(None if separator == " " else separator)]
     counts = [str(at) for at in range(len(fields) + 1)]
-    named = not re.fullmatch(r"[-+.,\d]+([eE][-+]?\d+)?", fields[0]) or (len(fields) > 3 and fields in (counts[:-1], counts[1:]))
+    named = not re.fullmatch(r"[-+.,\d]+([eE][-+]?\d+)?", fields[0]) or (
+        len(fields) > 3 and fields in (counts[:-1], counts[1:])
+    )
     table = pd.read_csv(
         io.StringIO("\n".join([header, *rows])),
         sep=r"\s+" if separator == " " else separator,
@@ -104,7 +106,7 @@ def _replicate_columns(table: pd.DataFrame, count: int, variable: str | None) ->
         if not fitting:
             sizes = listing(f"{name} has {len(columns):,}" for name, columns in variables.items())
             raise InputError(f"No variable has a value for each of the {count:,} observations: {sizes}.")
-        if len(likely) != 1 or likely[0].lower() == "y" and len(fitting) > 1:
+        if len(likely) != 1 or (likely[0].lower() == "y" and len(fitting) > 1):
             raise InputError(f"Which variable holds the replicates? Name one of: {listing(fitting)}.")
         variable = likely[0]
     if variable not in variables:
@@ -130,6 +132,10 @@ def _netcdf(file: File, variable: str | None) -> tuple[Array | None, Array, str]
         file.require_unpacked(8 * int(np.prod(group[variable].shape, dtype=float)))
         y_rep = group[variable][...].reshape(*group[variable].shape[:2], -1)
         observed = root["observed_data"].variables if "observed_data" in root.groups else {}
-        alike = [name for name in observed if name not in observed[name].dimensions and observed[name].shape == group[variable].shape[2:]]
+        alike = [
+            name
+            for name in observed
+            if name not in observed[name].dimensions and observed[name].shape == group[variable].shape[2:]
+        ]
         match = variable if variable in alike else alike[0] if len(alike) == 1 else None
         return (observed[match][...].ravel() if match else None), y_rep, match or variable

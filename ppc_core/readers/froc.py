@@ -39,7 +39,9 @@ def read_froc(source: Source | pd.DataFrame, levels: int | None = None) -> FrocS
 
 
 def _list_as_table(data: dict[str, Any]) -> pd.DataFrame:
-    columns = {str(name): pd.Series(np.ravel(data[name])) for name in ("h", "f", "m", "q", "c", "NL", "NI") if name in data}
+    columns = {
+        str(name): pd.Series(np.ravel(data[name])) for name in ("h", "f", "m", "q", "c", "NL", "NI") if name in data
+    }
     columns.setdefault("c", pd.Series(np.arange(len(columns["h"]), 0, -1)))  # the most sure level comes first
     return pd.DataFrame(columns)
 
@@ -49,7 +51,9 @@ def _from_table(table: pd.DataFrame) -> FrocStudy:
     if table.empty:
         raise InputError("The table has no rows of counts.")
     numbers_of(table, "confidence")
-    axes = [labels_of(table.get(name, pd.Series(1, table.index)), name) for name in ("confidence", "modality", "reader")]
+    axes = [
+        labels_of(table.get(name, pd.Series(1, table.index)), name) for name in ("confidence", "modality", "reader")
+    ]
     shape = require_size(*(len(axis.levels) for axis in axes))
     place = np.ravel_multi_index([axis.codes for axis in axes], shape)
     rows = np.bincount(place, minlength=int(np.prod(shape))).reshape(shape)
@@ -60,7 +64,9 @@ def _from_table(table: pd.DataFrame) -> FrocStudy:
                 f"The row for modality {modality}, reader {reader}, confidence {level} is {fault}. "
                 "Give each exactly once, with 0 where there were no marks."
             )
-    hits, false_alarms = (numbers_of(table, name)[np.argsort(place)].reshape(shape) for name in ("hits", "false_alarms"))
+    hits, false_alarms = (
+        numbers_of(table, name)[np.argsort(place)].reshape(shape) for name in ("hits", "false_alarms")
+    )
     return FrocStudy(
         hits, false_alarms, _total(table, "n_lesions"), _total(table, "n_images"), axes[1].levels, axes[2].levels
     )

@@ -148,7 +148,9 @@ def _without_footer(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         wordy = not is_number(cells).any() and not is_missing(cells).any()
         set_apart = (np.diff(body.index[max(0, end - 6) : end]) > 1).any()
         is_note = len(cells) == 1 and wordy and (body.shape[1] > 2 or set_apart)
-        if not is_note and not (cells[:1].str.fullmatch(SUMMARY_ROW).any() and (body[cells.index[0]] == cells.iloc[0]).sum() == 1):
+        if not is_note and not (
+            cells[:1].str.fullmatch(SUMMARY_ROW).any() and (body[cells.index[0]] == cells.iloc[0]).sum() == 1
+        ):
             break
         end -= 1
     if not end:

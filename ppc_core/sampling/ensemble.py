@@ -62,7 +62,7 @@ class Ensemble:
 
     def _advance(self, iterations: int, tick: Callable[[int], None], **options: int) -> None:
         steps = self.sampler.sample(self.state, iterations=iterations, skip_initial_state_check=True, **options)
-        for done, self.state in enumerate(steps, 1):  # noqa: B020
+        for done, self.state in enumerate(steps, 1):
             tick(done)
 
     def warm_up(self, tick: Callable[[int], None], length: int = 1) -> None:

@@ -58,7 +58,9 @@ def froc_calibration(scenario: FrocScenario, datasets: int = DATASETS) -> Experi
 
 
 def subsample_sizes(scenario: Scenario) -> list[int]:
-    sizes = sizes_between(scenario.dataset.smallest_n, min(scenario.dataset.largest_n, 1000 if scenario.dataset.truth else LARGE_N))
+    sizes = sizes_between(
+        scenario.dataset.smallest_n, min(scenario.dataset.largest_n, 1000 if scenario.dataset.truth else LARGE_N)
+    )
     return sorted({sizes[at] for at in np.linspace(min(2, len(sizes) // 3), len(sizes) - 1, 6).round().astype(int)})
 
 

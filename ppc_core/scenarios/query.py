@@ -17,7 +17,9 @@ class Query:
         return self.values.get(key, default)
 
     def complain(self, key: str, used: object) -> None:
-        self.complaints[key] = f"The link asks for {key} = {self.values[key][:60]}, which is not on offer. Using {used}."
+        self.complaints[key] = (
+            f"The link asks for {key} = {self.values[key][:60]}, which is not on offer. Using {used}."
+        )
 
     def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
         default = next(iter(options)) if default is None else default

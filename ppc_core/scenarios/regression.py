@@ -61,7 +61,9 @@ class Scenario:
         if (key := query.choice("model", [*choices, CUSTOM])) == CUSTOM:
             first = dataset.models[0]
             family = query.choice("family", FAMILIES, first.family)
-            choice = ModelChoice(CUSTOM, "Your formula", query.text("formula", first.formula), family, query.text("sigma"))
+            choice = ModelChoice(
+                CUSTOM, "Your formula", query.text("formula", first.formula), family, query.text("sigma")
+            )
         else:
             choice = choices[key]
         n = query.number("n", dataset.usual_n, dataset.smallest_n, dataset.largest_n)
@@ -117,7 +119,9 @@ class Scenario:
             groups, numbers = group_columns(subject.design), numeric_columns(subject.design)
             by = next((name for name in (self.by, dataset.by, *groups) if name in groups), "")
             x = next((name for name in (self.x, dataset.x, *numbers) if name in numbers), "")
-            return Columns(groups, numbers, by, x, suitable_statistics(subject.design, subject.y, by, x, dataset.ordered))
+            return Columns(
+                groups, numbers, by, x, suitable_statistics(subject.design, subject.y, by, x, dataset.ordered)
+            )
 
         return remember(("columns", self._model_key, self.by, self.x), survey)
 
@@ -164,7 +168,11 @@ class Scenario:
     def about(self) -> list[str]:
         """The data in words, for a report."""
         dataset = self.dataset
-        drawn = f"Simulated with the dial at {self.dial}." if dataset.truth else f"A subsample of {self.n:,} rows." * (self.n < dataset.largest_n)
+        drawn = (
+            f"Simulated with the dial at {self.dial}."
+            if dataset.truth
+            else f"A subsample of {self.n:,} rows." * (self.n < dataset.largest_n)
+        )
         return [dataset.title, dataset.story * (not dataset.code), dataset.credit, drawn]
 
     @property

@@ -95,7 +95,11 @@ def weigh(value: object, seen: set[int]) -> int:
         return 16 * value.size
     if isinstance(value, str | bytes):
         return len(value)
-    parts = value if isinstance(value, list | tuple) else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    parts = (
+        value
+        if isinstance(value, list | tuple)
+        else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    )
     return 100 + sum(weigh(part, seen) for part in parts)
 
 
