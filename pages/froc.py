@@ -137,7 +137,7 @@ with page("froc", KEYS) as query:
     with size:
         sizes = sizes_between(min(FEWEST_LESIONS, example.lesions), example.most_lesions)
         widgets.slider("Sample size (lesions)", "lesions", sizes, scenario.study.n_lesions)
-    with more, st.popover("More", icon=":material/tune:", width="stretch"):
+    with more, st.popover("More", width="stretch"):
         controls.sampling(scenario.sampling)
     show.small(example.story, example.credit)
     view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items()})

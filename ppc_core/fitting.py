@@ -78,12 +78,16 @@ class Diagnostics:
     def converged(self) -> bool:
         return not self.problems
 
-    def __repr__(self) -> str:
-        state = "Converged" if self.converged else f"Not converged ({'; '.join(self.problems)})"
+    @property
+    def figures(self) -> str:
         return (
-            f"{state}. R-hat {self.max_rhat:.3f}, bulk ESS {self.min_ess:,.0f}, tail ESS {self.min_tail_ess:,.0f}, "
+            f"R-hat {self.max_rhat:.3f}, bulk ESS {self.min_ess:,.0f}, tail ESS {self.min_tail_ess:,.0f}, "
             f"acceptance {self.acceptance:.0%}, divergent steps {self.divergences:,}."
         )
+
+    def __repr__(self) -> str:
+        state = "Converged" if self.converged else f"Not converged ({'; '.join(self.problems)})"
+        return f"{state}. {self.figures}"
 
 
 @dataclass(frozen=True, eq=False)

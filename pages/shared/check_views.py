@@ -33,22 +33,22 @@ def all_statistics(scenario: Scenario) -> None:
 
 
 def overview(scenario: Scenario, query: Query) -> None:
+    scenario.replicates()  # a model that cannot be fitted says so once, above all else
     left, right = st.columns([3, 2], gap="large")
-    with left, show.guarded():
+    with left.container(), show.guarded():
         if query.text("pin"):
             _beside_pinned(scenario, query.text("pin"))
         else:
             result(scenario)
         _next_steps(scenario, query)
-    below = st.columns(2, gap="large")
-    offers, by = plots.suitable_plots(scenario.replicates()), scenario.columns.by
-    first = next(iter(offers.values()))
-    second = offers["groups" if by and "groups" in offers else "ribbon" if "ribbon" in offers else "pit"]
-    for place, offer in zip(below, (first, second), strict=True):
+    offers, columns = plots.suitable_plots(scenario.replicates()), scenario.columns
+    second = "groups" if columns.by and "groups" in offers else "ribbon" if "ribbon" in offers else "pit"
+    options = {"groups": {"by": columns.by}, "ribbon": {"x": columns.x}}
+    for place, key in zip(left.columns(2, gap="medium"), (next(iter(offers)), second), strict=True):
         with place:
+            offer = offers[key]
             show.heading(offer.title)
-            options = {"x": scenario.columns.x} if offer.takes else {"by": by} if offer.plot is plots.groups else {}
-            show.figure(scenario.figure(offer.plot, **options), offer.plot.reading, 0.5)
+            show.figure(scenario.figure(offer.plot, **options.get(key, {})), offer.plot.reading, 0.3, 280)
     with right:
         all_statistics(scenario)
         show.small("Click a statistic to see it.", scenario.dataset.limit)
@@ -139,6 +139,7 @@ def model(scenario: Scenario, query: Query) -> None:
     with left:
         show.heading(f"{built.family.label}: {built.formula}" + f", spread by {built.sigma}" * bool(built.sigma))
         st.latex(r"\begin{gathered}" + r"\\".join(built.equations()) + r"\end{gathered}")
+        show.small(built.key_to_equations)
         show.heading("Priors")
         names = list(built.priors)[-MOST_EDITABLE:]
         for row in range(0, len(names), 2):
@@ -201,6 +202,6 @@ def sampler(scenario: Scenario, query: Query) -> None:
     scenario = replace(scenario, source="posterior")
     with st.container(horizontal=True, vertical_alignment="center"):
         move_switch(scenario)
-        show.lead(repr(scenario.fit().diagnostics))
+        show.lead(scenario.fit().diagnostics.figures)
     mixing(scenario)
     estimates(scenario.fit())

@@ -116,7 +116,7 @@ def sampling(settings: Sampling) -> None:
 
 def more(scenario: Scenario, sources: bool = False) -> None:
     """The rare controls, folded away."""
-    with st.popover("More", icon=":material/tune:", width="stretch"):
+    with st.popover("More", width="stretch"):
         try:
             columns = scenario.columns
             if sources and not scenario.dataset.imported:

@@ -122,7 +122,7 @@ def areas(scenario: FrocScenario, query: Query) -> None:
         differences = remember(("differences", scenario.key, compared), lambda: auc_differences(fit, compared))
         if len(differences):
             show.heading(f"Differences in AUC, with false alarms per {scenario.per}")
-            st.html(markup.frame(differences.round(3)))
+            st.html(markup.differences(differences))
             show.small(AUC_CAVEAT, essential=True)
 
 

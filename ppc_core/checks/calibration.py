@@ -18,6 +18,7 @@ from ppc_core.replicates import Progress
 
 REFIT_DRAWS = 800
 REFIT_BUDGET = 2
+LEAST_VARIATION = 1 / np.sqrt(REFIT_DRAWS)  # twice the Monte Carlo error of a refit's p
 MAX_DATASETS = 100_000
 
 
@@ -90,8 +91,14 @@ class Calibration:
         return self.p_values[statistic][self.refits.usable(list(self.checks).index(statistic))]
 
     def calibrated(self, statistic: str) -> tuple[float, float]:
-        """The share of simulated p-values below the real one (Hjort, Dahl and Steinbakk 2006), and its error."""
-        return share((np.sign(self.checks[statistic].p_value - self.trusted(statistic)) + 1) / 2)
+        """The share of simulated p-values below the real one (Hjort, Dahl and Steinbakk 2006), and its error.
+
+        Both are NaN where p barely varies between data sets: ranking it would rank only Monte Carlo noise.
+        """
+        simulated = self.trusted(statistic)
+        if len(simulated) < 2 or simulated.std() < LEAST_VARIATION:
+            return np.nan, np.nan
+        return share((np.sign(self.checks[statistic].p_value - simulated) + 1) / 2)
 
     def summary(self) -> pd.DataFrame:
         columns = ["p", "calibrated p", "calibrated se", "share flagged", "flagged se", "data sets"]

@@ -17,6 +17,7 @@ SMALLEST_N = 10
 LARGEST_SIMULATED_N = 5000
 USUAL_DIAL = 0.7
 FEW_LEVELS = 8
+USABLE = 3  # values in a group: enough for a line and a spread of its own
 
 
 @dataclass(frozen=True)
@@ -126,17 +127,17 @@ class Dataset:
 def subsample(table: pd.DataFrame, n: int, seed: int = 1, columns: Sequence[str] = ()) -> pd.DataFrame:
     """n random rows; for one seed, a smaller sample lies inside a larger one.
 
-    Rows that keep small groups usable come first: in each group of `columns`, each of the others takes two values.
+    Rows that keep small groups usable come first: in each group of `columns`, each of the others takes three values.
     """
     checked_count("n", n, len(table))
     order = np.random.default_rng([checked_seed(seed), 5]).permutation(len(table))
     complete = table[list(columns)].reset_index(drop=True).iloc[order].dropna()
     codes = {name: pd.factorize(values)[0] for name, values in complete.items()}
-    turn = np.full(len(table), 2)
+    turn = np.full(len(table), USABLE)
     for groups in (0, *(values for values in codes.values() if values.max(initial=0) < FEW_LEVELS)):
         for values in codes.values():
             pairs, firsts = np.unique(groups * len(table) + values, return_index=True)
             for group in np.unique(pairs // len(table)):
-                rows = complete.index.to_numpy()[np.sort(firsts[pairs // len(table) == group])[:2]]
+                rows = complete.index.to_numpy()[np.sort(firsts[pairs // len(table) == group])[:USABLE]]
                 turn[rows] = np.minimum(turn[rows], np.arange(len(rows)))
     return table.iloc[np.sort(order[np.argsort(turn[order], kind="stable")[:n]])]

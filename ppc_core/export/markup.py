@@ -1,6 +1,6 @@
 """Results as HTML, for pages and reports alike. Every piece of text is escaped here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
@@ -35,11 +35,11 @@ def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
     return tag("div", tag("table", head, tag("tbody", *body)), kind="results")
 
 
-def frame(data: pd.DataFrame, most: int = 60) -> Html:
+def frame(data: pd.DataFrame, most: int = 60, form: Callable[[float], str] = number) -> Html:
     """An index of labels becomes the first column."""
     labelled = not pd.api.types.is_integer_dtype(data.index)
     rows = [
-        [number(cell) if isinstance(cell, float) else cell for cell in row] for row in data[:most].itertuples(labelled)
+        [form(cell) if isinstance(cell, float) else cell for cell in row] for row in data[:most].itertuples(labelled)
     ]
     shown = table([""] * labelled + list(data.columns), rows)
     return (
@@ -47,6 +47,12 @@ def frame(data: pd.DataFrame, most: int = 60) -> Html:
         if len(data) <= most
         else tag("div", shown, tag("p", f"The first {most} of {len(data):,} rows.", kind="small"))
     )
+
+
+def differences(data: pd.DataFrame) -> Html:
+    """A table of `auc_differences`. Draws cannot show a chance of exactly 0 or 1."""
+    chances = ["< 0.001" if p < 0.001 else "> 0.999" if p > 0.999 else f"{p:.3f}" for p in data["Pr(A > B)"]]
+    return frame(data.assign(**{"Pr(A > B)": chances}), form=lambda value: f"{value:.3f}".replace("-", "−"))
 
 
 def badge(found: Check, text: str = "") -> Html:

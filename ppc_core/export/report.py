@@ -134,7 +134,7 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
         ],
         f"AUC, with false alarms per {model.per}": [
             markup.frame(areas),
-            *([markup.frame(differences), AUC_CAVEAT] * (len(differences) > 0)),
+            *([markup.differences(differences), AUC_CAVEAT] * (len(differences) > 0)),
         ],
         "Data": [*about, markup.frame(model.study.table(), 500)],
         "Model and priors": [_lines(model.describe())],

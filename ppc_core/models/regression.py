@@ -297,5 +297,10 @@ class Regression:
             lines.append(rf"{symbol}_i \text{{ known}}" if known else rf"\log{symbol}_i = z_i^\top \gamma")
         return [rf"y_i \sim {outcome}", *lines]
 
+    @property
+    def key_to_equations(self) -> str:
+        slopes = self._coordinates.parts[0].names[self._has_intercept :]
+        return listing(f"x{at} is {name}" for at, name in enumerate(slopes, 1))
+
     def __repr__(self) -> str:
         return "\n".join(self.describe())

@@ -179,8 +179,8 @@ def plug_in(posterior: Check, fixed: Check) -> Figure:
     ]
     wide, tight = (with_units(number(float(np.ptp(found.interval))), found.units) for found in (posterior, fixed))
     note = (
-        f"90% interval: {wide} wide against the plug-in's {tight}, a factor of {width_ratio(posterior, fixed):.2f}. "
-        f"Posterior predictive: {posterior.p_text}. Plug-in: {fixed.p_text}."
+        f"90% interval: {wide} wide against the plug-in's {tight}, a factor of {width_ratio(posterior, fixed):.2f}.\n"
+        f"Posterior predictive: {posterior.p_text}.\nPlug-in: {fixed.p_text}."
     )
     return Figure(layers, axis_title(posterior), "Share of replicates", note)
 
@@ -201,7 +201,7 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
     edges = summaries.bin_edges(
         *summaries.axis_range(np.append(replicates.y, np.median(datasets)), datasets), 0, float(design.discrete), 18
     )
-    rows, layers = summaries.at_most(350, len(replicates.y)), []
+    rows, layers = summaries.at_most(400, len(replicates.y)), []
     along = predictor(replicates, x) if x else None
     for at, y in enumerate(datasets, 1):
         real = reveal and at == place
@@ -221,5 +221,5 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
     return Figure(
         layers,
         note=f"Each panel shows {what}, on the same axes.",
-        layout=Layout(400, columns=4, hide_x=True, hide_y=True),
+        layout=Layout(470, columns=6, hide_x=True, hide_y=True),
     )

@@ -88,7 +88,7 @@ def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool) -> 
         }
     elif whole:
         options["tickMinStep"] = 1
-    scale = {"zero": False, "nice": False, "reverse": named and axis == "y", "padding": 0 if hidden else 6}
+    scale = {"zero": False, "nice": False, "reverse": named and axis == "y", "padding": 6}
     return {"field": axis, "type": "quantitative", "scale": scale, "axis": None if hidden else options, "stack": None}
 
 
@@ -138,20 +138,20 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
     drawn = _arrange(alt.layer(*layers, data=alt.NamedData("marks")), layout)
     small, large = 12 * layout.zoom, 13 * layout.zoom
     return drawn.add_params(alt.param("x_ticks", labels.x_ticks), alt.param("y_ticks", labels.y_ticks)).configure(
-        axis={"labelFontSize": small, "titleFontSize": large, "titleFontWeight": "normal", "titlePadding": 8},
+        axis={"labelFontSize": small, "titleFontSize": large, "titleFontWeight": "normal", "titlePadding": 8, "labelPadding": 5},
         legend={"labelFontSize": large, "padding": 0},
-        header={"labelFontSize": large, "labelPadding": 14},
-        view={"stroke": None},
+        header={"labelFontSize": large, "labelPadding": 3 if layout.hide_x else 14},
+        view={"stroke": "#88888855" if layout.hide_x and layout.hide_y else None},
     )
 
 
 def _arrange(layered: alt.LayerChart, layout: Layout) -> Any:
     if not layout.panels:
         return layered.properties(height=layout.height)
-    columns = min(layout.columns, layout.panels, max(2, layout.width // 170))
+    columns = min(layout.columns, layout.panels, max(2, layout.width // (115 if layout.hide_x else 170)))
     rows = -(-layout.panels // columns)
     gaps = 18 + 45 * (layout.free_y and not layout.hide_y)
-    width = (layout.width - 70 * layout.zoom) // columns - gaps
+    width = (layout.width - (0 if layout.hide_y or layout.free_y else 45) * layout.zoom) // columns - gaps
     height = max(75, (layout.height - 70) // rows - 25)
     panel = alt.Facet(
         "panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width}

@@ -1,5 +1,6 @@
 """A figure is layers of plain numbers, each with a style. Only `drawing` knows Altair."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, update_wrapper
@@ -89,7 +90,7 @@ class Figure:
         if "place" not in self.table:
             drawn.width = layout.get("width", 620)
         if self.note:
-            drawn.title = alt.Title(self.note, orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
+            drawn.title = alt.Title(textwrap.wrap(self.note, 105), orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
         return drawn
 
 

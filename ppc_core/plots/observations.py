@@ -82,10 +82,7 @@ def _dots(x: Array, y: Array, total: int) -> Layer:
 
 @Plot
 def ribbon(replicates: Replicates, x: str, by: str | None = None) -> Figure:
-    """Bands hold 50% and 90% of the replicated values along the predictor. The dots should fill them alike.
-
-    For a yes-or-no outcome, the observed share in each bin lies within the band of replicated shares.
-    """
+    """What the model predicts along the predictor, with the data on top. They should follow it and fill it."""
     y, y_rep, along = replicates.y, some_replicates(replicates, 400), predictor(replicates, x)
     low, high = axis_range(y, y_rep)
 
@@ -102,8 +99,11 @@ def ribbon(replicates: Replicates, x: str, by: str | None = None) -> Figure:
             _dots(along[rows], y[rows], len(y)),
         ]
 
-    shown = summaries.shown_note(MOST_POINTS, len(y)) * (replicates.design.kind != "binary")
-    note = sentences(beyond(y_rep, low, high), shown, groups_note(replicates, by))
+    note = "The line is the observed share in bins, and the band holds 90% of replicated shares."
+    if replicates.design.kind != "binary":
+        shown = summaries.shown_note(MOST_POINTS, len(y))
+        note = sentences("The bands hold 50% and 90% of replicated values.", beyond(y_rep, low, high), shown)
+    note = sentences(note, groups_note(replicates, by))
     return Figure(by_group(replicates, by, draw), replicates.design.axis_label(x), replicates.design.label, note)
 
 

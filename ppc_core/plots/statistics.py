@@ -19,7 +19,7 @@ from ppc_core.plots.panels import groups_note
 from ppc_core.plots.summaries import axis_range, count_beyond, sentences
 from ppc_core.replicates import Replicates
 
-LOWER = Style("rect", "#A9CDEC", "Lower")
+LOWER = Style("rect", f"{REPLICATED}66", "Lower")
 HIGHER = Style("rect", REPLICATED, "Higher (p is their share)")
 TIED = Style("rect", OTHER, "Tied (count half)")
 SCATTER_POINTS = 1000
@@ -145,7 +145,7 @@ def statistic(replicates: Replicates, statistic: StatisticLike, by: str | None =
     checks, reason = {}, "it is undefined there"
     for name, rows in split(replicates.design, by).items():
         try:
-            checks |= {name: found for found in check_all(replicates, [statistic], rows)}
+            checks.update((name, found) for found in check_all(replicates, [statistic], rows))
         except InputError as error:
             reason = str(error).rstrip(".")
     if not checks:

@@ -16,8 +16,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
+from bs4 import UnicodeDammit
 from python_calamine import CalamineWorkbook
 
 from ppc_core.errors import InputError
@@ -83,8 +83,9 @@ class File:
             raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
 
     def text(self) -> str:
-        best = charset_normalizer.from_bytes(self.content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if best is None or "\0" in (text := str(best)):
+        # Tries the encodings in order. Statistical guessers misread some short UTF-8 files.
+        text = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        if not text or "\0" in text:
             raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
         return text
 

@@ -40,7 +40,7 @@ def read_jafroc(file: File, levels: int | None) -> FrocStudy:
     # The new form lists every reader and modality, even one without a mark.
     listed = {name: _listed(truth, name) for name in ("ModalityID", "ReaderID")}
     modalities, readers = (labels_of(pd.Series([*marks[name], *listed[name]]), name) for name in listed)
-    level = _bin(marks["rating"].to_numpy(), levels)
+    level = bin_ratings(marks["rating"].to_numpy(), levels)
     counts = np.zeros((2, *require_size(level.max() + 1, len(modalities.levels), len(readers.levels))))
     is_alarm = (marks.index >= len(hits)).astype(int)
     np.add.at(counts, (is_alarm, level, modalities.codes[: len(marks)], readers.codes[: len(marks)]), 1)
@@ -87,9 +87,9 @@ def _refuse_other_paradigms(
     ratings = pd.concat([hits, alarms]).groupby(list(MARK)).size()
     cells = len(ratings.index.droplevel("CaseID").unique())
     one_rating_each = len(ratings) and (ratings == 1).all() and len(ratings) == cells * truth["CaseID"].nunique()
-    if "lroc" in stated:
-        paradigm = "LROC"
-    elif "roc" in stated or (one_rating_each and "froc" not in stated):
+    if named := stated & {"roc", "lroc"}:
+        paradigm = named.pop().upper()
+    elif one_rating_each and "froc" not in stated:
         paradigm = "LROC" if alarms["CaseID"].isin(lesions["CaseID"]).any() else "ROC"
     else:
         return
@@ -113,7 +113,7 @@ def _check_marks(truth: pd.DataFrame, lesions: pd.DataFrame, hits: pd.DataFrame,
             raise InputError(f"{', '.join(f'{name} {value}' for name, value in rows.iloc[0].items())} {fault}.")
 
 
-def _bin(ratings: Array, levels: int | None) -> Array:
+def bin_ratings(ratings: Array, levels: int | None) -> Array:
     """Each mark's level, from 0. Levels hold about equally many marks, and equal ratings stay together."""
     distinct, index, counts = np.unique(ratings, return_inverse=True, return_counts=True)
     if levels is None:

@@ -99,6 +99,8 @@ def tidy(cells: pd.DataFrame, separator: str = "", decimal: str | None = None) -
     header, notes = cells.iloc[at], [f"Skipped the text above the header in line {cells.index[at]}."] * (at > 0)
     body = _without_footer(cells[at + 1 :], notes)
     body = body[~body.eq(header).all(axis=1)]  # the header again, where pages or files were joined
+    if body.empty:
+        raise InputError("The table has a header but no rows.")
     body = body.loc[:, header.ne("") | body.ne("").any(axis=0)]
     body.columns = _names(header[body.columns], body, separator)
     table = convert(body, separator, decimal, notes).reset_index(drop=True)
@@ -153,8 +155,6 @@ def _without_footer(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         ):
             break
         end -= 1
-    if not end:
-        raise InputError("The table has a header but no rows.")
     if end < len(body):
         notes.append(f"Left out the totals or notes below the table, in line {listing(body.index[end:])}.")
     return body[:end]

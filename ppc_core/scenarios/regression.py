@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,7 +48,7 @@ class Scenario:
     choice: ModelChoice
     n: int
     dial: float = USUAL_DIAL
-    sampling: Sampling = Sampling()
+    sampling: Sampling = field(default_factory=Sampling)
     source: str = "posterior"
     stat: str = ""
     by: str = ""

@@ -1,0 +1,100 @@
+import io
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ppc_core as ppc
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.examples.own import OWN, own_dataset, write_formula
+from ppc_core.export import scripts
+from ppc_core.export.csv import replicates_csv
+from ppc_core.export.report import picture
+from ppc_core.readers.files import File
+from ppc_core.scenarios.froc import FrocScenario
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.regression import Scenario
+
+MARKUP = "<img src=x onerror=alert(1)>'\"`"
+
+
+def odd_table():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame({MARKUP: rng.normal(size=40), "=1+1": ["<script>", "@b"] * 20})
+
+
+def run(script):
+    names = {}
+    exec(script, names)
+    return names
+
+
+def tags(html):
+    found, parser = [], HTMLParser()
+    parser.handle_starttag = lambda name, attributes: found.append((name, dict(attributes)))
+    parser.feed(html)
+    return found
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"data": "fev654", "n": "50", "seed": "9", "model": "spread_age", "stat": "sd_ratio"},
+        {"data": "skew", "dial": "0.3", "source": "prior", "priors": '{"x": "normal(0, 1)"}'},
+        {"data": "eight_schools", "model": "multilevel", "source": "new_groups", "move": "stretch"},
+    ],
+)
+def test_the_script_reproduces_the_screen(values):
+    scenario = Scenario.from_query(Query(values))
+    assert np.array_equal(run(scripts.check_script(scenario))["check"].replicated, scenario.check().replicated)
+
+
+def test_the_script_reproduces_an_upload_with_odd_names(tmp_path):
+    odd_table().to_csv(path := tmp_path / "it's.csv", index=False)
+    choice = ModelChoice("normal", "Normal", write_formula(MARKUP, ["=1+1"]))
+    dataset = own_dataset(path.name, ppc.read_table(path), choice, False, f"data = ppc.read_table({str(path)!r})")
+    scenario = Scenario.from_query(Query({"n": "20", "stat": "sd_ratio"}), {OWN: dataset})
+    assert run(scripts.check_script(scenario))["check"].p_value == scenario.check().p_value
+    fits = run(scripts.comparison_script([scenario]))["fits"]
+    assert ppc.loo(fits["Normal"]).elpd == scenario.loo().elpd
+
+
+def test_the_froc_script_reproduces_the_screen():
+    scenario = FrocScenario.from_query(Query({"study": "chakraborty4", "lesions": "100", "per": "image", "measure": "deviance"}))
+    assert np.array_equal(run(scripts.froc_script(scenario))["chi"].total, scenario.breakdown().total)
+    assert repr(eval(f"ppc.{scenario.study!r}")) == repr(scenario.study)
+
+
+def test_reports_are_self_contained_and_keep_text_as_text():
+    fit = ppc.fit(ppc.Regression(write_formula(MARKUP, ["=1+1"]), odd_table()))
+    study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, [MARKUP], ["<script>", "b"])
+    for subject in (fit, {MARKUP: fit, "b": fit}, ppc.fit(ppc.Froc(study))):
+        html = ppc.report(subject).html()
+        found = tags(html)
+        assert "svg" in dict(found)
+        assert not {"script", "img", "link", "iframe"} & set(dict(found))
+        assert not [key for _, attributes in found for key in attributes if re.match("on|src|href", key)]
+        assert all(word in html for word in ("&lt;img src=x", "seed 1", "R-hat", "emcee 3", "normal(0"))
+    assert ppc.check(fit.replicate(), "max(y)").p_text in ppc.report(fit, ["max(y)"]).html()
+
+
+def test_pictures(lecture):
+    figure = ppc.plots.histogram.figure(ppc.check(lecture, "min(y)"))
+    assert b"observed 1.46 L" in picture(figure, "svg")
+    assert picture(figure, "png").startswith(b"\x89PNG")
+
+
+def test_text_never_becomes_a_spreadsheet_formula():
+    table = pd.DataFrame({"=a": ["+1", " @x", "fine"], "n": [-1.5, 2, 3]}, index=["-r", "s", "t"])
+    back = pd.read_csv(io.BytesIO(ppc.to_csv(table)))
+    assert back.to_numpy().tolist() == [["'-r", "'+1", -1.5], ["s", "' @x", 2], ["t", "fine", 3]]
+    assert back.columns[1] == "'=a"
+
+
+def test_exported_replicates_read_back():
+    replicates = ppc.fit(ppc.Regression("time ~ 1", ppc.example("newcomb")), 1000).replicate()
+    back = ppc.read_draws(File("replicates.csv", replicates_csv(replicates)), replicates.y)
+    np.testing.assert_allclose(back.y_rep, replicates.y_rep, rtol=1e-12)

@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import integrate, stats
+
+import ppc_core as ppc
+from ppc_core.checks.pareto import tail_index
+from ppc_core.models.froc import interval_chances
+from tests.oracles import assert_gradient_matches
+
+STUDY = ppc.example_study("odd_reader")
+
+
+@pytest.fixture(scope="module")
+def shared():
+    return ppc.fit(ppc.Froc(STUDY))
+
+
+def test_a_small_table_by_hand(shared):
+    """z = (0, 1), μ = 1, σ = 1, 100 lesions on 50 images. Φ(0) = 0.5, Φ(1) = 0.8413447."""
+    study = ppc.FrocStudy(np.reshape([30, 55], (2, 1, 1)), np.reshape([20, 10], (2, 1, 1)), 100, 50)
+    theta = {"z": np.tile([0.0, 1.0], (4, 2, 1)), "mu": np.ones((4, 2, 1, 1)), "sigma": np.ones((4, 2, 1, 1))}
+    fit = ppc.Fit(model := ppc.Froc(study, per="image"), model.y, theta, shared.diagnostics, seed=1)
+    chi = ppc.chi_square(fit)
+    # Expected hits: 100 × (0.5 − 0.1586553) and 100 × 0.5. False alarms: 50 × (0.6931472 − 0.1727538) and 50 × 0.1727538.
+    hits = [(30 - 34.13447) ** 2 / 34.13447, (55 - 50) ** 2 / 50]
+    alarms = [(20 - 26.01967) ** 2 / 26.01967, (10 - 8.63769) ** 2 / 8.63769]
+    np.testing.assert_allclose(chi.hit_term[0].ravel(), hits, rtol=1e-5)
+    np.testing.assert_allclose(chi.false_alarm_term[0].ravel(), alarms, rtol=1e-5)
+    assert chi.posterior_mean == chi.at_posterior_mean == pytest.approx(sum(hits + alarms), rel=1e-5)
+    assert chi.explain(1)[2] == "(55 − 50)² / 50 = 0.500"
+    observed, expected = np.array([30, 55, 20, 10, 15]), np.array([34.13447, 50, 26.01967, 8.63769, 15.86553])
+    g_squared = 2 * np.sum(observed * np.log(observed / expected) - observed + expected)
+    assert ppc.chi_square(fit, "deviance").posterior_mean == pytest.approx(g_squared, rel=1e-5)
+    tukey = np.sum((np.sqrt(observed) - np.sqrt(expected))[:4] ** 2)
+    assert ppc.chi_square(fit, "freeman_tukey").posterior_mean == pytest.approx(tukey, rel=1e-5)
+
+
+@pytest.mark.parametrize("thresholds", ["shared", "separate"])
+@pytest.mark.parametrize("levels", [1, 5])
+def test_gradient_matches_finite_differences(thresholds, levels):
+    study = ppc.FrocStudy(STUDY.hits[:levels, :2, :2], STUDY.false_alarms[:levels, :2, :2], 150, 60)
+    model = ppc.Froc(study, thresholds)
+    assert_gradient_matches(model.target(np.array([model.y, model.y // 2])))
+
+
+def test_density_matches_scipy():
+    study = ppc.example_study("chakraborty4")
+    model = ppc.Froc(study)
+    target, differences = model.target(model.y[None]), []
+    for position in target.start + np.random.default_rng(0).normal(0, 0.2, (4, *target.start.shape)):
+        z, mu, sigma, _ = (values.ravel() for values in model.parameters(position[None]).values())
+        chances, rates = np.diff(stats.norm.cdf([-np.inf, *z, np.inf], mu, sigma)), -np.diff([*-stats.norm.logcdf(z), 0])
+        likelihood = stats.multinomial.logpmf([397 - study.hits.sum(), *study.hits.ravel()], 397, chances)
+        likelihood += stats.poisson.logpmf(study.false_alarms.ravel(), 397 * rates).sum()
+        prior = stats.norm.logpdf([z[0], *mu], 0, [3, 5]).sum() + stats.lognorm.logpdf(np.diff(z), 1, scale=np.exp(-0.7)).sum()
+        prior += stats.lognorm.logpdf(sigma, 1, scale=np.exp(0.5)).sum()
+        jacobian = np.log(np.diff(z)).sum() + 2 * np.log(sigma).sum()
+        differences.append(target.density(position[None])[0].item() - likelihood - prior - jacobian)
+    assert np.ptp(differences) < 1e-8
+
+
+def test_replicates_have_multinomial_and_poisson_moments(shared):
+    model = shared.plug_in().predictive(slice(4000))
+    counts, mean = model.sample(np.random.default_rng(0)), model.expected[0]
+    variance = np.where(np.arange(200) < 100, mean * (1 - mean / 150), mean)
+    assert np.abs((counts.mean(axis=0) - mean) / np.sqrt(variance / 4000)).max() < 4.5
+    np.testing.assert_allclose(counts.var(axis=0), variance, rtol=0.11)
+
+
+@given(st.lists(st.floats(-30, 30), min_size=1, max_size=5))
+def test_chances_sum_to_one_and_mirror(cuts):
+    cuts = np.sort(cuts)
+    chances = interval_chances(cuts)
+    assert chances.sum() == pytest.approx(1)
+    assert (chances[0], chances[-1]) == pytest.approx((stats.norm.cdf(cuts[0]), stats.norm.sf(cuts[-1])), rel=1e-9, abs=0)
+
+
+def test_auc_is_the_area_under_the_afroc_curve(shared):
+    mu, sigma, auc = (shared.draws[name][0, 0, 0] for name in ("mu", "sigma", "auc"))
+    assert integrate.quad(lambda x: stats.norm.sf(stats.norm.ppf(1 - x), mu, sigma), 0, 1)[0] == pytest.approx(auc)
+    row = ppc.auc_differences(shared).iloc[0]
+    assert row["Pr(A > B)"] == np.mean(shared.draws["auc"][:, 0].mean(1) > shared.draws["auc"][:, 1].mean(1))
+
+
+def test_the_odd_reader_is_exposed_and_repaired(shared):
+    chi = ppc.chi_square(shared)
+    assert chi.check().verdict == chi.check(reader=3).verdict == "failure"
+    assert "reader 3" in chi.location.partition(";")[0]
+    assert chi.posterior_mean > chi.at_posterior_mean
+    assert ppc.chi_square(ppc.fit(ppc.Froc(STUDY, "separate"))).check().verdict == "reasonable"
+    assert ppc.chi_square(ppc.fit(ppc.Froc(ppc.example_study("agreeing_readers")))).check().verdict == "reasonable"
+
+
+def test_slices_are_ordinary_checks(shared):
+    sliced = ppc.chi_square(shared).check(term="hits", modality="B")
+    typed = ppc.check(shared.replicate(), "chi_square(y[term == 'hits' & modality == 'B'])")
+    np.testing.assert_allclose([sliced.observed, sliced.replicated], [typed.observed, typed.replicated])
+
+
+def test_a_heavy_tail_makes_the_median_lead():
+    study = ppc.FrocStudy(np.reshape([3, 10, 100], (3, 1, 1)), np.reshape([60, 0, 1], (3, 1, 1)), 120, 50)
+    chi = ppc.chi_square(fit := ppc.fit(ppc.Froc(study)))
+    heavy = ppc.ChiSquare(**{**{name: getattr(chi, name) for name in chi.__dataclass_fields__}, "terms": np.exp(np.minimum(chi.terms, 300))})
+    assert not heavy.mean_is_estimable
+    assert "Posterior median" in repr(heavy)
+    assert ppc.chi_square(fit, "deviance").mean_is_estimable
+    assert tail_index(stats.genpareto.rvs(0.9, size=40_000, random_state=0)) == pytest.approx(0.9, abs=0.15)
+
+
+def test_thinning_is_nested_and_proportional():
+    study = ppc.example_study("chakraborty3")
+    small, large = study.thin(50), study.thin(130)
+    for name in ("hits", "false_alarms"):
+        assert (getattr(small, name) <= getattr(large, name)).all()
+        average = np.mean([getattr(study.thin(130, seed), name) for seed in range(300)], axis=0)
+        np.testing.assert_allclose(average, getattr(study, name) * 130 / 259, atol=0.7)
+
+
+@pytest.mark.parametrize(("hits", "alarms"), [([0, 0], [0, 0]), ([0, 20], [0, 0]), ([0, 0], [900, 3]), ([7], [2])])
+def test_sparse_studies_converge(hits, alarms):
+    fit = ppc.fit(ppc.Froc(ppc.FrocStudy(np.reshape(hits, (-1, 1, 1)), np.reshape(alarms, (-1, 1, 1)), 20, 10)))
+    assert fit.diagnostics.converged
+    assert not np.isnan(ppc.chi_square(fit).total).any()

@@ -1,0 +1,133 @@
+"""The pages without a browser: every view runs, and seeded random use of the controls breaks nothing."""
+
+import os
+import random
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ppc_core.lessons.lesson import lesson_files
+from ppc_core.scenarios import experiments
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.regression import Scenario
+
+WALKS = int(os.environ.get("WALKS", "2"))
+TYPED = ["sd(y[Smoke == 'Yes'])", "mean(y > 1)", "max(", "y ~ 1", "FEV ~ Age + (1 | Smoke)", "normal(0, 1)", "x", "", "<b>"]
+
+
+@pytest.fixture(autouse=True)
+def short_experiments(monkeypatch):
+    real = experiments.Experiment
+    monkeypatch.setattr(experiments, "Experiment", lambda key, jobs, combine: real(key, jobs[:3], combine))
+
+
+def opened(page, **values):
+    app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=120)
+    app.query_params.update(values)
+    if page != "check":
+        app.run().switch_page(f"pages/{page}.py")
+        app.query_params.update(values)
+    return sound(app.run())
+
+
+def choose(widget, label):
+    """AppTest takes an option's value, and shows only its label."""
+    options = widget.format_func.__self__
+    return widget.set_value(next(key for key in options if options[key] == label))
+
+
+def use(widget, rng):
+    if widget.type == "button":
+        widget.click()
+    elif widget.type == "toggle":
+        widget.set_value(not widget.value)
+    elif widget.type == "text_input":
+        widget.set_value(rng.choice(TYPED))
+    elif widget.type == "select_slider":
+        text = rng.choice([widget.options[0], rng.choice(widget.options[:12])]).replace(",", "")
+        widget.set_value(float(text) if "." in text else int(text))
+    elif widget.label in ("Chart for a slide", "Model whose draws to download"):
+        widget.set_value(rng.choice(widget.options))
+    else:
+        choose(widget, rng.choice(widget.options))
+
+
+def link_of(app):
+    return {key: value[-1] if isinstance(value, list) else value for key, value in app.query_params.items()}
+
+
+def text_of(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def sound(app):
+    assert not app.exception, (link_of(app), app.exception[0].message, app.exception[0].stack_trace[-3:])
+    for chart in app.get("vega_lite_chart"):
+        assert pa.ipc.open_stream(chart.proto.datasets[0].data.data).read_all().num_rows, link_of(app)
+    return app
+
+
+@pytest.mark.parametrize(
+    ("page", "values"),
+    [
+        *(("check", {"data": data}) for data in ("fev", "trials", "eight_schools", "rat_tumours", "extra_zeros")),
+        ("check", {"source": "prior", "stat": "chi_square", "projector": "1"}),
+        ("froc", {}),
+        ("froc", {"study": "chakraborty3", "lesions": "10"}),
+        ("compare", {"data": "newcomb"}),
+        ("compare", {"data": "trials"}),
+        ("sample_size", {"n": "30"}),
+        ("learn", {}),
+        ("your_data", {}),
+    ],
+)
+def test_every_view_runs_without_a_message(page, values):
+    app = opened(page, **values)
+    for view in app.button_group[0].options:
+        sound(choose(app.button_group[0], view).run())
+        assert not app.error, (view, app.error[0].value)
+
+
+@pytest.mark.parametrize("lesson", lesson_files())
+def test_every_lesson_gives_feedback(lesson):
+    app = opened("learn", lesson=lesson)
+    assert not app.error
+    assert not app.success and not app.warning
+    rights = 0
+    for answer in range(len(app.radio[0].options)):
+        app.radio[0].set_value(answer).run()
+        sound(next(button for button in app.button if button.label == "Check my answer").click().run())
+        assert len(app.success) + len(app.warning) == 1
+        rights += len(app.success)
+    assert rights == 1
+
+
+def test_a_bad_link_falls_back_and_says_so():
+    app = opened("check", data="nothing", n="-3", seed="x", priors="[1]", view="?")
+    assert len(app.toast) == 5
+    assert "1.46 L" in text_of(app)
+
+
+def test_a_link_that_needs_an_upload_says_so():
+    assert "uploaded file" in opened("check", data="upload").info[0].value
+    assert "your own counts" in opened("froc", study="upload").info[0].value
+
+
+def test_bad_text_gets_a_message_and_stays_in_its_box():
+    app = opened("check", stat="sd(y[Smoke == 'Maybe'])")
+    assert "No\\, Yes" in app.error[0].value
+    assert app.text_input[0].value == "sd(y[Smoke == 'Maybe'])"
+
+
+@pytest.mark.parametrize("seed", range(WALKS))
+@pytest.mark.parametrize("page", ["check", "froc", "compare", "sample_size", "learn"])
+def test_random_use_breaks_nothing_and_leaves_no_stale_number(page, seed):
+    rng, app = random.Random(seed), opened(page)
+    for _ in range(25):
+        widgets = [*app.selectbox, *app.select_slider, *app.button_group, *app.button_group, *app.text_input, *app.button, *app.toggle]
+        use(rng.choice([widget for widget in widgets if not widget.disabled and widget.label != "Random case"]), rng)
+        link = link_of(sound(app.run()))
+        if page == "check" and link.get("view", "overview") == "overview" and not app.error:
+            assert Scenario.from_query(Query(link)).check().p_text in text_of(app)

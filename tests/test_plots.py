@@ -1,0 +1,149 @@
+import altair as alt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import ppc_core as ppc
+from ppc_core import plots
+from ppc_core.plots import demos, summaries
+from ppc_core.plots.figure import OBSERVED
+
+RNG = np.random.default_rng(0)
+OPTIONS = {"x": "x", "statistic": "mean(y)", "second": "sd(y)"}
+
+
+def imported(draw, n=60, draws=200):
+    data = pd.DataFrame({"x": RNG.normal(size=n), "it's.a:b": np.resize(["u", "v"], n)})
+    return ppc.Replicates(draw(n), draw((draws, n)), data)
+
+
+KINDS = {
+    "continuous": imported(lambda size: RNG.gamma(2, size=size)),
+    "heavy": imported(RNG.standard_cauchy),
+    "count": imported(lambda size: RNG.poisson(3, size)),
+    "binary": imported(lambda size: RNG.random(size) < 0.3),
+}
+
+
+def marks(figure, **style):
+    chosen = [at for at, each in enumerate(figure.styles) if all(getattr(each, key) == value for key, value in style.items())]
+    return figure.table[figure.table["layer"].isin(chosen)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_suitable_plot_is_valid_and_splits_by_group(kind):
+    for offer in plots.suitable_plots(KINDS[kind]).values():
+        options = {name: OPTIONS[name] for name in offer.takes}
+        chart = offer.plot(KINDS[kind], **options)
+        assert isinstance(chart, alt.TopLevelMixin)
+        assert chart.to_dict(validate=kind == "count")["datasets"]["marks"]
+        split = offer.plot.figure(KINDS[kind], by="it's.a:b", **options)
+        assert "it's.a:b: v" in str([*split.y_ticks, *set(split.table.get("panel", []))]), offer.title
+        assert not np.isinf(split.table.select_dtypes("number")).any().any()
+
+
+def test_payloads_stay_bounded():
+    large = imported(lambda size: RNG.normal(size=size), n=30_000, draws=100)
+    for offer in plots.suitable_plots(large).values():
+        assert len(offer.plot.figure(large, **{name: OPTIONS[name] for name in offer.takes}).table) < 3500, offer.title
+
+
+def test_the_histogram_counts_every_replicate_and_sets_ties_apart():
+    found = ppc.check(KINDS["count"], "max(y)")
+    figure = plots.histogram.figure(found)
+    for legend, share in (("Higher (p is their share)", found.p_greater), ("Tied (count half)", found.p_equal)):
+        bars = marks(figure, legend=legend)
+        assert (bars["y2"] - bars["y"]).sum() == pytest.approx(200 * share)
+    assert ((bars["x"] + bars["x2"]) / 2).tolist() == [pytest.approx(found.observed)]
+
+
+def test_heavy_tails_are_clipped_counted_and_never_hide_the_observed_value():
+    y_rep = stats.cauchy.rvs(size=(4000, 1), random_state=1)
+    for observed in (0, 40):
+        figure = plots.histogram.figure(ppc.check(ppc.Replicates([observed], y_rep), "max(y)"))
+        bars = marks(figure, mark="rect")
+        assert figure.table["x"].between(-15, 50).all()
+        assert marks(figure, mark="vertical")["x"].tolist() == [observed]
+        assert figure.note.startswith(f"{4000 - (bars['y2'] - bars['y']).sum():.0f} of 4,000")
+
+
+def test_densities_match_scipy_and_respect_zero():
+    y = RNG.exponential(size=400)
+    grid, (positive, shifted) = summaries.densities(np.array([y, y - 1]), -3, 9, 0.3, 400)
+    assert positive[grid < 0].max() == 0
+    assert np.trapezoid(positive, grid) == pytest.approx(1, abs=0.02)
+    np.testing.assert_allclose(shifted, stats.gaussian_kde(y - 1, 0.3 / y.std(ddof=1))(grid), atol=0.003)
+
+
+def test_ecdf_and_qq_show_the_observed_values():
+    replicates = KINDS["continuous"]
+    curve = marks(plots.ecdf.figure(replicates), colour=OBSERVED)
+    np.testing.assert_allclose(curve["y"], stats.ecdf(replicates.y).cdf.evaluate(curve["x"]))
+    np.testing.assert_allclose(marks(plots.qq.figure(replicates), colour=OBSERVED)["y"], np.sort(replicates.y))
+
+
+def test_rootogram_by_hand():
+    figure = plots.rootogram.figure(ppc.Replicates([0, 0, 1, 3], [[0, 1, 1, 1], [0, 0, 2, 3]]))
+    np.testing.assert_allclose(marks(figure, mark="point")["y"] ** 2, [2, 1, 0, 1])
+    np.testing.assert_allclose(marks(figure, mark="rect")["y2"] ** 2, [1.5, 1.5, 0.5, 0.5])
+    np.testing.assert_allclose(marks(figure, mark="segment")[["y", "y2"]] ** 2, [[1, 2], [0, 3], [0, 1], [0, 1]])
+
+
+def test_intervals_and_envelopes_cover_as_stated():
+    true = imported(lambda size: RNG.normal(size=size), n=3000, draws=400)
+    note = plots.intervals.figure(true).note
+    lower, upper = np.quantile(true.y_rep, [0.05, 0.95], axis=0, method="nearest")
+    assert f"90% intervals {np.mean((lower <= true.y) & (true.y <= upper)):.0%}" in note
+    ribbon = marks(plots.ribbon.figure(true, "x"), mark="band")
+    np.testing.assert_allclose(ribbon.groupby("series")["y2"].mean(), stats.norm.ppf([0.95, 0.75]), atol=0.02)
+    figure = plots.residuals.figure(true, "x")
+    band, line = marks(figure, mark="band"), marks(figure, mark="line")["y"].to_numpy()
+    assert 0.75 < np.mean((band["y"] <= line) & (line <= band["y2"]))
+
+
+@pytest.mark.parametrize("n", [15, 100, 2000])
+def test_the_band_covers_whole_curves_95_times_in_100(n):
+    grid, lower, upper = summaries.uniform_band(n)
+    curves = summaries.ecdfs(np.random.default_rng(5).random((3000, n)), grid)
+    assert np.mean(((curves >= lower) & (curves <= upper)).all(axis=1)) == pytest.approx(0.95, abs=0.02)
+
+
+def test_pit_of_counts_is_uniform_and_repeatable():
+    true = imported(lambda size: RNG.poisson(1, size), n=3000, draws=100)
+    assert stats.kstest(summaries.pit_values(true), "uniform").pvalue > 0.001
+    assert np.array_equal(summaries.pit_values(true), summaries.pit_values(true))
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=1, max_size=25))
+def test_pav_matches_the_max_min_formula(pairs):
+    x, y = np.array(pairs, dtype=float).T
+    at, (curve,) = summaries.pav(x, y[None])
+    reference = [max(min(y[(x >= low) & (x <= high)].mean() for high in at[at >= here]) for low in at[at <= here]) for here in at]
+    np.testing.assert_allclose(curve, reference)
+
+
+def test_steps_follow_the_checks_own_replicates(lecture):
+    found = ppc.check(lecture, "max(y)")
+    steps = demos.Steps.of(lecture, found, "Age")
+    assert marks(steps.data_figure(7), legend="Replicated")["y"].max() == found.replicated[steps.draws[6]]
+    higher = np.sum(found.replicated[steps.draws[:50]] > found.observed)
+    assert steps.running_p(50).startswith(f"{higher} of 50 higher")
+    assert len(marks(steps.histogram_figure(50), legend="Higher")) == higher
+
+
+@pytest.mark.parametrize(("n", "one"), [(10, (1.15, 2.5)), (345, (0.94, 1.06))])
+def test_plug_in_is_too_narrow_for_a_mean_at_any_n(n, one):
+    fit = ppc.fit(ppc.Regression("FEV ~ Age * Smoke", ppc.example("fev", n=n)), draws=20_000)
+    single, mean = (demos.width_ratio(*(ppc.check(each, text) for each in (fit.replicate(), fit.plug_in()))) for text in ("y[1]", "mean(y)"))
+    assert one[0] < single < one[1]
+    assert mean == pytest.approx(np.sqrt(2), abs=0.08)
+
+
+def test_the_line_up_hides_the_data_until_revealed(lecture):
+    hidden, shown = (demos.line_up.figure(lecture, "Age", 3, reveal) for reveal in (False, True))
+    assert len(hidden.styles) == 1
+    np.testing.assert_allclose(marks(shown, colour=OBSERVED)["y"], lecture.y)
+    assert set(marks(shown, colour=OBSERVED)["panel"]) == {f"{demos.hiding_place(3)}: the real data"}

@@ -1,0 +1,181 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ppc_core as ppc
+from ppc_core.models.families import FAMILIES
+from ppc_core.models.regression import RowsLeftOut
+from tests.oracles import FLAT
+
+RNG = np.random.default_rng(0)
+DATA = pd.DataFrame(
+    {"x": RNG.uniform(1, 3, 48), "z": RNG.normal(size=48), "a": list("pqr") * 16, "b": ["u", "v"] * 24, "k": 1}
+).assign(y=lambda d: 3 + d.x + RNG.normal(0, 0.3, 48), count=RNG.poisson(3, 48), twice=lambda d: 2 * d.x)
+
+
+def coefficients(formula):
+    return [name for name in ppc.Regression(formula, DATA, priors=FLAT).priors if name != "precision"]
+
+
+@pytest.mark.parametrize(
+    ("right", "names"),
+    [
+        ("x * b", "Intercept x b[v] x:b[v]"),
+        ("0 + a", "a[p] a[q] a[r]"),
+        ("a + x - 1", "a[p] a[q] a[r] x"),
+        ("x:b", "Intercept x:b[u] x:b[v]"),
+        ("b / x", "Intercept b[v] b[u]:x b[v]:x"),
+        ("a:b", "Intercept b[v] a[q] a[r] a[q]:b[v] a[r]:b[v]"),
+        ("(x + z + b)^2 - x:z", "Intercept x z b[v] x:b[v] z:b[v]"),
+        ("log(x) + I(x^2) + x:z + z:x", "Intercept log(x) I(x^2) x:z"),
+    ],
+)
+def test_terms_expand_as_in_r(right, names):
+    assert coefficients(f"y ~ {right}") == names.split()
+
+
+def test_flat_priors_give_least_squares():
+    fit = ppc.fit(ppc.Regression("y ~ I(x^2) * b + offset(z)", DATA, priors=FLAT))
+    square, other = DATA.x**2, DATA.b == "v"
+    exact = np.linalg.lstsq(np.column_stack([np.ones(48), square, other, square * other]), DATA.y - DATA.z)[0]
+    summary = fit.summary()[:4]
+    assert (np.abs(summary["mean"] - exact) < 0.08 * summary["sd"]).all()
+    estimate = fit.model.maximum_likelihood()
+    np.testing.assert_allclose([estimate[name][0] for name in summary.index], exact, atol=0.01)
+
+
+@pytest.mark.parametrize("family", ["normal", "student_t", "lognormal", "gamma"])
+def test_units_change_no_p_value(family):
+    def p_values(y_unit, x_unit):
+        data = DATA.assign(y=DATA.y * y_unit, x=DATA.x * x_unit)
+        fit = ppc.fit(ppc.Regression("y ~ x * b + (1 | a)", data, family, sigma="x"), draws=8000)
+        assert fit.diagnostics.converged
+        return [found.p_value for found in ppc.check_all(fit.replicate(), ["sd(y)", "min(y)", "skewness(y)"])]
+
+    assert p_values(1e9, 1e-7) == pytest.approx(p_values(1, 1), abs=0.03)
+
+
+def test_default_priors_stay_weak_for_a_quadratic_in_years():
+    year = np.arange(1990.0, 2020)
+    data = pd.DataFrame({"year": year, "y": (year - 2005) ** 2 + np.random.default_rng(0).normal(size=30)})
+    assert ppc.fit(ppc.Regression("y ~ year + I(year^2)", data)).draws["I(year^2)"].mean() == pytest.approx(1, abs=0.02)
+
+
+def test_perfect_separation_converges():
+    fit = ppc.fit(ppc.Regression("y ~ z", DATA.assign(y=np.where(DATA.z > 0, "yes", "no")), "bernoulli"))
+    assert fit.diagnostics.converged
+    assert np.quantile(fit.draws["z"], 0.01) > 0
+
+
+def test_eight_schools_matches_quadrature():
+    data = ppc.example("eight_schools")
+    priors = {"Intercept": "normal(0, 1e4)", "sd(school)": "half_normal(10)"}
+    fit = ppc.fit(ppc.Regression("effect | se(se) ~ 1 + (1 | school)", data, priors=priors), draws=20_000)
+    tau = np.linspace(0.005, 60, 6000)[:, None]
+    weights = 1 / (data.se.to_numpy() ** 2 + tau**2)
+    mu = (weights * data.effect.to_numpy()).sum(1) / weights.sum(1)
+    misfit = (weights * (data.effect.to_numpy() - mu[:, None]) ** 2).sum(1)
+    density = np.exp((np.log(weights).sum(1) - np.log(weights.sum(1)) - misfit - tau[:, 0] ** 2 / 100) / 2)
+    assert fit.draws["sd(school)"].mean() == pytest.approx(np.average(tau[:, 0], weights=density), abs=0.2)
+    assert fit.draws["Intercept"].mean() == pytest.approx(np.average(mu, weights=density), abs=0.2)
+
+
+def test_new_groups_forget_which_group_is_which():
+    data = DATA.assign(y=DATA.y + 10 * (DATA.a == "p"))
+    fit = ppc.fit(ppc.Regression("y ~ x + (1 | a)", data))
+    gap = "mean(y[a == 'p']) - mean(y[a == 'q'])"
+    assert ppc.check(fit.replicate(), gap).replicated.mean() == pytest.approx(10, abs=0.6)
+    assert ppc.check(fit.replicate(new_groups=True), gap).replicated.mean() == pytest.approx(0, abs=0.6)
+
+
+def test_prior_predictive_has_the_priors_moments():
+    priors = {"centre": "normal(7, 2)", "x": "normal(1, 0.5)", "sigma": "lognormal(0, 1e-6)"}
+    means = ppc.check(ppc.prior_predictive(ppc.Regression("y ~ x", DATA, priors=priors), 20_000), "mean(y)").replicated
+    assert (means.mean(), means.var()) == pytest.approx((7, 4 + 1 / 48), rel=0.03)
+
+
+def test_the_ways_to_write_trials_agree():
+    data = DATA.assign(n=20, rest=20 - DATA["count"])
+    spellings = ("count | trials(n)", "cbind(count, rest)", "prop(count, n)")
+    draws = [ppc.fit(ppc.Regression(f"{left} ~ x", data, "binomial"), 1000).draws["x"] for left in spellings]
+    np.testing.assert_allclose(draws[1:], [draws[0]] * 2)
+
+
+def test_incomplete_rows_are_left_out_together_and_named():
+    data = DATA.assign(y=DATA.y.mask(DATA.index == 2), a=DATA.a.mask(DATA.index == 6), z=np.nan)
+    with pytest.warns(RowsLeftOut, match="2 of 48 rows.*: 3, 7"):
+        model = ppc.Regression("y ~ x", data, sigma="a")
+    np.testing.assert_array_equal(model.y, DATA.y.drop([2, 6]))
+    np.testing.assert_array_equal(model.design.data.x, DATA.x.drop([2, 6]))
+
+
+def test_a_predictor_may_share_a_parameters_name():
+    fit = ppc.fit(ppc.Regression("y ~ sigma", DATA.assign(sigma=DATA.x)))
+    assert (fit.draws["`sigma`"].mean(), fit.draws["sigma"].mean()) == pytest.approx((1, 0.3), abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "cause"),
+    [
+        ("y ~ X", {}, "Did you mean x"),
+        ("y ~ x + twice", {}, "twice is collinear with x"),
+        ("y ~ k", {}, "k is the same in every row"),
+        ("k ~ x", {}, "constant"),
+        ("twice ~ x", {}, "exactly"),
+        ("a ~ x", {}, "is text"),
+        ("y ~ log(z)", {}, r"log\(z\) is nan in row"),
+        ("y ~ x^2", {}, r"I\(x\^2\)"),
+        ("y ~ (x | a)", {}, "varying intercepts"),
+        ("y ~ y", {}, "is the outcome"),
+        ("y + x", {}, "no formula"),
+        ("y ~ open('f')", {}, "no function “open”"),
+        ("y ~ factor(x)", {}, "48 coefficients but only 48 rows"),
+        ("y ~ " + "*".join(f"I(x^{power})" for power in range(14)), {}, "1,000"),
+        ("y ~ x", {"family": "poisson"}, "whole numbers"),
+        ("z ~ x", {"family": "gamma"}, "above 0"),
+        ("count ~ x", {"family": "bernoulli"}, "0 or 1"),
+        ("count ~ x", {"family": "binomial"}, "number of trials"),
+        ("count | trials(k) ~ x", {"family": "binomial"}, "cannot exceed"),
+        ("count ~ x", {"family": "poisson", "sigma": "a"}, "no spread"),
+        ("y ~ x", {"family": "gaussian"}, "no family"),
+        ("y ~ x", {"priors": {"sigma": "normal(0, 1)"}}, "half_normal"),
+        ("y ~ x", {"priors": {"x": "normal(0, -1)"}}, "sd is -1"),
+        ("y ~ x", {"priors": {"slope": "normal(0, 1)"}}, "no parameter “slope”"),
+    ],
+    ids=lambda value: str(value)[:25],
+)
+def test_bad_models_are_refused_by_cause(formula, options, cause):
+    with pytest.raises(ppc.InputError, match=cause):
+        ppc.Regression(formula, DATA, **options)
+
+
+def test_a_typing_error_does_not_turn_numbers_into_a_factor():
+    data = DATA.assign(x=[*map(str, DATA["count"][:-1]), "1O"])
+    with pytest.raises(ppc.InputError, match="1O"):
+        ppc.Regression("y ~ x", data)
+
+
+PIECES = st.recursive(
+    st.sampled_from(["x", "z", "a", "b", "k", "0", "1", "2", "'p'", "y"]),
+    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/:^|~", "=="]), inner)
+    | st.builds("{}({})".format, st.sampled_from(["I", "log", "factor", "offset", "mean", "diff", "se", "-"]), inner),
+    max_leaves=6,
+)
+
+
+@given(
+    st.sampled_from(["y", "count", "b", "log(y)", "count | trials(k + 30)", "y | se(x)"]) | PIECES,
+    PIECES | st.text(max_size=12),
+    st.sampled_from(["normal"] * 6 + list(FAMILIES)),
+    st.none() | PIECES,
+)
+def test_any_formula_gives_a_model_or_an_input_error(left, right, family, sigma):
+    try:
+        model = ppc.Regression(f"{left} ~ {right}", DATA, family, sigma)
+    except ppc.InputError as error:
+        assert str(error)
+    else:
+        target = model.target(model.y[None])
+        assert target.density(target.start[:, None])[0].shape == (1, 1)
