@@ -40,7 +40,9 @@ def draw_calibration(calibration: Calibration) -> None:
         (
             name,
             calibration.checks[name].p_short,
-            "none: p barely varies" if pd.isna(row["calibrated p"]) else f"{row['calibrated p']:.3f} ± {row['calibrated se']:.3f}",
+            "none: p barely varies"
+            if pd.isna(row["calibrated p"])
+            else f"{row['calibrated p']:.3f} ± {row['calibrated se']:.3f}",
             f"{row['share flagged']:.1%} ± {row['flagged se']:.1%}",
             f"{row['data sets']:.0f}",
         )

@@ -199,16 +199,18 @@ def fit_datasets(
         ensemble.warm_up(stage("Warming up"))
         fits = fits_of(run := ensemble.run(iterations, 1, stage("Sampling", iterations)))
         length, thin = 1, 1
-        while 2 * length <= budget and not all(found.diagnostics.converged for found in fits):
+        while 2 * length * ensemble.cost <= budget:
+            unsettled = [found.diagnostics for found in fits if not found.diagnostics.converged]
+            if not unsettled:
+                break
             length *= 2
             again = stage("Not converged yet: sampling on", iterations)
-            grows = iterations * ensemble.walkers < FULL_LENGTH and standard is not ROUGH
-            # Walkers that disagree or diverge need more tuning; otherwise more of the same will do.
-            if any(found.diagnostics.max_rhat > 1.1 or found.diagnostics.diverging for found in fits):
-                ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, 8))
+            # More of the same will do for a near miss. Otherwise the move needs more careful tuning.
+            if length == 8 or any(found.max_rhat > 1.1 or found.diverging for found in unsettled):
+                ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, 4))
                 run = ensemble.run(iterations, thin, again)
             run = run.followed_by(ensemble.run(iterations, thin, again))
-            if grows:
+            if iterations * ensemble.walkers < FULL_LENGTH and standard is not ROUGH:
                 iterations *= 2
             else:
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin

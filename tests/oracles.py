@@ -4,7 +4,9 @@ import numpy as np
 
 
 def assert_gradient_matches(target, seed=0):
-    position = target.start[:, None] + 0.3 * np.random.default_rng(seed).normal(size=(len(target.start), 3, target.start.shape[1]))
+    position = target.start[:, None] + 0.3 * np.random.default_rng(seed).normal(
+        size=(len(target.start), 3, target.start.shape[1])
+    )
     _, gradient = target.density(position)
     for at, step in enumerate(1e-6 * np.eye(position.shape[-1])):
         slope = (target.density(position + step)[0] - target.density(position - step)[0]) / 2e-6

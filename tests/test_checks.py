@@ -107,7 +107,9 @@ def test_a_function_cannot_change_the_replicates(lecture):
 
 
 def test_words_give_direction_size_and_what_cannot_fail(lecture):
-    assert ppc.check(lecture, "min(y)").sentence.startswith("Replicated minima are usually lower than the observed 1.46 L")
+    assert ppc.check(lecture, "min(y)").sentence.startswith(
+        "Replicated minima are usually lower than the observed 1.46 L"
+    )
     assert [ppc.check(lecture, text).can_hardly_fail for text in ("mean(y)", "IQR(y)")] == [True, False]
 
 

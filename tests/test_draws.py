@@ -46,7 +46,9 @@ def test_columns_come_in_the_order_of_their_index(text):
 def test_cmdstan_chains_lose_their_comments_and_warm_up():
     names = ["lp__", *(f"{name}.{at + 1}" for name in ("log_lik", "y_rep") for at in range(12))]
     header, *rows = csv(names, np.column_stack([np.ones(20), -Y_REP, Y_REP])).splitlines()
-    chain = "\n".join(["# model = m", header, *rows[:5], "# Adaptation terminated", "# 1, 1", *rows[5:], "# Elapsed Time"])
+    chain = "\n".join(
+        ["# model = m", header, *rows[:5], "# Adaptation terminated", "# 1, 1", *rows[5:], "# Elapsed Time"]
+    )
     found = read(chain, chain)
     assert found.chains == 2
     assert np.array_equal(found.y_rep, np.tile(Y_REP[5:], (2, 1)))

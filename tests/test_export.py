@@ -63,7 +63,9 @@ def test_the_script_reproduces_an_upload_with_odd_names(tmp_path):
 
 
 def test_the_froc_script_reproduces_the_screen():
-    scenario = FrocScenario.from_query(Query({"study": "chakraborty4", "lesions": "100", "per": "image", "measure": "deviance"}))
+    scenario = FrocScenario.from_query(
+        Query({"study": "chakraborty4", "lesions": "100", "per": "image", "measure": "deviance"})
+    )
     assert np.array_equal(run(scripts.froc_script(scenario))["chi"].total, scenario.breakdown().total)
     assert repr(eval(f"ppc.{scenario.study!r}")) == repr(scenario.study)
 

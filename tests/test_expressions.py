@@ -16,7 +16,9 @@ REPLICATES = ppc.Replicates(RNG.gamma(3, size=30), RNG.gamma(3, size=(20, 30)), 
 
 
 def longest_run(values):
-    return max(map(len, "".join("x" if a == b else " x" for a, b in zip(values, [None, *values], strict=False)).split()))
+    return max(
+        map(len, "".join("x" if a == b else " x" for a, b in zip(values, [None, *values], strict=False)).split())
+    )
 
 
 TRUTH = {
@@ -42,7 +44,7 @@ TRUTH = {
     "mean(y[g == \"it's\"]) - mean(y[g != 'a'])": lambda y: y[G == "it's"].mean() - y[G != "a"].mean(),
     "mean(y > 2 & y < 4 | x > 1)": lambda y: np.mean((y > 2) & (y < 4) | (X > 1)),
     "mean(!y > 2 & x > 0)": lambda y: np.mean(~(y > 2) & (X > 0)),
-    "-mean(y)^2 + 2^3^2 * 2^-1": lambda y: -y.mean() ** 2 + 256,
+    "-mean(y)^2 + 2^3^2 * 2^-1": lambda y: -(y.mean() ** 2) + 256,
     "mean(y[y > median(y)])": lambda y: y[y > np.median(y)].mean(),
     "sum((y > 2) + (y > 3)) - y[1]": lambda y: (y > 2).sum() + (y > 3).sum() - y[0],
 }

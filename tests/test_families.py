@@ -143,6 +143,8 @@ def test_priors_match_scipy(name):
     value, slope = known.kernel(u, *arguments)
     jacobian = (constrain(u + h) - constrain(u - h)) / (2 * h)
     assert np.ptp(value - reference.logpdf(constrain(u)) - np.log(jacobian)) < 1e-7
-    np.testing.assert_allclose(slope, (known.kernel(u + h, *arguments)[0] - known.kernel(u - h, *arguments)[0]) / (2 * h), atol=1e-6)
+    np.testing.assert_allclose(
+        slope, (known.kernel(u + h, *arguments)[0] - known.kernel(u - h, *arguments)[0]) / (2 * h), atol=1e-6
+    )
     draws = constrain(Prior(name, arguments).draw(np.random.default_rng(0), 5000))
     assert stats.kstest(draws, reference.cdf).pvalue > 0.001

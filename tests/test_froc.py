@@ -51,10 +51,16 @@ def test_density_matches_scipy():
     target, differences = model.target(model.y[None]), []
     for position in target.start + np.random.default_rng(0).normal(0, 0.2, (4, *target.start.shape)):
         z, mu, sigma, _ = (values.ravel() for values in model.parameters(position[None]).values())
-        chances, rates = np.diff(stats.norm.cdf([-np.inf, *z, np.inf], mu, sigma)), -np.diff([*-stats.norm.logcdf(z), 0])
+        chances, rates = (
+            np.diff(stats.norm.cdf([-np.inf, *z, np.inf], mu, sigma)),
+            -np.diff([*-stats.norm.logcdf(z), 0]),
+        )
         likelihood = stats.multinomial.logpmf([397 - study.hits.sum(), *study.hits.ravel()], 397, chances)
         likelihood += stats.poisson.logpmf(study.false_alarms.ravel(), 397 * rates).sum()
-        prior = stats.norm.logpdf([z[0], *mu], 0, [3, 5]).sum() + stats.lognorm.logpdf(np.diff(z), 1, scale=np.exp(-0.7)).sum()
+        prior = (
+            stats.norm.logpdf([z[0], *mu], 0, [3, 5]).sum()
+            + stats.lognorm.logpdf(np.diff(z), 1, scale=np.exp(-0.7)).sum()
+        )
         prior += stats.lognorm.logpdf(sigma, 1, scale=np.exp(0.5)).sum()
         jacobian = np.log(np.diff(z)).sum() + 2 * np.log(sigma).sum()
         differences.append(target.density(position[None])[0].item() - likelihood - prior - jacobian)
@@ -74,7 +80,9 @@ def test_chances_sum_to_one_and_mirror(cuts):
     cuts = np.sort(cuts)
     chances = interval_chances(cuts)
     assert chances.sum() == pytest.approx(1)
-    assert (chances[0], chances[-1]) == pytest.approx((stats.norm.cdf(cuts[0]), stats.norm.sf(cuts[-1])), rel=1e-9, abs=0)
+    assert (chances[0], chances[-1]) == pytest.approx(
+        (stats.norm.cdf(cuts[0]), stats.norm.sf(cuts[-1])), rel=1e-9, abs=0
+    )
 
 
 def test_auc_is_the_area_under_the_afroc_curve(shared):
@@ -102,7 +110,12 @@ def test_slices_are_ordinary_checks(shared):
 def test_a_heavy_tail_makes_the_median_lead():
     study = ppc.FrocStudy(np.reshape([3, 10, 100], (3, 1, 1)), np.reshape([60, 0, 1], (3, 1, 1)), 120, 50)
     chi = ppc.chi_square(fit := ppc.fit(ppc.Froc(study)))
-    heavy = ppc.ChiSquare(**{**{name: getattr(chi, name) for name in chi.__dataclass_fields__}, "terms": np.exp(np.minimum(chi.terms, 300))})
+    heavy = ppc.ChiSquare(
+        **{
+            **{name: getattr(chi, name) for name in chi.__dataclass_fields__},
+            "terms": np.exp(np.minimum(chi.terms, 300)),
+        }
+    )
     assert not heavy.mean_is_estimable
     assert "Posterior median" in repr(heavy)
     assert ppc.chi_square(fit, "deviance").mean_is_estimable

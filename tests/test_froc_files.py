@@ -11,7 +11,12 @@ from tests.test_tables import workbook
 
 TABLE = "c,h,f,NL,NI\n3,97,1,259,57\n2,32,14,,\n1,31,74,,\n"
 TRUTH = [["CaseID", "LesionID", "Weight"], [1, 0, 0], [2, 1, 0.5], [2, 2, 0.5], [3, 1, 1]]
-HITS = [["ReaderID", "ModalityID", "CaseID", "LesionID", "TP_Rating"], [2, "CT", 2, 1, 5], [2, "CT", 3, 1, 3], [10, "CT", 2, 2, 5]]
+HITS = [
+    ["ReaderID", "ModalityID", "CaseID", "LesionID", "TP_Rating"],
+    [2, "CT", 2, 1, 5],
+    [2, "CT", 3, 1, 3],
+    [10, "CT", 2, 2, 5],
+]
 ALARMS = [["ReaderID", "ModalityID", "CaseID", "FP_Rating"], [2, "CT", 1, 3], [2, "CT", 1, 3], [10, "CT", 2, 1]]
 
 
@@ -21,14 +26,19 @@ def read(text):
 
 def new_form(paradigm):
     notes = [paradigm, "FCTRL", None, None]
-    return [[*TRUTH[0], "ReaderID", "ModalityID", "Paradigm"], *([*row, "2,7,10", "CT", note] for row, note in zip(TRUTH[1:], notes, strict=True))]
+    return [
+        [*TRUTH[0], "ReaderID", "ModalityID", "Paradigm"],
+        *([*row, "2,7,10", "CT", note] for row, note in zip(TRUTH[1:], notes, strict=True)),
+    ]
 
 
 def test_tables_with_the_usual_headers():
     wanted = repr(ppc.example_study("chakraborty3"))
     assert repr(read(TABLE)) == repr(read(TABLE.replace("c,h,f", "Confidence,TP,FP").replace(",", ";"))) == wanted
     study = ppc.example_study("odd_reader")
-    assert repr(ppc.read_froc(File("saved.csv", ppc.to_csv(study.table().sample(frac=1, random_state=0))))) == repr(study)
+    assert repr(ppc.read_froc(File("saved.csv", ppc.to_csv(study.table().sample(frac=1, random_state=0))))) == repr(
+        study
+    )
 
 
 def test_a_bayesianfroc_list(tmp_path):

@@ -22,7 +22,9 @@ def test_loo_matches_exact_leave_one_out(family):
     values = np.log(fit.y) if family == "lognormal" else fit.y
     exact = exact_predictive(values).logpdf(values) - values * (family == "lognormal")
     np.testing.assert_allclose(ppc.loo(fit).pointwise, exact, atol=0.02, rtol=0.015)
-    np.testing.assert_allclose(pit_values(fit.replicate(), leave_one_out=True), exact_predictive(values).cdf(values), atol=0.04)
+    np.testing.assert_allclose(
+        pit_values(fit.replicate(), leave_one_out=True), exact_predictive(values).cdf(values), atol=0.04
+    )
 
 
 def test_smoothing_matches_arviz():

@@ -18,7 +18,9 @@ CONVENTIONS = {"0.01", "0.05", "0.95", "0.99"}
 def test_the_right_answer_agrees_with_the_core_and_no_result_is_typed(name):
     lesson = Lesson.read(lesson_files()[name])
     assert [lesson.confirms(answer) for answer in lesson.answers if answer.holds] == [True]
-    text = " ".join([lesson.body, lesson.question, lesson.closing, *(each.text + each.feedback for each in lesson.answers)])
+    text = " ".join(
+        [lesson.body, lesson.question, lesson.closing, *(each.text + each.feedback for each in lesson.answers)]
+    )
     assert not re.search(r"\{\{|\bnan\b|undefined", lesson.fill(text))
     assert set(re.findall(r"\d+\.\d+|\d\d+", PLACEHOLDER.sub("", text))) <= CONVENTIONS
 
@@ -32,7 +34,11 @@ def test_a_broken_lesson_names_its_fault(tmp_path):
 @pytest.mark.parametrize("stop", GUIDE, ids=lambda stop: stop.title)
 def test_the_guides_links_show_what_they_say(stop):
     query = Query(stop.values)
-    found = FrocScenario.from_query(query).breakdown().check() if stop.page == "froc" else Scenario.from_query(query).check()
+    found = (
+        FrocScenario.from_query(query).breakdown().check()
+        if stop.page == "froc"
+        else Scenario.from_query(query).check()
+    )
     assert found.verdict == stop.verdict
     assert not query.complaints
 

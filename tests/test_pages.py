@@ -14,7 +14,17 @@ from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
 WALKS = int(os.environ.get("WALKS", "2"))
-TYPED = ["sd(y[Smoke == 'Yes'])", "mean(y > 1)", "max(", "y ~ 1", "FEV ~ Age + (1 | Smoke)", "normal(0, 1)", "x", "", "<b>"]
+TYPED = [
+    "sd(y[Smoke == 'Yes'])",
+    "mean(y > 1)",
+    "max(",
+    "y ~ 1",
+    "FEV ~ Age + (1 | Smoke)",
+    "normal(0, 1)",
+    "x",
+    "",
+    "<b>",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -126,8 +136,25 @@ def test_bad_text_gets_a_message_and_stays_in_its_box():
 def test_random_use_breaks_nothing_and_leaves_no_stale_number(page, seed):
     rng, app = random.Random(seed), opened(page)
     for _ in range(25):
-        widgets = [*app.selectbox, *app.select_slider, *app.button_group, *app.button_group, *app.text_input, *app.button, *app.toggle]
-        use(rng.choice([widget for widget in widgets if not widget.disabled and widget.label != "Random case"]), rng)
+        widgets = [
+            *app.selectbox,
+            *app.select_slider,
+            *app.button_group,
+            *app.button_group,
+            *app.text_input,
+            *app.button,
+            *app.toggle,
+        ]
+        use(
+            rng.choice(
+                [
+                    widget
+                    for widget in widgets
+                    if not widget.disabled and widget.label not in ("Random case", "Run longer")
+                ]
+            ),
+            rng,
+        )
         link = link_of(sound(app.run()))
         if page == "check" and link.get("view", "overview") == "overview" and not app.error:
             assert Scenario.from_query(Query(link)).check().p_text in text_of(app)

@@ -29,7 +29,9 @@ KINDS = {
 
 
 def marks(figure, **style):
-    chosen = [at for at, each in enumerate(figure.styles) if all(getattr(each, key) == value for key, value in style.items())]
+    chosen = [
+        at for at, each in enumerate(figure.styles) if all(getattr(each, key) == value for key, value in style.items())
+    ]
     return figure.table[figure.table["layer"].isin(chosen)]
 
 
@@ -121,7 +123,9 @@ def test_pit_of_counts_is_uniform_and_repeatable():
 def test_pav_matches_the_max_min_formula(pairs):
     x, y = np.array(pairs, dtype=float).T
     at, (curve,) = summaries.pav(x, y[None])
-    reference = [max(min(y[(x >= low) & (x <= high)].mean() for high in at[at >= here]) for low in at[at <= here]) for here in at]
+    reference = [
+        max(min(y[(x >= low) & (x <= high)].mean() for high in at[at >= here]) for low in at[at <= here]) for here in at
+    ]
     np.testing.assert_allclose(curve, reference)
 
 
@@ -137,7 +141,10 @@ def test_steps_follow_the_checks_own_replicates(lecture):
 @pytest.mark.parametrize(("n", "one"), [(10, (1.15, 2.5)), (345, (0.94, 1.06))])
 def test_plug_in_is_too_narrow_for_a_mean_at_any_n(n, one):
     fit = ppc.fit(ppc.Regression("FEV ~ Age * Smoke", ppc.example("fev", n=n)), draws=20_000)
-    single, mean = (demos.width_ratio(*(ppc.check(each, text) for each in (fit.replicate(), fit.plug_in()))) for text in ("y[1]", "mean(y)"))
+    single, mean = (
+        demos.width_ratio(*(ppc.check(each, text) for each in (fit.replicate(), fit.plug_in())))
+        for text in ("y[1]", "mean(y)")
+    )
     assert one[0] < single < one[1]
     assert mean == pytest.approx(np.sqrt(2), abs=0.08)
 

@@ -159,8 +159,12 @@ def test_a_typing_error_does_not_turn_numbers_into_a_factor():
 
 PIECES = st.recursive(
     st.sampled_from(["x", "z", "a", "b", "k", "0", "1", "2", "'p'", "y"]),
-    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/:^|~", "=="]), inner)
-    | st.builds("{}({})".format, st.sampled_from(["I", "log", "factor", "offset", "mean", "diff", "se", "-"]), inner),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/:^|~", "=="]), inner)
+        | st.builds(
+            "{}({})".format, st.sampled_from(["I", "log", "factor", "offset", "mean", "diff", "se", "-"]), inner
+        )
+    ),
     max_leaves=6,
 )
 

@@ -100,7 +100,11 @@ def workbook(**sheets):
 
 
 def test_workbooks():
-    book = workbook(Cover=[["About"]], Data=[["Title"], [], list(WANTED), *zip(*WANTED.values(), strict=True)], Other=[["a"], [1.234]])
+    book = workbook(
+        Cover=[["About"]],
+        Data=[["Title"], [], list(WANTED), *zip(*WANTED.values(), strict=True)],
+        Other=[["a"], [1.234]],
+    )
     assert ppc.read_table(book).to_dict("list") == WANTED
     assert ppc.read_table(book, sheet="Other")["a"].tolist() == [1.234]
     with pytest.raises(ppc.InputError, match="XFD900"):
@@ -130,8 +134,14 @@ def test_limits_and_damage_are_refused(monkeypatch):
                 ppc.read_table(source)
 
 
-CELLS = st.sampled_from(["", " ", "a", "b", "Total", "1", "2.5", "1,234", "NA", '"', "-", "1e999", "TRUE", "٣", "5%", "é"])
-GRIDS = st.builds(lambda rows, mark: "\n".join(map(mark.join, rows)), st.lists(st.lists(CELLS, max_size=4), max_size=6), st.sampled_from(",;\t "))
+CELLS = st.sampled_from(
+    ["", " ", "a", "b", "Total", "1", "2.5", "1,234", "NA", '"', "-", "1e999", "TRUE", "٣", "5%", "é"]
+)
+GRIDS = st.builds(
+    lambda rows, mark: "\n".join(map(mark.join, rows)),
+    st.lists(st.lists(CELLS, max_size=4), max_size=6),
+    st.sampled_from(",;\t "),
+)
 
 
 @given(GRIDS | st.binary(max_size=60))
@@ -162,7 +172,13 @@ def test_odd_column_names_work_from_menus_to_statistics():
 
 @pytest.mark.parametrize(
     ("values", "family"),
-    [([0, 1, 1], "bernoulli"), (["no", "yes"], "bernoulli"), ([0.0, 4.0], "poisson"), ([170, 182], "normal"), ([0.5, 2], "normal")],
+    [
+        ([0, 1, 1], "bernoulli"),
+        (["no", "yes"], "bernoulli"),
+        ([0.0, 4.0], "poisson"),
+        ([170, 182], "normal"),
+        ([0.5, 2], "normal"),
+    ],
 )
 def test_suggested_family(values, family):
     assert suggest_family(pd.Series(values)) == family

@@ -10,6 +10,7 @@ from pages.shared import controls, show, state, widgets
 from ppc_core import Fit, InputError, plots
 from ppc_core.export import markup
 from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.models.equations import equations
 from ppc_core.models.priors import prior_forms
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import KEYS, Scenario, edited_priors
@@ -138,8 +139,9 @@ def model(scenario: Scenario, query: Query) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         show.heading(f"{built.family.label}: {built.formula}" + f", spread by {built.sigma}" * bool(built.sigma))
-        st.latex(r"\begin{gathered}" + r"\\".join(built.equations()) + r"\end{gathered}")
-        show.small(built.key_to_equations)
+        latex, key = equations(built)
+        st.latex(latex)
+        show.small(key)
         show.heading("Priors")
         names = list(built.priors)[-MOST_EDITABLE:]
         for row in range(0, len(names), 2):

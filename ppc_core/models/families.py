@@ -1,6 +1,6 @@
 """Distributions of the outcome. To add one, write a class and list it in FAMILIES."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from scipy.special import digamma, expit, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.priors import Prior
+from ppc_core.models.priors import CONSTRAIN, Prior
 
 Terms = tuple[Array, ...]
 LARGEST_RATE = 1e15  # NumPy cannot draw Poisson counts from much larger ones, which vague priors produce
@@ -90,6 +90,9 @@ class Family:
 
     def sample(self, rng: np.random.Generator, eta: Array, trials: Array, *extras: Array) -> Array:
         raise NotImplementedError
+
+    def constrain(self, extras: Sequence[Array]) -> list[Array]:
+        return [CONSTRAIN[extra.domain](value) for extra, value in zip(self.extras, extras, strict=True)]
 
     def on_link_scale(self, y: Outcome) -> Array:
         """The data as rough values of eta."""

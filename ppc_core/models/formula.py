@@ -45,6 +45,16 @@ class Formula:
     standard_errors: Node | None
     columns: tuple[str, ...]
 
+    @property
+    def known_columns(self) -> list[str]:
+        """Those that enter the model without a coefficient."""
+        return [
+            name
+            for node in (self.trials, self.standard_errors, *self.predictors.offsets)
+            if node
+            for name in node.names()
+        ]
+
     @classmethod
     def parse(cls, text: str) -> "Formula":
         tree = parse(text)

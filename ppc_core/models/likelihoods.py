@@ -9,7 +9,6 @@ from scipy import sparse
 
 from ppc_core.arrays import Array
 from ppc_core.models.families import Family, Outcome
-from ppc_core.models.priors import CONSTRAIN
 
 ROWS_AT_ONCE = 512  # keeps the temporaries in the processor's cache
 DENSE_COLUMNS = 100
@@ -50,7 +49,6 @@ class RowLikelihood:
 
     def __init__(self, family: Family, datasets: Array, trials: Array, linears: list[Linear]) -> None:
         self.family = family
-        self.constraints = [CONSTRAIN[extra.domain] for extra in family.extras]
         rows, repeats = _distinct_rows(datasets, trials, linears)
         self.parts = []
         for start in range(0, len(rows), ROWS_AT_ONCE):
@@ -65,8 +63,7 @@ class RowLikelihood:
         gradients = [np.zeros(part.shape) for part in coefficients]
         for outcome, linears, weights in self.parts:
             eta, *extras = (linear(part) for linear, part in zip(linears, coefficients, strict=True))
-            extras = [constrain(extra) for constrain, extra in zip(self.constraints, extras, strict=True)]
-            value, *slopes = self.family.kernel(outcome, eta, *extras)
+            value, *slopes = self.family.kernel(outcome, eta, *self.family.constrain(extras))
             height += value @ weights
             for gradient, linear, slope in zip(gradients, linears, slopes, strict=True):
                 gradient += linear.pull_back(slope * weights if self.merged else slope)

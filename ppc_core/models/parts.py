@@ -9,7 +9,6 @@ from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import Node
 from ppc_core.models.columns import INTERCEPT, Columns, label, orthonormalise
-from ppc_core.models.families import Extra
 from ppc_core.models.formula import Predictors
 from ppc_core.models.likelihoods import Linear
 from ppc_core.models.priors import Prior
@@ -32,32 +31,32 @@ class Part:
         return Linear(self.linear(self.shift), self.linear.matrix @ self.scale.T)
 
 
-def constant_part(name: str, prior: Prior, start: float) -> Part:
-    return Part([name], [prior], np.array([start]), np.eye(1), Linear(np.zeros(1), np.eye(1)))
+def constant_part(name: str, prior: Prior, start: Array) -> Part:
+    return Part([name], [prior], start, np.eye(1), Linear(np.zeros(1), np.eye(1)))
 
 
 def known_part(values: Array) -> Part:
     return Part([], [], np.zeros(0), np.eye(0), Linear(values, np.zeros((len(values), 0))))
 
 
-def spread_part(extra: Extra, prior: Prior, start: float, tree: Node, columns: Columns) -> Part:
+def spread_part(constant: Part, tree: Node, columns: Columns) -> Part:
     """A spread for each group, or one whose logarithm is linear in centred predictors."""
-    predictors = Predictors.of(tree)
+    (spread,), (prior,), (start,), predictors = constant.names, constant.priors, constant.shift, Predictors.of(tree)
     terms = [term for term in predictors.terms if term]
     if predictors.groups or predictors.offsets:
         raise InputError("sigma takes plain predictors: name the column, without (1 | …) or offset().")
     if not terms:
-        return constant_part(extra.name, prior, start)
+        return constant
     zeros = np.zeros(len(columns.data))
     if len(terms) == len(terms[0]) == 1 and isinstance(groups := columns.variable(terms[0][0]), Categories):
         _, matrix = columns.matrix(terms)
-        names, count = [f"{extra.name}[{level}]" for level in groups.levels], len(groups.levels)
+        names, count = [f"{spread}[{level}]" for level in groups.levels], len(groups.levels)
         return Part(names, [prior] * count, np.full(count, start), np.eye(count), Linear(zeros, matrix))
     names, matrix = columns.matrix([(), *terms])
     matrix[:, 1:] -= matrix[:, 1:].mean(axis=0)
     _, back = orthonormalise(names, matrix)
     slopes = [Prior("normal", (0, float(sd))) for sd in np.linalg.norm(back[1:], axis=1)]
-    names = [extra.name if name == INTERCEPT else f"log {extra.name}: {name}" for name in names]
+    names = [spread if name == INTERCEPT else f"log {spread}: {name}" for name in names]
     return Part(names, [prior, *slopes], start * np.eye(len(names))[0], back.T, Linear(zeros, matrix))
 
 
@@ -72,6 +71,7 @@ class GroupEffects:
     variable: Node
     groups: Categories
     information: Array
+    means: Array  # of the rough fit's residuals
 
     @property
     def name(self) -> str:

@@ -138,7 +138,13 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
     drawn = _arrange(alt.layer(*layers, data=alt.NamedData("marks")), layout)
     small, large = 12 * layout.zoom, 13 * layout.zoom
     return drawn.add_params(alt.param("x_ticks", labels.x_ticks), alt.param("y_ticks", labels.y_ticks)).configure(
-        axis={"labelFontSize": small, "titleFontSize": large, "titleFontWeight": "normal", "titlePadding": 8, "labelPadding": 5},
+        axis={
+            "labelFontSize": small,
+            "titleFontSize": large,
+            "titleFontWeight": "normal",
+            "titlePadding": 8,
+            "labelPadding": 5,
+        },
         legend={"labelFontSize": large, "padding": 0},
         header={"labelFontSize": large, "labelPadding": 3 if layout.hide_x else 14},
         view={"stroke": "#88888855" if layout.hide_x and layout.hide_y else None},

@@ -90,7 +90,9 @@ class Figure:
         if "place" not in self.table:
             drawn.width = layout.get("width", 620)
         if self.note:
-            drawn.title = alt.Title(textwrap.wrap(self.note, 105), orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
+            drawn.title = alt.Title(
+                textwrap.wrap(self.note, 105), orient="bottom", anchor="start", fontSize=11, fontWeight="normal"
+            )
         return drawn
 
 

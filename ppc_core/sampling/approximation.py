@@ -42,24 +42,35 @@ class Approximation:
 
 
 def laplace(target: Target) -> Approximation:
-    """The mode and its curvature, by Newton's method with a line search."""
+    """The mode and its curvature, by Newton's method with a line search.
+
+    Where the search runs down a funnel and finds no peak, the start and its curvature serve instead.
+    """
     blocks, dimension = target.start.shape
     centre = target.start[:, None]
-    axes = np.tile(np.eye(dimension), (blocks, 1, 1))
+    axes, slope = _local_shape(target, centre, np.tile(np.eye(dimension), (blocks, 1, 1)))
+    first = Approximation(centre, axes)
     for _ in range(NEWTON_STEPS):
-        # Differences along the latest axes stay accurate however narrow the posterior is.
-        _, gradient = target.density(np.concatenate([centre, centre + DIFFERENCE * axes], axis=1))
-        curvature = np.nan_to_num((gradient[:, :1] - gradient[:, 1:]) @ axes.mT / DIFFERENCE, posinf=0, neginf=0)
-        values, vectors = np.linalg.eigh((curvature + curvature.mT) / 2)
-        axes = (vectors / np.sqrt(np.maximum(np.abs(values), 0.1))[:, None]).mT @ axes
-        slope = gradient[:, :1] @ axes.mT
         candidates = centre + STEP_LENGTHS * (slope @ axes)
-        heights, _ = target.density(candidates)
-        best = np.argmax(np.nan_to_num(heights, nan=-np.inf), axis=1)
+        best = np.argmax(np.nan_to_num(target.density(candidates)[0], nan=-np.inf), axis=1)
         centre = np.where(best[:, None, None] > 0, candidates[np.arange(blocks), best][:, None], centre)
         if not best.any() or (np.vecdot(slope, slope) < 0.05).all():
             break
-    return Approximation(centre, axes)
+        axes, slope = _local_shape(target, centre, axes)
+    found = (np.vecdot(slope, slope) < 1)[..., None]
+    return Approximation(np.where(found, centre, first.centre), np.where(found, axes, first.axes))
+
+
+def _local_shape(target: Target, centre: Array, axes: Array) -> tuple[Array, Array]:
+    """Axes of unit curvature at `centre`, and the slope along them.
+
+    Differences along the previous axes stay accurate however narrow the posterior is.
+    """
+    _, gradient = target.density(np.concatenate([centre, centre + DIFFERENCE * axes], axis=1))
+    curvature = np.nan_to_num((gradient[:, :1] - gradient[:, 1:]) @ axes.mT / DIFFERENCE, posinf=0, neginf=0)
+    values, vectors = np.linalg.eigh((curvature + curvature.mT) / 2)
+    axes = (vectors / np.sqrt(np.maximum(np.abs(values), 0.1))[:, None]).mT @ axes
+    return axes, gradient[:, :1] @ axes.mT
 
 
 def scatter(target: Target, approximation: Approximation, walkers: int, rng: np.random.Generator) -> Array:

@@ -56,6 +56,11 @@ class Ensemble:
         random_state = np.random.RandomState(rng.integers(2**32)).get_state()
         self.state = emcee.State(coords, self._log_density(coords), random_state=random_state)
 
+    @property
+    def cost(self) -> float:
+        """How dear a step is, counting an ordinary one as 1, so that a budget bounds the waiting too."""
+        return max(1, self.hamiltonian.steps / 8) if self.hamiltonian else 1
+
     def _log_density(self, coords: Array) -> Array:
         heights, _ = self.target.density(coords.reshape(len(coords), *self.target.start.shape).swapaxes(0, 1))
         return np.fmax(heights.sum(axis=0), -np.inf)
@@ -71,7 +76,7 @@ class Ensemble:
         if move is None:
             self._advance(STRETCH_WARM_UP * length, tick, store=False)
             return
-        move.wanted_acceptance = 1 - 0.2 / min(length, 8)
+        move.wanted_acceptance = 1 - 0.2 / length
         for window in WINDOWS:
             self._advance(window * length, tick, tune=True, store=False)
             nearly_normal = move.steps == 1

@@ -40,6 +40,7 @@ class HamiltonianMove(emcee.moves.Move):
         self._chance = np.ones(white.shape[:2])
         self._window: list[tuple[Array, Array]] = []
         self._steps_tried: list[Array] = []
+        self._single_step_misses: list[float] = []
 
     def _evaluate(self, white: Array) -> tuple[Array, Array]:
         height, gradient = self.target.density(self.approximation.position(white))
@@ -58,7 +59,7 @@ class HamiltonianMove(emcee.moves.Move):
     def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
         start, shape = self.white, self.height.shape
         # Jitter breaks resonances, and lets a walker in a narrow place out with a short step.
-        angle = self._angle * (1.1 - 0.6 * self.rng.random((*shape, 1)) ** 3)
+        angle = self._angle * (1.1 - 1.05 * self.rng.random((*shape, 1)) ** 6)
         cos, sin, kick = np.cos(angle), np.sin(angle), angle / 2
         momentum = self.rng.standard_normal(start.shape)
         energy = 0.5 * np.vecdot(momentum, momentum) - self.height
@@ -84,12 +85,16 @@ class HamiltonianMove(emcee.moves.Move):
         """emcee calls this after each warm-up step."""
         self._window.append((self.white, self.gradient))
         miss = self._chance.mean(axis=1) - self.wanted_acceptance
+        self._single_step_misses += [miss.mean()] * (self.steps == 1)
         self.set_step(self.step * np.exp(miss * 2 / len(self._window) ** 0.4))
         self._steps_tried.append(self.step)
 
     def end_window(self, refine: bool) -> None:
         """Settle the step and, with `refine`, learn the posterior's shape from the window's draws."""
         self.set_step(np.exp(np.log(self._steps_tried[len(self._steps_tried) // 2 :]).mean(axis=0)))
+        # Two steps are accepted so often that tuning hovers at the border. One step must earn its place.
+        if self._single_step_misses and np.mean(self._single_step_misses) < -0.05:
+            self.set_step(np.minimum(self.step, 0.9 * TRAVEL))
         if refine:
             stuck = (self.white == self._window[0][0]).all(axis=-1)
             # A stuck walker is replaced, in the record and in the ensemble, by one that moves.
@@ -105,4 +110,4 @@ class HamiltonianMove(emcee.moves.Move):
             self.approximation = self.approximation.refined(white, gradient)
             self.white = self.approximation.whiten(position)
             self.height, self.gradient = self._evaluate(self.white)
-        self._window, self._steps_tried = [], []
+        self._window, self._steps_tried, self._single_step_misses = [], [], []

@@ -1,0 +1,102 @@
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import ppc_core as ppc
+from benchmarks.serving import CHART
+from ppc_core.lessons import mystery
+from ppc_core.lessons.guide import GUIDE
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "user_agent": "Mozilla/5.0 (iPhone) Mobile Safari"}
+MARKUP = "![x](/x.png) <img src=x> :red[secret]"
+
+
+def test_froc_tiles_views_and_repair(visit):
+    visitor = visit("froc").sees("reader 3").sees_charts(5)
+    visitor.page.locator(f"{CHART} path[opacity='0.001']").first.click(force=True)
+    visitor.sees("Hits at confidence 1: modality A, reader 1").click("Try: separate thresholds").sees("reasonable")
+    for view in ("p-value", "Curves", "AUC", "Model and sampler", "Export"):
+        visitor.view(view).sees_charts()
+    assert b"AUC, with false alarms per lesion" in visitor.download("Report")
+    assert visitor.download("Results").count(b"\n") == 201
+
+
+def test_froc_upload_and_editing(visit):
+    visitor = visit("froc?view=counts")
+    template = visitor.download("Template")
+    visitor.upload("bad.csv", template.replace(b",97,", b",970,")).sees("more hits")
+    visitor.upload("mine.csv", template).sees("reasonable")
+    visitor.page.get_by_test_id("stDataFrame").dblclick(position={"x": 700, "y": 122})
+    visitor.page.locator(".gdg-input").fill("60")
+    visitor.page.keyboard.press("Enter")
+    visitor.settled().sees("60 false alarms").view("Breakdown").sees("failure").sees_charts()
+    visit("froc?study=upload").sees("needs your own counts")
+
+
+def test_experiments_stream_stop_and_resume(visit):
+    visitor = visit("sample_size?n=30").sees("Finished").sees_charts(1)
+    visitor.page.get_by_text("Power", exact=True).click()
+    visitor.sees("Refining").sees_charts(1).click("Stop").sees("Stopped")
+    visitor.page.get_by_role("button", name="Resume").click()
+    visitor.sees("Refining").page.get_by_text("FROC calibration").click()
+    visitor.sees("Freeman–Tukey").sees_charts(1)
+
+
+def test_a_student_takes_a_lesson_and_a_case_on_a_phone(visit):
+    visitor = visit("learn", **PHONE).sees_charts(1).click("Reveal").sees("The real data are in panel")
+    for answer, response in (("more points", "Not quite"), ("fan out", "Right.")):
+        visitor.page.get_by_text(answer).click()
+        visitor.settled().click("Check my answer").sees(response)
+    assert visitor.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    visitor.click("Next: Plug-in").sees_charts(2)
+    assert visitor.page.get_by_test_id("stMain").evaluate("main => main.scrollTop") < 50
+    visitor.click("Open this in the full page", "link")
+    expect(visitor.page).to_have_url(re.compile(r"n=10.*view=plug_in"))
+    case = mystery.case(2)
+    visitor.open("learn?view=mystery&case=2").choose("Statistic", "Skewness").sees_charts(2)
+    visitor.page.get_by_test_id("stRadio").get_by_text(case.answer, exact=True).click()
+    visitor.settled().click("Check my answer").sees("Right.").sees(case.explanation)
+
+
+def test_the_guide_opens_each_stop_in_projector_mode(visit):
+    visitor = visit("learn?view=guide&projector=1")
+    for stop in GUIDE:
+        visitor.click(stop.title, "link")
+        assert all(f"{key}=" in visitor.page.url for key in (*stop.values, "projector"))
+        visitor.sees("failure") if stop.page == "compare" else visitor.sees_charts()
+        visitor.page.go_back()
+        visitor.settled().sees("A demo of 20 minutes")
+
+
+def test_upload_check_and_report_keep_text_private_and_inert(visit):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"FEV (L)": rng.gamma(9, size=60), MARKUP: ["<b>a</b>", "b"] * 30, "y": rng.normal(size=60)})
+    table.loc[4, "FEV (L)"] = np.nan
+    visitor = visit("your_data").upload("lungs.csv", table.to_csv(sep=";", decimal=",").encode("cp1252"))
+    visitor.sees("60 rows, 3 columns").choose("Outcome", "FEV (L)").choose("Predictors", MARKUP)
+    visitor.page.keyboard.press("Escape")
+    visitor.sees("left out: 5").click("Check this model").sees(f"Ratio of sds, {MARKUP}").sees_charts(3)
+    visitor.choose("Statistic", "Type your own…").type("Your statistic", "sd(nothing)").sees("<img src=x>")
+    visitor.type("Your statistic", "cor(y, `y`)").click("Pin")
+    for view in ("Model and priors", "Sampler", "Export"):
+        visitor.view(view).sees_charts()
+        expect(visitor.page.locator("[data-testid=stMain] img")).to_have_count(0)
+    assert b"&lt;img src=x&gt;" in visitor.download("Report")
+    assert visitor.download("PNG").startswith(b"\x89PNG")
+    assert not re.search("FEV|secret|cor|lungs", visitor.page.url)
+    visit(visitor.page.url.split("/", 3)[3]).sees("needs an uploaded file")
+    visitor.click("Compare", "link").sees("Lognormal").click("Your data", "link").sees("60 rows")
+    expect(visitor.page.get_by_role("textbox", name="Formula")).to_have_value(re.compile("secret"))
+
+
+def test_draws_from_another_program(visit):
+    rng = np.random.default_rng(0)
+    y, y_rep = rng.normal(size=15), rng.normal(size=(200, 15))
+    visitor = visit("your_data?view=draws").upload("y.csv", pd.DataFrame({"y": y}).to_csv(index=False).encode())
+    draws = pd.DataFrame(y_rep, columns=[f"Yp[{at + 1}]" for at in range(15)]).to_csv(index=False).encode()
+    visitor.upload("draws.csv", draws, which=1).click("Check this model")
+    visitor.sees(ppc.check(ppc.Replicates(y, y_rep), "max(y)").p_text).sees_charts(3)
+    for view in ("Plots", "Step through", "Line-up", "Export"):
+        visitor.view(view).sees_charts()
