@@ -1,4 +1,5 @@
-"""`python run.py` starts the app and `python run.py test` runs the tests, in a virtual environment made on first use."""
+"""`python run.py` starts the app and `python run.py test` runs the tests, in a virtual environment made on first
+use."""
 
 import os
 import subprocess

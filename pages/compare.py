@@ -10,7 +10,7 @@ from ppc_core import Check, InputError, compare, plots
 from ppc_core.export import markup
 from ppc_core.export.report import comparison_report
 from ppc_core.export.scripts import comparison_script
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import KEYS, Scenario
 

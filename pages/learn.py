@@ -13,8 +13,7 @@ from pages.shared.navigation import page
 from ppc_core import plots
 from ppc_core.export import markup
 from ppc_core.language.evaluation import unknown
-from ppc_core.lessons import mystery
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY, mystery
 from ppc_core.lessons.guide import GUIDE
 from ppc_core.lessons.lesson import CALIBRATION_DATASETS, Lesson, lesson_files
 from ppc_core.scenarios import experiments
@@ -174,7 +173,8 @@ def mystery_data(query: Query) -> None:
             key="random",
         )
         show.lead(
-            f"{case.dataset.story} We fit a {scenario.choice.label} model, {scenario.choice.formula}. What, if anything, does it miss?"
+            f"{case.dataset.story} We fit a {scenario.choice.label} model, {scenario.choice.formula}. What, if "
+            "anything, does it miss?"
         )
     checks, pictures, answer = st.columns([4, 4, 2.6], gap="medium")
     with checks, show.guarded():

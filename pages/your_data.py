@@ -60,7 +60,8 @@ def table_from_user(label: str) -> tuple[File, pd.DataFrame, str] | None:
             )
     if not session.get("table"):
         show.small(
-            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB. They stay in the server's memory, and no other visitor sees them. FROC studies go on the FROC page."
+            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB. They stay in "
+            "the server's memory, and no other visitor sees them. FROC studies go on the FROC page."
         )
         return None
     file, row = session["table"][0], st.container(horizontal=True)
@@ -89,8 +90,8 @@ def table_from_user(label: str) -> tuple[File, pd.DataFrame, str] | None:
 def preview(file: File, table: pd.DataFrame, notes: list[str]) -> None:
     show.lead(f"{file.name}: {len(table):,} rows, {table.shape[1]:,} columns. {' '.join(notes)}")
     kinds = [
-        f"{name} ({'numbers' if holds_numbers(column) else 'labels'}{f', {missing:,} missing' if (missing := column.isna().sum()) else ''})"
-        for name, column in table.items()
+        f"{name}: {'numbers' if holds_numbers(table[name]) else 'labels'}" + f", {missing:,} missing" * (missing > 0)
+        for name, missing in table.isna().sum().items()
     ]
     shown = table[:PREVIEW_ROWS].set_axis(kinds, axis=1).set_axis(range(1, min(len(table), PREVIEW_ROWS) + 1))
     shown.attrs = {}
@@ -174,7 +175,8 @@ def own_draws() -> None:
             on_change=partial(keep_uploads, "draw_files"),
         )
         show.small(
-            "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, or ArviZ netCDF."
+            "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, "
+            "or ArviZ netCDF."
         )
         options, code, arguments = {}, "", ""
         if found:

@@ -226,24 +226,14 @@ def _assess(model: Model, datasets: Array, run: Run, standard: Standard, seed: i
         {name: values.reshape(walkers, iterations, *values.shape[1:]) for name, values in model.parameters(own).items()}
         for own in positions.swapaxes(0, 1)
     ]
-    measures = rhat_and_ess(np.concatenate([_scalars(posterior) for posterior in posteriors])).reshape(3, count, -1)
-    accepted, divergent = (values.reshape(count, -1) for values in (run.accepted, run.divergent))
-    return [
-        Fit(
-            model,
-            datasets[at],
-            posteriors[at],
-            Diagnostics(
-                *measures[:, at],
-                acceptance=float(accepted[at].mean() / run.proposals),
-                divergences=int(divergent[at].max()),
-                steps=run.proposals,
-                standard=standard,
-            ),
-            seed + at,
-        )
+    rhat, bulk, tail = rhat_and_ess(np.concatenate(list(map(_scalars, posteriors)))).reshape(3, count, -1)
+    acceptance = run.accepted.reshape(count, -1).mean(axis=1) / run.proposals
+    divergences = run.divergent.reshape(count, -1).max(axis=1)
+    diagnostics = [
+        Diagnostics(rhat[at], bulk[at], tail[at], float(acceptance[at]), int(divergences[at]), run.proposals, standard)
         for at in range(count)
     ]
+    return [Fit(model, datasets[at], posteriors[at], diagnostics[at], seed + at) for at in range(count)]
 
 
 def _scalars(posterior: Parameters) -> Array:

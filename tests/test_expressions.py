@@ -40,7 +40,7 @@ TRUTH = {
     "longest_run(y > 3)": lambda y: longest_run(list(y > 3)),
     "sd(group_means(y, g))": lambda y: pd.Series(y).groupby(G).mean().std(),
     "max(group_sds(y, g))": lambda y: pd.Series(y).groupby(G).std().max(),
-    "between_share(y, g)": lambda y: 1 / (1 + 27 / 2 / stats.f_oneway(*(y[G == g] for g in set(G)))[0]),
+    "between_share(y, g)": lambda y: 1 / (1 + 27 / 2 / stats.f_oneway(*(y[g == G] for g in set(G)))[0]),
     "mean(y[g == \"it's\"]) - mean(y[g != 'a'])": lambda y: y[G == "it's"].mean() - y[G != "a"].mean(),
     "mean(y > 2 & y < 4 | x > 1)": lambda y: np.mean((y > 2) & (y < 4) | (X > 1)),
     "mean(!y > 2 & x > 0)": lambda y: np.mean(~(y > 2) & (X > 0)),

@@ -23,7 +23,8 @@ def test_a_small_table_by_hand(shared):
     theta = {"z": np.tile([0.0, 1.0], (4, 2, 1)), "mu": np.ones((4, 2, 1, 1)), "sigma": np.ones((4, 2, 1, 1))}
     fit = ppc.Fit(model := ppc.Froc(study, per="image"), model.y, theta, shared.diagnostics, seed=1)
     chi = ppc.chi_square(fit)
-    # Expected hits: 100 × (0.5 − 0.1586553) and 100 × 0.5. False alarms: 50 × (0.6931472 − 0.1727538) and 50 × 0.1727538.
+    # Expected hits: 100 × (0.5 − 0.1586553) and 100 × 0.5.
+    # False alarms: 50 × (0.6931472 − 0.1727538) and 50 × 0.1727538.
     hits = [(30 - 34.13447) ** 2 / 34.13447, (55 - 50) ** 2 / 50]
     alarms = [(20 - 26.01967) ** 2 / 26.01967, (10 - 8.63769) ** 2 / 8.63769]
     np.testing.assert_allclose(chi.hit_term[0].ravel(), hits, rtol=1e-5)

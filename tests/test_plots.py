@@ -103,7 +103,7 @@ def test_intervals_and_envelopes_cover_as_stated():
     np.testing.assert_allclose(ribbon.groupby("series")["y2"].mean(), stats.norm.ppf([0.95, 0.75]), atol=0.02)
     figure = plots.residuals.figure(true, "x")
     band, line = marks(figure, mark="band"), marks(figure, mark="line")["y"].to_numpy()
-    assert 0.75 < np.mean((band["y"] <= line) & (line <= band["y2"]))
+    assert np.mean((band["y"] <= line) & (line <= band["y2"])) > 0.75
 
 
 @pytest.mark.parametrize("n", [15, 100, 2000])

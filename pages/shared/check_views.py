@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
@@ -9,9 +10,9 @@ import streamlit as st
 from pages.shared import controls, show, state, widgets
 from ppc_core import Fit, InputError, plots
 from ppc_core.export import markup
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY
 from ppc_core.models.equations import equations
-from ppc_core.models.priors import prior_forms
+from ppc_core.models.priors import Prior, prior_forms
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import KEYS, Scenario, edited_priors
 from ppc_core.scenarios.sampling import Sampling
@@ -69,9 +70,7 @@ def _next_steps(scenario: Scenario, query: Query) -> None:
             changes = dict.fromkeys(controls.OF_THE_MODEL) | {"model": better.key}
             widgets.action(f"Try: {show.plain(better.label)}", changes, icon=":material/build:", type="primary")
         if found.statistic.detects:
-            show.small(
-                f"{found.statistic.expression} detects: {found.statistic.detects[0].lower()}{found.statistic.detects[1:]}"
-            )
+            show.small("Detects:", found.statistic.detects)
 
 
 def _beside_pinned(scenario: Scenario, pin: str) -> None:
@@ -132,7 +131,6 @@ def gallery(scenario: Scenario, query: Query, share: float = 1.0) -> None:
 
 
 def model(scenario: Scenario, query: Query) -> None:
-    edits = edited_priors(query)
     # Built without the edits, so that a mistyped prior can still be corrected.
     original = next((each.priors for each in scenario.dataset.models if each.key == scenario.choice.key), {})
     built = replace(scenario, choice=replace(scenario.choice, priors=original)).model()
@@ -142,37 +140,32 @@ def model(scenario: Scenario, query: Query) -> None:
         latex, key = equations(built)
         st.latex(latex)
         show.small(key)
-        show.heading("Priors")
-        names = list(built.priors)[-MOST_EDITABLE:]
-        for row in range(0, len(names), 2):
-            for place, name in zip(st.columns(2), names[row : row + 2], strict=False):
-                with place:
-                    prior = built.priors[name]
-                    widgets.text(
-                        show.plain(name),
-                        f"prior {name}",
-                        edits.get(name, str(prior)),
-                        changes=lambda text, name=name: {
-                            "priors": json.dumps(
-                                {key: value for key, value in (edits | {name: text.strip()}).items() if value}
-                            )
-                        },  # type: ignore[misc]
-                        help=f"One of: {', '.join(prior_forms(prior.domain))}.",
-                    )
-        show.small(
-            GLOSSARY["centre"] * ("centre" in names),
-            f"The last {len(names)} of {len(built.priors)} priors." * (len(names) < len(built.priors)),
-        )
-        if edits:
-            widgets.action("Restore the priors", {"priors": None}, icon=":material/undo:")
+        _priors(built.priors, edited_priors(query))
     with right:
-        prior = scenario.source == "prior"
-        widgets.action(
-            "Back to the posterior" if prior else "Check the priors alone",
-            {"source": None if prior else "prior"},
-            help=GLOSSARY["prior predictive"],
-        )
+        if scenario.source == "prior":
+            widgets.action("Back to the posterior", {"source": None})
+        else:
+            widgets.action("Check the priors alone", {"source": "prior"}, help=GLOSSARY["prior predictive"])
         result(scenario, 0.5)
+
+
+def _priors(priors: dict[str, Prior], edits: dict[str, str]) -> None:
+    def edited(name: str, text: str) -> dict[str, str]:
+        return {"priors": json.dumps({key: value for key, value in (edits | {name: text.strip()}).items() if value})}
+
+    show.heading("Priors")
+    names = list(priors)[-MOST_EDITABLE:]
+    for name, place in zip(names, show.in_pairs(len(names)), strict=True):
+        with place:
+            forms = f"One of: {', '.join(prior_forms(priors[name].domain))}."
+            text = edits.get(name, str(priors[name]))
+            widgets.text(show.plain(name), f"prior {name}", text, changes=partial(edited, name), help=forms)
+    show.small(
+        GLOSSARY["centre"] * ("centre" in names),
+        f"The last {len(names)} of {len(priors)} priors." * (len(names) < len(priors)),
+    )
+    if edits:
+        widgets.action("Restore the priors", {"priors": None}, icon=":material/undo:")
 
 
 def mixing(scenario: Scenario) -> None:

@@ -1,6 +1,6 @@
 """The controls of a regression scenario, shared by the pages that show one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 import streamlit as st
@@ -10,7 +10,7 @@ from ppc_core import InputError
 from ppc_core.examples.dataset import Dataset
 from ppc_core.examples.own import OWN
 from ppc_core.language.functions import FUNCTIONS
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY
 from ppc_core.models.families import FAMILIES
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import CUSTOM, MODEL_KEYS, SOURCES, Scenario
@@ -176,5 +176,11 @@ def view_of(query: Query, views: Mapping[str, str], resets: Iterable[str] = ()) 
     return view
 
 
-CONTROLS = {"data": data, "model": model, "stat": statistic, "n": sample_size, "dial": dial}
+CONTROLS: dict[str, Callable[[Scenario], None]] = {
+    "data": data,
+    "model": model,
+    "stat": statistic,
+    "n": sample_size,
+    "dial": dial,
+}
 WIDTHS = {"data": 3.2, "model": 3, "stat": 3, "n": 2.4, "dial": 2.2}

@@ -8,7 +8,7 @@ from ppc_core.checks.chi_square import AXES
 from ppc_core.examples.own import OWN
 from ppc_core.export import markup
 from ppc_core.export.report import AUC_CAVEAT
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.workload import remember
@@ -65,14 +65,9 @@ def breakdown(scenario: FrocScenario, query: Query) -> None:
                 "Try: separate thresholds", {"thresholds": "separate"}, icon=":material/build:", type="primary"
             )
     axes = [axis for axis in AXES[::-1] if len(chi.labels[axis]) > 1]
-    for row in range(0, len(axes), 2):
-        for place, axis in zip(st.columns(2, gap="large"), axes[row : row + 2], strict=False):
-            with place:
-                totals = remember(
-                    ("totals", scenario.key, scenario.measure, axis),
-                    lambda axis=axis: plots.froc.totals.figure(chi, axis),
-                )  # type: ignore[misc]
-                show.figure(totals, plots.froc.totals.reading)
+    for axis, place in zip(axes, show.in_pairs(len(axes)), strict=True):
+        with place:
+            show.figure(scenario.totals(axis), plots.froc.totals.reading)
 
 
 def p_value(scenario: FrocScenario, query: Query) -> None:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.shared import state
 from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
-from ppc_core.lessons.glossary import GLOSSARY
+from ppc_core.lessons import GLOSSARY
 from ppc_core.plots import Figure, Plot
 from ppc_core.plots.drawing import PICK
 
@@ -45,6 +46,11 @@ def guarded() -> Iterator[None]:
         yield
     except InputError as error:
         problem(error)
+
+
+def in_pairs(count: int) -> list[DeltaGenerator]:
+    """Places in rows of two."""
+    return [place for _ in range(0, count, 2) for place in st.columns(2, gap="medium")][:count]
 
 
 def small(*sentences: str, essential: bool = False) -> None:

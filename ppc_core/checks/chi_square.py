@@ -147,7 +147,7 @@ class ChiSquare:
         """One count of `table()` in words: its name, its value and expectation, and its term with the numbers in."""
         at = np.unravel_index(row, self.observed.shape)
         term, level, modality, reader = (self.labels[axis][place] for axis, place in zip(AXES, at, strict=True))
-        low, expected, high = self.expected[(slice(None), *at)]
+        low, expected, high = self.expected.reshape(3, -1)[:, row]
         formula = self.statistic.detects.replace("observed", str(self.observed[at])).replace(
             "expected", number(expected)
         )
@@ -158,7 +158,8 @@ class ChiSquare:
             f"{term.capitalize()} at confidence {level}: modality {modality}, reader {reader}",
             f"Observed {self.observed[at]}; expected {number(expected)} (90%: {number(low)} to {number(high)}).",
             f"{formula} = {number(float(value))}",
-            f"Its posterior {self.centre}{', with the term for the misses,' * with_misses} is {number(self.contributions[at])}.",
+            f"Its posterior {self.centre}{', with the term for the misses,' * with_misses} is "
+            f"{number(self.contributions[at])}.",
         ]
 
     def totals(self, axis: str) -> dict[str, Check]:

@@ -84,7 +84,7 @@ class Dataset:
             digest.update(pd.util.hash_pandas_object(self.table).to_numpy().tobytes())
         if self.imported is not None:
             digest.update(self.imported.design.name.encode() + self.imported.y.tobytes())
-            digest.update(np.ascontiguousarray(self.imported.y_rep))
+            digest.update(np.ascontiguousarray(self.imported.y_rep).data)
         return digest.hexdigest()
 
     def __repr__(self) -> str:

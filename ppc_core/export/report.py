@@ -30,7 +30,8 @@ PAGE_STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c1e26; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin: 2rem 0 .5rem; break-after: avoid; } figure { margin: 1rem 0; } svg { max-width: 100%; height: auto; }
 figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
-@media print { body { margin: 0; font-size: 11pt; } .results { overflow: visible; } .results td { white-space: normal !important; } }
+@media print { body { margin: 0; font-size: 11pt; }
+  .results { overflow: visible; } .results td { white-space: normal !important; } }
 """
 
 
@@ -65,7 +66,7 @@ class Report:
             [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
         )
         body = [tag("h1", self.title)]
-        for heading, parts in (self.sections | {"Charts": charts, "Versions": [versions]}).items():
+        for heading, parts in [*self.sections.items(), ("Charts", charts), ("Versions", [versions])]:
             body += [
                 tag("h2", heading),
                 *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),

@@ -48,8 +48,9 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
     lines = [IMPORT, _data(scenarios[0]), "fits = {}"]
     for scenario in scenarios:
         lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
-    ending = "for name, fit in fits.items():\n    print(name, ppc.check_table(ppc.check_all(fit.replicate(), statistics)), sep='\\n')"
-    return "\n".join([*lines, "", _table(scenarios[0]), ending, "print(ppc.compare(fits))", ""])
+    lines += ["", _table(scenarios[0]), "for name, fit in fits.items():", "    print(name)"]
+    lines += ["    print(ppc.check_table(ppc.check_all(fit.replicate(), statistics)))", "print(ppc.compare(fits))", ""]
+    return "\n".join(lines)
 
 
 def froc_script(scenario: FrocScenario) -> str:

@@ -133,7 +133,8 @@ class Columns:
             most = min(MAX_PARAMETERS, MAX_DESIGN_CELLS // len(self.data))
             levels = listing(f"{label(variable)} has {size:,} levels" for variable, size in sizes.items())
             raise InputError(f"The formula needs {width:,} coefficients; the limit here is {most:,}. {levels}".strip())
-        names, matrix = [], np.ones((len(self.data), width), order="F")
+        names: list[str] = []
+        matrix: Array = np.ones((len(self.data), width), order="F")
         for coding in codings:
             for choice in product(*coding.values()):
                 parts = []

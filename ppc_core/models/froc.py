@@ -85,7 +85,8 @@ def _flatten(hits: Array, false_alarms: Array) -> Array:
 
 
 class Froc:
-    """`thresholds` are "shared" by all modalities and readers or "separate"; false alarms are `per` "lesion" or "image".
+    """`thresholds` are "shared" by all modalities and readers or "separate"; false alarms are `per` "lesion" or
+    "image".
 
     A block's coordinates are z₁, the log gaps, then (μ − z₁)/σ and log σ for each of its cells. Shared thresholds
     make one block of all cells; separate ones make a block of each.

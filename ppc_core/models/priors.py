@@ -50,7 +50,8 @@ def _beta(u: Array, a: Array, b: Array) -> tuple[Array, Array]:
 
 @dataclass(frozen=True)
 class Distribution:
-    """`kernel` is the log density of u up to a constant, Jacobian included, and its slope. `draw` gives the parameter."""
+    """`kernel` is the log density of u up to a constant, Jacobian included, and its slope. `draw` gives the
+    parameter."""
 
     domain: str
     arguments: tuple[str, ...]

@@ -1,4 +1,5 @@
-"""Altair charts. Each plot is called for a chart, and has `.figure(...)` for its numbers and `.reading` for a caption."""
+"""Altair charts. Each plot is called for a chart, and has `.figure(...)` for its numbers and `.reading` for a
+caption."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -39,13 +39,15 @@ def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool
 
 @Plot
 def pit(replicates: Replicates, by: str | None = None) -> Figure:
-    """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. Down then up: predictions are too wide."""
+    """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. Down then
+    up: predictions are too wide."""
     return _ecdf_difference(replicates, by, leave_one_out=False)
 
 
 @Plot
 def loo_pit(replicates: Replicates, by: str | None = None) -> Figure:
-    """Like PIT, but each observation is predicted without itself, so the data are not used twice. The curve should stay in the band."""
+    """Like PIT, but each observation is predicted without itself, so the data are not used twice. The curve should
+    stay in the band."""
     return _ecdf_difference(replicates, by, leave_one_out=True)
 
 

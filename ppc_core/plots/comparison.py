@@ -29,7 +29,8 @@ def differences(ranking: pd.DataFrame) -> Figure:
 
 @Plot
 def pareto_k(scores: Mapping[str, Loo]) -> Figure:
-    """Each dot is an observation. Beyond the line, it sways the fit so much that its leave-one-out score is unreliable."""
+    """Each dot is an observation. Beyond the line, it sways the fit so much that its leave-one-out score is
+    unreliable."""
     first = next(iter(scores.values()))
     layers = [Layer(styles.GUIDE, x=reliable_k(first.draws), y=[-0.5, len(scores) - 0.5])]
     for at, score in enumerate(scores.values()):

@@ -151,7 +151,7 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
     )
 
 
-def _arrange(layered: alt.LayerChart, layout: Layout) -> Any:
+def _arrange(layered: Any, layout: Layout) -> Any:
     if not layout.panels:
         return layered.properties(height=layout.height)
     columns = min(layout.columns, layout.panels, max(2, layout.width // (115 if layout.hide_x else 170)))

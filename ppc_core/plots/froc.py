@@ -34,7 +34,8 @@ def heat_map(chi: ChiSquare, selected: int | None = None) -> Figure:
     strength = 0.06 + 0.94 * np.minimum(size / max(FULL_COLOUR, np.quantile(size, 0.97)), 1) ** 0.8
     places = chi.table()
     tips = [
-        f"Modality {row[2]}, reader {row[3]}, confidence {row[1]}: {row[4]} {row[0]}, {number(mean)} expected; adds {number(part)}"
+        f"Modality {row[2]}, reader {row[3]}, confidence {row[1]}: {row[4]} {row[0]}, {number(mean)} expected; "
+        f"adds {number(part)}"
         for row, mean, part in zip(places.itertuples(index=False), expected, size, strict=True)
     ]
 
@@ -91,7 +92,8 @@ def totals(chi: ChiSquare, axis: str = "reader") -> Figure:
 
 @Plot
 def distribution(chi: ChiSquare) -> Figure:
-    """The total for each draw of θ. Draws scatter around θ*, and most fit worse than it does, so their average lies above the value at θ*."""
+    """The total for each draw of θ. Draws scatter around θ*, and most fit worse than it does, so their average lies
+    above the value at θ*."""
     centre = float(chi.typical(chi.total))
     low, high = summaries.axis_range(np.array([centre, min(chi.at_posterior_mean, summaries.FINITE)]), chi.total)
     edges = np.linspace(low, high, 41)
@@ -120,7 +122,8 @@ def _cell_draws(fit: Fit, modality: int, reader: int) -> tuple[Array, Array, Arr
 
 @Plot
 def curves(fit: Fit, reader: int = 0, afroc: bool = False) -> Figure:
-    """Lesions found against false alarms as the reader grows less strict, with a 90% band. Higher is better; the dots are the counts."""
+    """Lesions found against false alarms as the reader grows less strict, with a 90% band. Higher is better; the
+    dots are the counts."""
     model = froc_model(fit)
     study, layers = model.study, []
     found = np.cumsum(study.hits[::-1], axis=0) / study.n_lesions
@@ -145,7 +148,8 @@ def curves(fit: Fit, reader: int = 0, afroc: bool = False) -> Figure:
 
 @Plot
 def latent(fit: Fit, modality: int = 0, reader: int = 0) -> Figure:
-    """A lesion's signal is drawn from the bell curve, and the thresholds cut it into confidence levels. False alarms thin out to the right."""
+    """A lesion's signal is drawn from the bell curve, and the thresholds cut it into confidence levels. False
+    alarms thin out to the right."""
     froc_model(fit)
     z, mu, sigma = (np.median(draws, axis=0) for draws in _cell_draws(fit, modality, reader))
     x = np.linspace(min(z[0] - 1.5, (mu - 2.2 * sigma).item()), max(z[-1] + 1, (mu + 2.2 * sigma).item()), 300)

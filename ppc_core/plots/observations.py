@@ -109,7 +109,8 @@ def ribbon(replicates: Replicates, x: str, by: str | None = None) -> Figure:
 
 @Plot
 def residuals(replicates: Replicates, x: str | None = None, by: str | None = None) -> Figure:
-    """Lines follow the residuals' 10%, 50% and 90% points (for a yes-or-no outcome, their mean). Each should stay in its band."""
+    """Lines follow the residuals' 10%, 50% and 90% points (for a yes-or-no outcome, their mean). Each should stay
+    in its band."""
     design, y_rep = replicates.design, some_replicates(replicates, 400)
     binary = design.kind == "binary"
     fitted = y_rep.mean(axis=0) if design.discrete else quantiles(y_rep, [0.5])[0]

@@ -14,7 +14,8 @@ from ppc_core.plots.figure import NEUTRAL, OBSERVED, OTHER, REPLICATED, Figure, 
 
 @Plot
 def p_values(calibration: Calibration) -> Figure:
-    """p-values of data sets for which the model is true. If they huddle near 0.5, below the dashed uniform at both ends, the check can hardly fail."""
+    """p-values of data sets for which the model is true. If they huddle near 0.5, below the dashed uniform at both
+    ends, the check can hardly fail."""
     edges, layers = np.linspace(0, 1, 21), []
     for name, found in calibration.checks.items():
         values = calibration.trusted(name)
@@ -67,7 +68,8 @@ def p_against_n(results: pd.DataFrame, sizes: list[int]) -> Figure:
 
 @Plot
 def power(results: pd.DataFrame, sizes: list[int]) -> Figure:
-    """How often p falls outside 0.05 to 0.95, ± 2 simulation errors. A useful check lifts the upper line and keeps false alarms low."""
+    """How often p falls outside 0.05 to 0.95, ± 2 simulation errors. A useful check lifts the upper line and keeps
+    false alarms low."""
     layers = []
     for label, rows in results.groupby("statistic", sort=False):
         layers.append(Layer(styles.FRAME, x=[0, len(sizes) - 1], y=[0, 1]).on(str(label)))

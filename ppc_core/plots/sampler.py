@@ -17,7 +17,8 @@ MOST_PARAMETERS = 12
 
 @Plot
 def traces(fit: Fit) -> Figure:
-    """Six walkers, one of them highlighted, for the slowest parameters. Good mixing looks like noise, not like paths."""
+    """Six walkers, one of them highlighted, for the slowest parameters. Good mixing looks like noise, not like
+    paths."""
     table, walkers = fit.table(), len(next(iter(fit.posterior.values())))
     layers = []
     for at in np.argsort(fit.diagnostics.ess_bulk, kind="stable")[:3]:
@@ -61,7 +62,8 @@ def interval_rows(names: list[str], draws: np.ndarray, title: str, note: str = "
 
 @Plot
 def p_by_walker(checks: dict[str, Check]) -> Figure:
-    """Each small dot is p from one walker alone; the large one is p from all, ± 2 Monte Carlo errors. Slow mixing scatters them."""
+    """Each small dot is p from one walker alone; the large one is p from all, ± 2 Monte Carlo errors. Slow mixing
+    scatters them."""
     layers = [Layer(styles.FRAME, x=[0, 1], y=[-0.5, len(checks) - 0.5])]
     for at, found in enumerate(checks.values()):
         each = np.nan_to_num(found.scores, nan=found.p_value).reshape(found.chains, -1).mean(axis=1)

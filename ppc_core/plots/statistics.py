@@ -127,7 +127,8 @@ def histogram(found: Check) -> Figure:
 
 @Plot
 def discrepancy(found: Check) -> Figure:
-    """Each dot is one parameter draw. If the model fits, they lie on both sides of the diagonal; p is the share above."""
+    """Each dot is one parameter draw. If the model fits, they lie on both sides of the diagonal; p is the share
+    above."""
     return scatter_of(found)
 
 
@@ -142,7 +143,8 @@ def statistic(replicates: Replicates, statistic: StatisticLike, by: str | None =
     """The check within each group. A model can pass overall and still fail in one of them."""
     if not by:
         return histogram_of({"": check(replicates, statistic)})
-    checks, reason = {}, "it is undefined there"
+    checks: dict[str, Check] = {}
+    reason = "it is undefined there"
     for name, rows in split(replicates.design, by).items():
         try:
             checks.update((name, found) for found in check_all(replicates, [statistic], rows))

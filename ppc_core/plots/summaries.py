@@ -81,7 +81,8 @@ def bandwidth(y: Array) -> float:
 
 
 def densities(datasets: Array, low: float, high: float, width: float, points: int = 100) -> tuple[Array, Array]:
-    """Kernel densities of each row on one grid. A row with no negative value is reflected at 0, and has no mass below."""
+    """Kernel densities of each row on one grid. A row with no negative value is reflected at 0, and has no mass
+    below."""
     grid = np.linspace(low, high, points)
     width = max(width, 0.7 * (grid[1] - grid[0]))
     edges = np.linspace(low - 4 * width, high + 4 * width, 4 * points)

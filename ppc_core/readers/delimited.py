@@ -24,7 +24,7 @@ def _sample(text: str, separator: str) -> list[list[str]]:
 
 def find_separator(text: str) -> str:
     """The separator that splits the most lines into the same number of fields."""
-    agreeing = {}
+    agreeing: dict[str, int] = {}
     for separator in (*SEPARATORS, " "):
         widths = [len(row) for row in _sample(text, separator)]
         count = max(Counter(width for width in widths if width > 1).values(), default=0)

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -31,14 +32,16 @@ def read_draws(
 
     `variable` names the replicates where several variables have one value per observation.
     """
-    files = [File.open(source) for source in (sources if isinstance(sources, list | tuple) else [sources])]  # type: ignore[list-item]
+    several = isinstance(sources, Sequence) and not isinstance(sources, str)
+    files = list(map(File.open, cast("Sequence[Source]", sources if several else [sources])))
     if not files:
         raise InputError("Give at least one file of draws.")
     if files[0].extension in ("nc", "netcdf"):
         stored, y_rep, variable = _netcdf(files[0], variable)
-        if y is None and stored is None:
+        observed = stored if y is None else y
+        if observed is None:
             raise InputError(f"{files[0].name} has no observed_data for {variable}. Give the observed values too.")
-        return Replicates(stored if y is None else y, y_rep, data, variable if y is None else name)  # type: ignore[arg-type]
+        return Replicates(observed, y_rep, data, variable if y is None else name)
     if y is None:
         raise InputError("These files hold only draws. Give the observed values too.")
     texts = {at: file.text() for at, file in enumerate(files)}

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 from bs4 import UnicodeDammit
@@ -129,4 +129,4 @@ class File:
             return {str(name): value for name, value in found.items()} if content[:2] == b"RD" else {self.name: found}
 
 
-Source = str | os.PathLike[str] | File | io.IOBase
+Source = str | os.PathLike[str] | File | IO[Any]

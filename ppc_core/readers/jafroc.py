@@ -44,7 +44,7 @@ def read_jafroc(file: File, levels: int | None) -> FrocStudy:
     counts = np.zeros((2, *require_size(level.max() + 1, len(modalities.levels), len(readers.levels))))
     is_alarm = (marks.index >= len(hits)).astype(int)
     np.add.at(counts, (is_alarm, level, modalities.codes[: len(marks)], readers.codes[: len(marks)]), 1)
-    study = FrocStudy(*counts, len(lesions), truth["CaseID"].nunique(), modalities.levels, readers.levels)
+    study = FrocStudy(counts[0], counts[1], len(lesions), truth["CaseID"].nunique(), modalities.levels, readers.levels)
     for cell in () if listed["ReaderID"] else np.argwhere(counts.sum(axis=(0, 1)) == 0):
         raise InputError(
             f"{study.cell_name(*cell)} is missing: it has no marks. Every reader must read every modality."

@@ -28,7 +28,8 @@ def rename_columns(
             columns[name] = table[found[0]]
         elif name not in optional:
             raise InputError(
-                f"{where} has no column {name}. It needs {listing(name for name in spellings if name not in optional)}, "
+                f"{where} has no column {name}. It needs "
+                f"{listing(name for name in spellings if name not in optional)}, "
                 f"and has {listing(table.columns)}."
             )
     return pd.DataFrame(columns)

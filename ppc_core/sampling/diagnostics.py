@@ -51,7 +51,8 @@ def _nested_rhat(draws: Array) -> Array:
 
 @lru_cache(maxsize=8)
 def _scores_by_rank(total: int) -> Array:
-    """For each rank: its normal score, whether it lies in each 5% tail, and the score of its distance from the middle."""
+    """For each rank: its normal score, whether it lies in each 5% tail, and the score of its distance from the
+    middle."""
     share = (np.arange(1, total + 1) - 0.375) / (total + 0.25)
     folded = np.maximum(np.abs(2 * share - 1), 1 / total)
     return np.array([special.ndtri(share), share <= 0.05, share <= 0.95, special.ndtri(folded)], dtype=np.float32)

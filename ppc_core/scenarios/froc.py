@@ -8,6 +8,8 @@ from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
 from ppc_core.models.froc import SCALINGS, THRESHOLDS, Froc
 from ppc_core.models.study import FrocStudy
+from ppc_core.plots import Figure
+from ppc_core.plots.froc import totals
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import Sampling
 from ppc_core.scenarios.workload import progress, remember
@@ -54,3 +56,6 @@ class FrocScenario:
     def breakdown(self, measure: str | None = None) -> ChiSquare:
         measure = measure or self.measure
         return remember(("breakdown", self.key, measure), lambda: chi_square(self.fit(), measure, progress))
+
+    def totals(self, axis: str) -> Figure:
+        return remember(("totals", self.key, self.measure, axis), lambda: totals.figure(self.breakdown(), axis))

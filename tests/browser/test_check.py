@@ -75,7 +75,8 @@ def test_stepping_and_playback_never_blank(visit):
     visitor = visit("?view=steps&stat=max").sees_charts(3).click(re.compile("Step$")).sees("of 2 higher")
     visitor.page.evaluate(
         """selector => { window.blank = 0; const watch = () => {
-            const drawn = [...document.querySelectorAll(selector)].filter(chart => chart.querySelector('.role-mark path'))
+            const charts = [...document.querySelectorAll(selector)]
+            const drawn = charts.filter(chart => chart.querySelector('.role-mark path'))
             window.blank += drawn.length < 3; requestAnimationFrame(watch) }; watch() }""",
         CHART,
     )

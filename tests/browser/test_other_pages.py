@@ -31,7 +31,7 @@ def test_froc_upload_and_editing(visit):
     visitor.page.get_by_test_id("stDataFrame").dblclick(position={"x": 700, "y": 122})
     visitor.page.locator(".gdg-input").fill("60")
     visitor.page.keyboard.press("Enter")
-    visitor.settled().sees("60 false alarms").view("Breakdown").sees("failure").sees_charts()
+    visitor.settled().sees("failure").view("Breakdown").sees("failure").sees_charts()
     visit("froc?study=upload").sees("needs your own counts")
 
 
