@@ -17,8 +17,8 @@ MARKS = f"{CHART} .role-mark"
 WATCH = """selector => {
     const look = () => {
         const first = document.querySelector(selector)
-        return first && (!first.matches('[data-testid=stVegaLiteChart]') ? first.innerText
-            : [...first.querySelectorAll('.role-mark path')].map(mark => mark.outerHTML).join(''))
+        const marks = [...first?.querySelectorAll('.role-mark path, canvas') ?? []]
+        return marks.map(mark => mark.outerHTML).join('')
     }
     const before = look()
     let start

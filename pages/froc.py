@@ -102,7 +102,7 @@ def export(scenario: FrocScenario, query: Query) -> None:
     fit, example = scenario.fit(), scenario.example
     report = froc_report(fit, scenario.breakdown(), (example.title, example.story, example.credit))
     files = {"Counts (CSV)": ("counts.csv", partial(to_csv, scenario.study.table()))}
-    downloads.export(report, froc_script(scenario), downloads.draws_of(fit, fit.replicate()) | files)
+    downloads.export(report, froc_script(scenario), downloads.draws_of(fit, scenario.replicates()) | files)
 
 
 def introduction(scenario: FrocScenario, query: Query) -> None:

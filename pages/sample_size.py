@@ -11,8 +11,8 @@ from pages.shared.streaming import stream
 from ppc_core import Calibration, InputError, plots
 from ppc_core.examples import EXAMPLES
 from ppc_core.export import markup
+from ppc_core.formatting import number
 from ppc_core.lessons import GLOSSARY
-from ppc_core.numbers import number
 from ppc_core.scenarios import experiments, froc, regression
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario

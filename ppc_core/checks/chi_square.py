@@ -13,11 +13,11 @@ from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
 from ppc_core.fitting import Fit
+from ppc_core.formatting import number
 from ppc_core.language.evaluation import unknown
 from ppc_core.models.froc import TERMS, g_squared, pearson
 from ppc_core.models.study import FrocStudy
-from ppc_core.numbers import number
-from ppc_core.replicates import Progress
+from ppc_core.replicates import Progress, Replicates
 
 DISCREPANCIES = {
     statistic.key: statistic
@@ -220,12 +220,16 @@ class ChiSquare:
         return "\n".join(filter(None, lines))
 
 
-def chi_square(fit: Fit, discrepancy: str = "chi_square", progress: Progress | None = None) -> ChiSquare:
+def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
     """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
+    return break_down(fit, fit.replicate(), discrepancy)
+
+
+def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Progress | None = None) -> ChiSquare:
     study = froc_model(fit).study
     if discrepancy not in DISCREPANCIES:
         raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
-    replicates, term = fit.replicate(), MODEL_TERMS[discrepancy]
+    term = MODEL_TERMS[discrepancy]
     terms, replicated, expected = np.empty((3, replicates.draws, len(fit.y)))
     with np.errstate(all="ignore"):
         for chunk in replicates.chunks():

@@ -7,7 +7,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.statistics import Statistic
-from ppc_core.numbers import number, with_units
+from ppc_core.formatting import number, with_units
 from ppc_core.sampling.diagnostics import effective_size
 
 REASONABLE, FAILURE = 0.05, 0.01  # tail areas (Gelman et al. 2013, Bayesian Data Analysis)

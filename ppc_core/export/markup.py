@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ppc_core.checks.result import Check
-from ppc_core.numbers import number
+from ppc_core.formatting import number
 
 STYLE = (Path(__file__).parent / "results.css").read_text(encoding="utf-8")
 SIGNS = {"reasonable": "✓", "doubtful": "?", "failure": "✕", "uninformative": "–", "unconverged": "…"}

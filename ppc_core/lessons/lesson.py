@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
+from ppc_core.formatting import number
 from ppc_core.language.evaluation import Scope, unknown
 from ppc_core.language.syntax import parse
 from ppc_core.lessons import FOLDER, GLOSSARY
-from ppc_core.numbers import number
 from ppc_core.plots.demos import width_ratio
 from ppc_core.scenarios import experiments
 from ppc_core.scenarios.froc import FrocScenario

@@ -7,7 +7,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.result import Check
-from ppc_core.numbers import number, with_units
+from ppc_core.formatting import number, with_units
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.distributions import value_edges

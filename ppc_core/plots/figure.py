@@ -15,6 +15,7 @@ from ppc_core.plots.drawing import Labels, Layout, Style, chart, specification
 # Okabe and Ito's colours, adjusted to read on white and on black.
 OBSERVED, REPLICATED, OTHER, NEUTRAL = "#E36A12", "#2F8FD8", "#B561A8", "#85899A"
 NUMBERS, TEXTS = ("x", "x2", "y", "y2", "strength"), ("series", "text", "tip", "panel")
+MOST_SVG_POINTS = 2000  # browsers paint more than this faster on a canvas
 Arguments = ParamSpec("Arguments")
 
 
@@ -81,7 +82,9 @@ class Figure:
 
     def spec(self, **layout: Any) -> dict[str, Any]:
         """Vega-Lite with the table as a named data set. Far quicker than `chart`, for pages that redraw."""
-        return specification(*self._parts(**layout)) | {"datasets": {"marks": self.table}}
+        many = sum(len(layer) for layer in self.layers if layer.style.mark == "point") > MOST_SVG_POINTS
+        renderer = {"embedOptions": {"renderer": "canvas" if many else "svg"}}
+        return specification(*self._parts(**layout)) | {"datasets": {"marks": self.table}, "usermeta": renderer}
 
     def chart(self, **layout: Any) -> alt.TopLevelMixin:
         drawn = chart(*self._parts(**layout))

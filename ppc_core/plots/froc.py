@@ -9,7 +9,7 @@ from ppc_core.arrays import Array
 from ppc_core.checks.areas import auc_draws, froc_model
 from ppc_core.checks.chi_square import ChiSquare
 from ppc_core.fitting import Fit
-from ppc_core.numbers import number
+from ppc_core.formatting import number
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout, Style

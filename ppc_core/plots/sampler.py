@@ -6,7 +6,7 @@ import numpy as np
 
 from ppc_core.checks.result import Check
 from ppc_core.fitting import Fit
-from ppc_core.numbers import number
+from ppc_core.formatting import number
 from ppc_core.plots import figure as styles
 from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, Figure, Layer, Plot
@@ -17,15 +17,15 @@ MOST_PARAMETERS = 12
 
 @Plot
 def traces(fit: Fit) -> Figure:
-    """Six walkers, one of them highlighted, for the slowest parameters. Good mixing looks like noise, not like
+    """Four walkers, one of them highlighted, for the slowest parameters. Good mixing looks like noise, not like
     paths."""
     table, walkers = fit.table(), len(next(iter(fit.posterior.values())))
     layers = []
     for at in np.argsort(fit.diagnostics.ess_bulk, kind="stable")[:3]:
-        paths = table.iloc[:, at].to_numpy().reshape(walkers, -1)[:6, :200]
+        paths = table.iloc[:, at].to_numpy().reshape(walkers, -1)[:4, :100]
         steps, panel = np.arange(paths.shape[1]) + 1, str(table.columns[at])
         layers += [
-            Layer(Style("line", NEUTRAL, opacity=0.4), x=steps, y=paths[1:], series=np.arange(5)[:, None], panel=panel),
+            Layer(Style("line", NEUTRAL, opacity=0.4), x=steps, y=paths[1:], series=np.arange(3)[:, None], panel=panel),
             Layer(Style("line", OTHER, size=2), x=steps, y=paths[0], panel=panel),
         ]
     return Figure(layers, "Draw", layout=Layout(height=240, free_y=True))

@@ -35,8 +35,8 @@ def read_jafroc(file: File, levels: int | None) -> FrocStudy:
     hits, alarms = (marks[marks["rating"] > -np.inf] for marks in (hits, alarms))  # RJafroc's sign for "not marked"
     _check_marks(truth, lesions, hits, alarms)
     marks = pd.concat([hits, alarms], ignore_index=True)
-    if marks.empty:
-        raise InputError(f"{file.name} has no marks.")
+    if hits.empty:
+        raise InputError(f"{file.name} has no hits: its TP or LL sheet is empty.")
     # The new form lists every reader and modality, even one without a mark.
     listed = {name: _listed(truth, name) for name in ("ModalityID", "ReaderID")}
     modalities, readers = (labels_of(pd.Series([*marks[name], *listed[name]]), name) for name in listed)

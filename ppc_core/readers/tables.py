@@ -11,7 +11,7 @@ from ppc_core.language.evaluation import unknown
 from ppc_core.limits import MAX_COLUMNS, MAX_ROWS
 from ppc_core.readers.delimited import find_separator, read_cells
 from ppc_core.readers.files import R_FILES, WORKBOOKS, File, Source
-from ppc_core.readers.values import convert, is_missing, is_number
+from ppc_core.readers.values import as_typed_plainly, convert, is_missing, is_number
 
 HEADER_WITHIN = 200
 SUMMARY_ROW = r"(?i)(grand )?(totals?|sum|mean|average):?"
@@ -91,7 +91,7 @@ def _within_limits(table: pd.DataFrame, spare_rows: int = 0) -> pd.DataFrame:
 
 def tidy(cells: pd.DataFrame, separator: str = "", decimal: str | None = None) -> pd.DataFrame:
     """A grid of text, indexed by line number, as a typed table."""
-    cells = pd.DataFrame({column: cells[column].fillna("").str.strip() for column in cells})
+    cells = pd.DataFrame({column: as_typed_plainly(cells[column]) for column in cells})
     cells = _within_limits(cells.loc[cells.ne("").any(axis=1), cells.ne("").any(axis=0)], HEADER_WITHIN)
     if cells.empty:
         raise InputError("The table is empty.")
@@ -99,11 +99,11 @@ def tidy(cells: pd.DataFrame, separator: str = "", decimal: str | None = None) -
     header, notes = cells.iloc[at], [f"Skipped the text above the header in line {cells.index[at]}."] * (at > 0)
     body = _without_footer(cells[at + 1 :], notes)
     body = body[~body.eq(header).all(axis=1)]  # the header again, where pages or files were joined
-    if body.empty:
-        raise InputError("The table has a header but no rows.")
     body = body.loc[:, header.ne("") | body.ne("").any(axis=0)]
     body.columns = _names(header[body.columns], body, separator)
-    table = convert(body, separator, decimal, notes).reset_index(drop=True)
+    table = convert(body, separator, decimal, notes).dropna(how="all").reset_index(drop=True)
+    if table.empty:
+        raise InputError("The table has a header but no rows.")
     if header.iloc[0] == "" and "row" in table and table["row"].dtype == np.int64 and table["row"].is_unique:
         table = table.drop(columns="row")
         notes.append("Dropped the unnamed column of row numbers.")

@@ -9,17 +9,30 @@ MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", "#div/0!", "#value!",
 MISSING_AMONG_NUMBERS = (*MISSING, ".", "-", "--", "–", "—", "?", "none", "missing", "n.a.", "nd", "n.d.")
 
 
+PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    (0xA0, 0x2009, 0x202F, 0x3000), 32
+)
+
+
 def _pattern(decimal: str, thousands: str) -> str:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '’\xa0{chr(0x202F)}][0-9]{{3}})+)"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})+)"
     return rf"[-+]?(?:(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf)"
 
 
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
+def as_typed_plainly(cells: pd.Series) -> pd.Series:
+    """Without outer spaces, and with ordinary spaces, letters and digits for no-break and full-width ones."""
+    cells = cells.fillna("")
+    if (unusual := ~cells.str.isascii()).any():
+        cells = cells.mask(unusual, cells[unusual].str.normalize("NFC").str.translate(PLAIN_FORMS))
+    return cells.str.strip()
+
+
 def bare(cells: pd.Series) -> pd.Series:
     """Without a currency or per cent sign, and with a plain minus."""
-    return cells.str.replace("−", "-").str.replace(r"^(-?)[$€£]\s*|[\s\xa0]*[%€]$", r"\1", regex=True)
+    return cells.str.replace("−", "-").str.replace(r"^(-?)[$€£]\s*|\s*[%€]$", r"\1", regex=True)
 
 
 def is_number(cells: pd.Series) -> pd.Series:
@@ -81,9 +94,9 @@ def _labels(cells: pd.Series, notes: list[str]) -> pd.Series:
         notes.append(f"Column {cells.name} is text: it mixes decimal points and decimal commas.")
     elif len(odd) < 0.3 * labels.count():
         notes.append(f"Column {cells.name} is text because of “{odd.iloc[0]}” in line {odd.index[0]}.")
-    # Words that differ only in case are one label. Codes such as AA and Aa are not.
-    words = counts.index[counts.index.str.fullmatch(r"(?i)no|[\pL ]{3,}")].to_series()
-    usual = words.groupby(words.str.lower().to_numpy()).transform("first")
+    # Words that differ only in case, or a full stop, are one label. Codes such as AA and Aa are not.
+    words = counts.index[counts.index.str.fullmatch(r"(?i)no\.?|[\pL ]{3,}\.?")].to_series()
+    usual = words.groupby(words.str.lower().str.rstrip(".").to_numpy()).transform("first")
     if len(changed := usual[usual != words]):
         notes.append(f"In column {cells.name}, read {listing(f'{old} as {new}' for old, new in changed.items())}.")
         labels = labels.replace(changed.to_dict())

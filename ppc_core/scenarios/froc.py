@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ppc_core.checks.chi_square import DISCREPANCIES, ChiSquare, chi_square
+from ppc_core.checks.chi_square import DISCREPANCIES, ChiSquare, break_down
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
 from ppc_core.models.froc import SCALINGS, THRESHOLDS, Froc
 from ppc_core.models.study import FrocStudy
 from ppc_core.plots import Figure
 from ppc_core.plots.froc import totals
+from ppc_core.replicates import Replicates
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import Sampling
 from ppc_core.scenarios.workload import progress, remember
@@ -53,9 +54,14 @@ class FrocScenario:
     def fit(self) -> Fit:
         return remember(("fit", self.key), lambda: self.sampling.fit(Froc(self.study, self.thresholds, self.per)))
 
+    def replicates(self) -> Replicates:
+        return remember(("replicates", self.key), lambda: self.fit().replicate().hold(progress))
+
     def breakdown(self, measure: str | None = None) -> ChiSquare:
         measure = measure or self.measure
-        return remember(("breakdown", self.key, measure), lambda: chi_square(self.fit(), measure, progress))
+        return remember(
+            ("breakdown", self.key, measure), lambda: break_down(self.fit(), self.replicates(), measure, progress)
+        )
 
     def totals(self, axis: str) -> Figure:
         return remember(("totals", self.key, self.measure, axis), lambda: totals.figure(self.breakdown(), axis))

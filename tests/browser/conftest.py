@@ -84,6 +84,7 @@ class Visitor:
         expect(charts).to_have_count(count) if count else expect(charts.first).to_be_visible()
         self.page.wait_for_function(
             """selector => [...document.querySelectorAll(selector)].every(chart =>
+                chart.querySelector('canvas')?.toDataURL().length > 20000 ||
                 [...chart.querySelectorAll('.role-mark path, .role-mark line')].some(mark => {
                     const box = mark.getBoundingClientRect()
                     return box.width + box.height > 3 && !(parseFloat(mark.getAttribute('opacity')) < 0.01)
