@@ -25,8 +25,8 @@ try:
             [python, "-m", "pip", "install", "-q", "-e", ".[test]" if testing else "."], cwd=root, check=True
         )
         installed.write_bytes(wanted)
-    command = ["-m", "pytest", *sys.argv[2:]] if testing else ["-P", "ppc_core/launcher.py", *sys.argv[1:]]
-    sys.exit(subprocess.call([python, *command], cwd=root))
+    command = ["pytest", *sys.argv[2:]] if testing else ["ppc_core.launcher", *sys.argv[1:]]
+    sys.exit(subprocess.call([python, "-m", *command], cwd=root))
 except subprocess.CalledProcessError:
     sys.exit("The installation failed: see the messages above. To start afresh, delete the folder .venv.")
 except KeyboardInterrupt:

@@ -88,7 +88,7 @@ def nutpie(name, model, adaptation):
     with pm.Model() as peer:
         eta = data["X"] @ pm.Normal("beta", 0, 5, shape=data["k"])
         if name == "radon":
-            effect = pm.Exponential("sd", 1) * pm.Normal("effect", shape=data["group"].max())
+            effect = pm.Exponential("sd", 1) * pm.Normal("effect", shape=int(data["group"].max()))
             eta += effect[data["group"] - 1]
         if name == "roaches":
             pm.NegativeBinomial("y", pm.math.exp(eta + data["offset"]), pm.LogNormal("phi", 0, 2), observed=data["y"])

@@ -27,7 +27,7 @@ def server():
     """Gives the address and the process."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-P", "ppc_core/launcher.py", "--server.headless=true", f"--server.port={port}"]
+    command = [sys.executable, "-m", "ppc_core.launcher", "--server.headless=true", f"--server.port={port}"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(1200):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import altair as alt
+from altair.utils.schemapi import debug_mode
 
 PICK = "pick"  # the name of the click selection
 
@@ -170,7 +171,9 @@ def _arrange(layered: Any, layout: Layout) -> Any:
 
 @lru_cache(maxsize=256)
 def _template(styles: tuple[Style, ...], layout: Layout) -> str:
-    return json.dumps(chart(styles, layout, Labels(*(f"@{name}" for name in Labels._fields))).to_dict(validate=False))
+    with debug_mode(False):  # no validation of each part as it is made: the tests validate the whole
+        drawn = chart(styles, layout, Labels(*(f"@{name}" for name in Labels._fields)))
+        return json.dumps(drawn.to_dict(validate=False))
 
 
 def specification(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def as_typed_plainly(cells: pd.Series) -> pd.Series:
 
 def bare(cells: pd.Series) -> pd.Series:
     """Without a currency or per cent sign, and with a plain minus."""
-    return cells.str.replace("−", "-").str.replace(r"^(-?)[$€£]\s*|\s*[%€]$", r"\1", regex=True)
+    return cells.str.replace("−", "-").str.replace(r"^-[$€£]", "-", regex=True).str.strip("$€£% ")
 
 
 def is_number(cells: pd.Series) -> pd.Series:

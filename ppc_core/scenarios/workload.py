@@ -14,8 +14,8 @@ import pandas as pd
 from ppc_core.replicates import Progress
 
 Result = TypeVar("Result")
-CACHE_BYTES = 300_000_000
-TURN_SECONDS = 0.05
+CACHE_BYTES = 250_000_000
+TURN_SECONDS = 0.12  # longer than an ordinary fit, which is best finished in one go
 listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 
