@@ -22,7 +22,7 @@ from websockets.asyncio.client import connect
 from benchmarks import serving
 
 PAUSE = 5
-STATISTICS = ("min(y)", "max(y)", "sd(y)", "median(y)", "skewness(y)", "IQR(y)")
+STATISTICS = ("min", "max", "sd", "median", "skewness", "iqr")
 MODELS = ("normal", "lognormal", "gamma", "spread_age")
 
 
@@ -48,12 +48,13 @@ async def visitor(address, number, until, waits):
     await asyncio.sleep(rng.uniform(0, PAUSE))
     async with session(address) as socket:
         while (start := time.monotonic()) < until:
-            # Each visitor's statistic carries their number, which must show on their page alone.
-            values["stat"] = f"{rng.choice(STATISTICS)} + 0 * 777{number:03}"
+            # A typed statistic carries the visitor's number, which must show on their page alone.
+            typed = rng.random() < 1 / 4
+            values["stat"] = f"max(y) - {rng.random():.3f} + 0 * 777{number:03}" if typed else rng.choice(STATISTICS)
             if rng.random() < 1 / 3:
                 values |= {"model": rng.choice(MODELS), "n": rng.choice([100, 200, 345]), "seed": rng.randrange(10**6)}
             page = await click(socket, values)
-            assert set(re.findall(rb"0 \* 777(\d{3})", page)) == {b"%03d" % number}
+            assert set(re.findall(rb"0 \* 777(\d{3})", page)) == ({b"%03d" % number} if typed else set())
             waits.append(time.monotonic() - start)
             await asyncio.sleep(start + rng.uniform(0.8, 1.2) * PAUSE - time.monotonic())
 

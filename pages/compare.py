@@ -64,7 +64,7 @@ def side_by_side(rivals: dict[str, Scenario], query: Query) -> None:
             widgets.menu(f"Model {side.upper()}", side, labels, rival.choice.key, label_visibility="collapsed")
             show.verdict(checks[rival.choice.label])
     show.plot(plots.side_by_side, checks)
-    overlay = next(iter(plots.suitable_plots(pair[0].replicates()).values())).plot
+    overlay = next(iter(pair[0].plots().values())).plot
     show.figure(plots.Figure.beside({rival.choice.label: rival.figure(overlay) for rival in pair}), overlay.reading)
 
 

@@ -25,7 +25,7 @@ session = st.session_state
 
 
 def overlay(scenario: Scenario, query: Query) -> None:
-    offers = plots.suitable_plots(scenario.replicates())
+    offers = scenario.plots()
     offer = offers[query.choice("plot", offers)]
     show.figure(
         scenario.figure(offer.plot, **dict.fromkeys(offer.takes, scenario.columns.x)), offer.plot.reading, 0.5, 380

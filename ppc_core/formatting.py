@@ -9,7 +9,7 @@ def number(value: float, spread: float = 0.0) -> str:
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
     digits = 3
     if value and 0 < spread < math.inf:
-        digits = min(12, max(3, math.ceil(math.log10(abs(value)) - math.log10(spread) + 1.3)))
+        digits = min(12, max(3, math.ceil(math.log10(abs(value)) - math.log10(spread) + 1.15)))
     whole = 10 ** (digits - 1) <= abs(value) < 1e9
     keep_zeros = "#" * bool(value % 1 and 1e-4 < abs(value) < 10 ** (digits - 1) - 0.5)
     return (f"{value:,.0f}" if whole else f"{value + 0.0:{keep_zeros},.{digits}g}").replace("-", "−")

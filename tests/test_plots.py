@@ -67,7 +67,7 @@ def test_heavy_tails_are_clipped_counted_and_never_hide_the_observed_value():
     for observed in (0, 40):
         figure = plots.histogram.figure(ppc.check(ppc.Replicates([observed], y_rep), "max(y)"))
         bars = marks(figure, mark="rect")
-        assert figure.table["x"].between(-15, 50).all()
+        assert figure.table["x"].between(-18, 50).all()
         assert marks(figure, mark="vertical")["x"].tolist() == [observed]
         assert figure.note.startswith(f"{4000 - (bars['y2'] - bars['y']).sum():.0f} of 4,000")
 

@@ -35,7 +35,7 @@ def all_statistics(scenario: Scenario) -> None:
 
 
 def overview(scenario: Scenario, query: Query) -> None:
-    scenario.replicates()  # a model that cannot be fitted says so once, above all else
+    offers, columns = scenario.plots(), scenario.columns
     left, right = st.columns([3, 2], gap="large")
     with left.container(), show.guarded():
         if query.text("pin"):
@@ -43,7 +43,6 @@ def overview(scenario: Scenario, query: Query) -> None:
         else:
             result(scenario)
         _next_steps(scenario, query)
-    offers, columns = plots.suitable_plots(scenario.replicates()), scenario.columns
     second = "groups" if columns.by and "groups" in offers else "ribbon" if "ribbon" in offers else "pit"
     options = {"groups": {"by": columns.by}, "ribbon": {"x": columns.x}}
     for place, key in zip(left.columns(2, gap="medium"), (next(iter(offers)), second), strict=True):
@@ -94,9 +93,7 @@ def _beside_pinned(scenario: Scenario, pin: str) -> None:
 
 
 def gallery(scenario: Scenario, query: Query, share: float = 1.0) -> None:
-    offers, columns = plots.suitable_plots(scenario.replicates()), scenario.columns
-    if not columns.groups:
-        del offers["statistic"]
+    offers, columns = scenario.plots(), scenario.columns
     key = query.text("plot") if query.text("plot") in offers else next(iter(offers))
     offer, needs_groups = offers[key], key in ("groups", "statistic") and bool(columns.groups)
     split = query.text("split") if query.text("split") in columns.groups else columns.by * needs_groups

@@ -33,7 +33,7 @@ def axis_range(observed: Array | float, replicated: Array) -> tuple[float, float
         least, lower, first, third, upper, most = quantiles(
             values[:: len(values) // 100_000 + 1], [0, 0.05, 0.25, 0.75, 0.95, 1]
         )
-        reach = 4 * (third - first) if third > first else max(2 * (upper - lower), most - least)
+        reach = 5 * (third - first) if third > first else max(2 * (upper - lower), most - least)
         low, high = min(low, max(least, first - reach)), max(high, min(most, third + reach))
     margin = 0.0 if high - low > 1e-11 * abs(high) else max(abs(high) * 0.05, 0.5 * (high == 0))
     return low - margin, high + margin

@@ -16,11 +16,11 @@ from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.regression import Regression
-from ppc_core.plots import Figure, Plot
+from ppc_core.plots import GALLERY, Figure, Offer, Plot, suitable_plots
 from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import Sampling
-from ppc_core.scenarios.workload import progress, remember
+from ppc_core.scenarios.workload import progress, recall, remember
 
 CUSTOM = "custom"
 LARGE_N = 5000
@@ -141,12 +141,25 @@ class Scenario:
         return self.check_of(self.statistic)
 
     def check_of(self, statistic: Statistic) -> Check:
+        """From the table of all statistics where that exists, so that the bulky replicates need not stay cached."""
+        for found in recall(self._table_key) or ():
+            if found.statistic == statistic:
+                return found
         return remember(("check", self.key, statistic), lambda: check(self.replicates(), statistic, progress))
+
+    @property
+    def _table_key(self) -> tuple[object, ...]:
+        return "checks", self.key, self.columns.by, self.columns.x
 
     def checks(self) -> list[Check]:
         """Every statistic on the menu."""
-        menu = list(self.columns.menu.values())
-        return remember(("checks", self.key, menu), lambda: check_all(self.replicates(), menu, progress=progress))
+        menu = self.columns.menu.values()
+        return remember(self._table_key, lambda: check_all(self.replicates(), menu, progress=progress))
+
+    def plots(self) -> dict[str, Offer]:
+        """Those that suit the data. The first shows the whole distribution."""
+        keys = remember(("plots", self.key), lambda: list(suitable_plots(self.replicates())))
+        return {key: GALLERY[key] for key in keys if key != "statistic" or self.columns.groups}
 
     def loo(self) -> Loo:
         return remember(("loo", self._model_key, self.sampling), lambda: loo(self.fit(), progress))

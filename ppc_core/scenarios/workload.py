@@ -106,6 +106,11 @@ def weigh(value: object, seen: set[int]) -> int:
 TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
 
 
+def recall(key: object) -> Any:
+    """The result for this key if there is one already, or None."""
+    return found[0] if (found := CACHE.get(repr(key))) else None
+
+
 def remember(key: object, compute: Callable[[], Result]) -> Result:
     """The result for `repr(key)`, which must hold everything that `compute` depends on."""
     text = repr(key)

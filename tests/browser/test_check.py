@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import CHART
-from ppc_core import plots
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -64,7 +63,7 @@ def test_the_stretch_move_gets_no_verdict_until_it_runs_longer(visit):
 def test_every_plot_draws_marks(visit, data):
     values = {"data": data, "n": "200"}
     scenario, visitor = Scenario.from_query(Query(values)), visit(f"?data={data}&n=200&view=plots")
-    for offer in plots.suitable_plots(scenario.replicates()).values():
+    for offer in scenario.plots().values():
         visitor.choose("Plot", offer.title).sees(offer.plot.reading).sees_charts(1)
     visitor.choose("Split by", scenario.columns.by).sees(f"{scenario.columns.by}: ").sees_charts(1)
     for view in ("Step through", "Line-up", "Plug-in"):
