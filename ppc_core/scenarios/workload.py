@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,37 +15,50 @@ from ppc_core.replicates import Progress
 
 Result = TypeVar("Result")
 CACHE_BYTES = 250_000_000
-TURN_SECONDS = 0.12  # longer than an ordinary fit, which is best finished in one go
+TURN_SECONDS = 0.01
+LONG_SECONDS = 0.5  # more than an ordinary click needs
 listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 
-class Turns:
-    """First come, first served. NumPy threads that run together mostly wait for the interpreter, and all end late."""
+class _Usage(threading.local):
+    """Of one thread, which serves one click."""
 
     def __init__(self) -> None:
-        self._queue: deque[int] = deque()
-        self._changed = threading.Condition()
-        self._since = 0.0
+        self.arrived, self.seconds = time.monotonic(), 0.0
+
+
+class Turns:
+    """One computation at a time: NumPy threads that run together mostly wait for the interpreter, and all end late.
+
+    Clicks are served in order of arrival. One that has used much time goes behind the rest, and shares what is left.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[bool, float, int]] = []
+        self._holder: int | None = None
+        self._changed, self._usage, self._since = threading.Condition(), _Usage(), 0.0
+
+    def _place(self) -> tuple[bool, float, int]:
+        long = self._usage.seconds > LONG_SECONDS
+        return long, time.monotonic() if long else self._usage.arrived, threading.get_ident()
 
     def _join(self) -> None:
-        me = threading.get_ident()
+        place = self._place()
         with self._changed:
-            self._queue.append(me)
-            self._changed.wait_for(lambda: self._queue[0] == me)
-        self._since = time.monotonic()
+            self._waiting.append(place)
+            self._changed.wait_for(lambda: self._holder is None and place == min(self._waiting))
+            self._waiting.remove(place)
+            self._holder, self._since = threading.get_ident(), time.monotonic()
 
     def _leave(self) -> None:
         with self._changed:
-            self._queue.popleft()
+            self._usage.seconds += time.monotonic() - self._since
+            self._holder = None
             self._changed.notify_all()
-
-    def _mine(self) -> bool:
-        with self._changed:
-            return bool(self._queue) and self._queue[0] == threading.get_ident()
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        if self._mine():
+        if self._holder == threading.get_ident():
             yield
             return
         self._join()
@@ -55,8 +68,7 @@ class Turns:
             self._leave()
 
     def give_way(self) -> None:
-        """Go to the back of the queue, if others wait and this turn has lasted long enough."""
-        if len(self._queue) > 1 and time.monotonic() - self._since > TURN_SECONDS and self._mine():
+        if self._waiting and self._holder == threading.get_ident() and time.monotonic() - self._since > TURN_SECONDS:
             self._leave()
             self._join()
 
