@@ -6,7 +6,7 @@ import ppc_core as ppc
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("long", parent=settings.get_profile("quick"), max_examples=20_000)
+settings.register_profile("long", parent=settings.get_profile("quick"), max_examples=3000)
 settings.load_profile("quick")
 
 

@@ -1,5 +1,4 @@
 import re
-from collections import Counter
 
 import pytest
 
@@ -48,8 +47,8 @@ def test_the_guide_takes_twenty_minutes():
 
 
 def test_every_flaw_occurs_and_is_detectable_from_the_data_alone():
-    cases = [mystery.case(number) for number in range(1, 61)]
-    assert set(Counter(case.answer for case in cases)) == {*mystery.ANSWERS.values(), mystery.NONE}
+    cases = [mystery.case(number) for number in range(1, 31)]
+    assert {case.answer for case in cases} == {*mystery.ANSWERS.values(), mystery.NONE}
     for case in cases:
         assert case.answer in case.options
         assert case.origin.truth.flaw not in f"{case.dataset.title} {case.dataset.story} {case.dataset.key}"

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
 from pages.shared import show, state
 from ppc_core import InputError
 from ppc_core.export.markup import STYLE
+from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
 from ppc_core.scenarios import workload
 from ppc_core.scenarios.query import Query
@@ -32,6 +34,8 @@ QUIET_SECONDS = 0.5
 
 # The matrices are small, so extra threads only spin while other visitors wait.
 threadpool_limits(1)
+# Otherwise an upload above 1 MB passes through a temporary file on its way in.
+MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
 warnings.filterwarnings("ignore", category=RowsLeftOut)  # the pages say it themselves
 
 

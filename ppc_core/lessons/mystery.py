@@ -94,8 +94,11 @@ def _draw(origin: Dataset, flawed: bool, rng: np.random.Generator) -> Case:
 
 def case(number: int) -> Case:
     def first_fair_one() -> Case:
-        rng = np.random.default_rng([number, 10])
-        origin, flawed = EXAMPLES[str(rng.choice(list(ANSWERS)))], bool(rng.random() > 0.2)
+        # Cases are dealt from shuffled decks, so that any ten in a row bring variety.
+        deck = [*((key, True) for key in ANSWERS), ("curve", False), ("extra_zeros", False)]
+        shuffle, place = divmod(number - 1, len(deck))
+        key, flawed = deck[np.random.default_rng([shuffle, 11]).permutation(len(deck))[place]]
+        origin, rng = EXAMPLES[key], np.random.default_rng([number, 10])
         return next(drawn for _ in count() if (drawn := _draw(origin, flawed, rng)).is_fair)
 
     return remember(("mystery", number), first_fair_one)
