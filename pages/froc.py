@@ -1,5 +1,6 @@
 """FROC: the chi-square of a reader study, broken down."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -15,21 +16,23 @@ from ppc_core.export.scripts import froc_script
 from ppc_core.lessons import FROC_INTRODUCTION
 from ppc_core.limits import MAX_FROC_LEVELS
 from ppc_core.readers.files import R_FILES, TEXT_FILES, WORKBOOKS, File
+from ppc_core.readers.jafroc import is_jafroc
 from ppc_core.scenarios.froc import FEWEST_LESIONS, KEYS, FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import sizes_between
+from ppc_core.scenarios.workload import remember
 
 session = st.session_state
 OF_THE_STUDY = dict.fromkeys(("lesions", "cell", "reader", "modality", "budget"))
 
 
-def adopt(title: str, make_study: "partial[FrocStudy]", **changes: object) -> None:
+def adopt(title: str, make_study: Callable[[], FrocStudy]) -> None:
     """Make it the current study. After bad input, the last good one stays."""
     try:
         story = "Your own counts. They stay in this session's memory, and links do not carry them."
         session["own_study"] = StudyExample.real(title, story, "", make_study())
         session["study_problem"] = None
-        state.change(study=OWN, **OF_THE_STUDY, **changes)
+        state.change(study=OWN, **OF_THE_STUDY)
     except InputError as error:
         session["study_problem"] = error
 
@@ -37,8 +40,31 @@ def adopt(title: str, make_study: "partial[FrocStudy]", **changes: object) -> No
 def read_upload() -> None:
     if upload := session["study_file"]:
         session["study_source"] = File(upload.name, upload.getvalue())
-    if file := session.get("study_source"):
-        adopt(f"Yours: {file.name}", partial(read_froc, file, session["levels"] or None))
+        read_source()
+
+
+def read_source() -> None:
+    file = session["study_source"]
+    adopt(f"Yours: {file.name}", partial(read_froc, file, session.get("levels") or None))
+
+
+def levels_menu(scenario: FrocScenario) -> None:
+    """Only while the study is a JAFROC workbook as it was read, since binning again would undo any edits."""
+    file = session.get("study_source")
+    if (
+        file
+        and scenario.example.title == f"Yours: {file.name}"
+        and remember(("jafroc", file), partial(is_jafroc, file))
+    ):
+        levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
+        st.selectbox(
+            "Confidence levels",
+            levels,
+            format_func=levels.__getitem__,
+            key="levels",
+            on_change=read_source,
+            persist_state="session",
+        )
 
 
 def counts(scenario: FrocScenario, query: Query) -> None:
@@ -47,15 +73,7 @@ def counts(scenario: FrocScenario, query: Query) -> None:
         st.file_uploader("Upload a study", [*TEXT_FILES, *WORKBOOKS, *R_FILES], key="study_file", on_change=read_upload)
         show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
-            st.selectbox(
-                "Levels for JAFROC ratings",
-                levels,
-                format_func=levels.__getitem__,
-                key="levels",
-                on_change=read_upload,
-                persist_state="session",
-            )
+            levels_menu(scenario)
             downloads.button("Template", "froc-template.csv", lambda: to_csv(example_study("chakraborty3").table()))
         if session.get("study_problem"):
             show.problem(session["study_problem"])
@@ -83,7 +101,7 @@ def editor(scenario: FrocScenario) -> None:
         session["edited_study"] = repr(study)
         return study
 
-    apply = partial(adopt, "Your edited counts", partial(edited))
+    apply = partial(adopt, "Your edited counts", edited)
     with st.container(horizontal=True):
         st.number_input("Lesions", 1, value=base.n_lesions, key=f"{name}-lesions", on_change=apply)
         st.number_input("Images", 1, value=base.n_images, key=f"{name}-images", on_change=apply)
@@ -100,7 +118,9 @@ def editor(scenario: FrocScenario) -> None:
 
 def export(scenario: FrocScenario, query: Query) -> None:
     fit, example = scenario.fit(), scenario.example
-    report = froc_report(fit, scenario.breakdown(), (example.title, example.story, example.credit))
+    report = froc_report(
+        fit, scenario.breakdown(), (example.title, example.story * (scenario.name != OWN), example.credit)
+    )
     files = {"Counts (CSV)": ("counts.csv", partial(to_csv, scenario.study.table()))}
     downloads.export(report, froc_script(scenario), downloads.draws_of(fit, scenario.replicates()) | files)
 

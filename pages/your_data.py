@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.shared import controls, show, state
 from pages.shared.navigation import page
-from ppc_core import InputError, read_draws, read_table, retype
+from ppc_core import InputError, read_draws, read_table
 from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.examples.own import OWN, imported_dataset, own_dataset, suggest_family, write_formula
 from ppc_core.language.categories import holds_numbers
@@ -22,7 +22,7 @@ from ppc_core.scenarios.workload import remember
 
 session = st.session_state
 VIEWS = {"table": "Fit a model to your table", "draws": "Check draws from another program"}
-DECIMALS = {None: "automatic", ".": "point: 1.5", ",": "comma: 1,5"}
+DECIMALS = {"": "automatic", ".": "point: 1.5", ",": "comma: 1,5"}
 PREVIEW_ROWS = 200
 
 
@@ -74,16 +74,18 @@ def table_from_user(label: str) -> tuple[File, pd.DataFrame, str] | None:
     decimal = row.selectbox(
         "Decimal mark", DECIMALS, format_func=DECIMALS.__getitem__, width=140, **kept("decimal", file)
     )
+    decimal = decimal or None
     table = remember(("table", file, sheet, decimal), partial(read_table, file, sheet, decimal))
-    notes = table.attrs.get("notes", [])
     swapped = row.multiselect(
         "Swap numbers and labels in", list(table), placeholder="no column", **kept("types", file, sheet)
     )
     types = {name: "labels" if holds_numbers(table[name]) else "numbers" for name in swapped if name in table}
-    code = f"data = ppc.read_table({file.name!r}, sheet={sheet!r}, decimal={decimal!r})"
     if types:
-        table, code = retype(table, types), f"{code}\ndata = ppc.retype(data, {types!r})"
-    preview(file, table, notes)
+        table = remember(("table", file, sheet, decimal, types), partial(read_table, file, sheet, decimal, types))
+    preview(file, table, table.attrs.get("notes", []))
+    options = {"sheet": sheet, "decimal": decimal, "types": types}
+    listed = "".join(f", {key}={value!r}" for key, value in options.items() if value)
+    code = f"data = ppc.read_table({file.name!r}{listed})"
     return file, table, code
 
 
@@ -103,9 +105,9 @@ def outcome_menu(file: File, table: pd.DataFrame, label: str) -> str:
     options = [name for name in table if name in numeric or table[name].nunique() == 2]
     if not options:
         raise InputError("No column holds numbers or two labels, so none can be the outcome. Check the preview.")
-    measured = [name for name in numeric if table[name].dtype == float]
+    measured = [name for name in numeric if (table[name].dropna().astype(float) % 1).any()]
     guess = next(iter([name for name in options if name.lower() == "y"] + measured[:1] + numeric[-1:] + options))
-    return st.selectbox(label, options, options.index(guess), **kept("outcome", file, options))
+    return st.selectbox(label, options, options.index(guess), **kept("outcome", file, list(table)))
 
 
 def model_from_user(file: File, table: pd.DataFrame) -> ModelChoice:
@@ -123,7 +125,7 @@ def model_from_user(file: File, table: pd.DataFrame) -> ModelChoice:
             labels,
             list(labels).index(suggested),
             lambda name: labels[name] + " (suggested)" * (name == suggested),
-            **kept("family", file, outcome, suggested),
+            **kept("family", file, outcome),
         )
         trials = (
             st.selectbox("Out of how many trials", others, None, **kept("trials", file, others))

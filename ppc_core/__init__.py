@@ -18,7 +18,7 @@ from ppc_core.models.regression import Regression
 from ppc_core.models.study import FrocStudy
 from ppc_core.readers.draws import read_draws
 from ppc_core.readers.froc import read_froc
-from ppc_core.readers.tables import read_table, retype
+from ppc_core.readers.tables import read_table
 from ppc_core.replicates import Replicates
 
 __all__ = [
@@ -50,7 +50,7 @@ __all__ = [
     "read_froc",
     "read_table",
     "report",
-    "retype",
+
     "subsample",
     "to_csv",
 ]  # fmt: skip

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.language.categories import plain_table
 from ppc_core.models.model import Design, Model, Parameters, Predictive
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
@@ -50,7 +51,9 @@ class Replicates:
             )
         for at in np.flatnonzero(~np.isfinite(self.y)):
             raise InputError(f"Observation {at + 1} is {self.y[at]}. Leave it out of both y and y_rep.")
-        data = pd.DataFrame(index=range(len(self.y))) if data is None else pd.DataFrame(data).rename(columns=str)
+        if isinstance(y, pd.Series) and isinstance(data, pd.DataFrame) and not y.index.equals(data.index):
+            raise InputError("y and data have different indexes. Put their rows in one order, that of y_rep's columns.")
+        data = plain_table(pd.DataFrame(index=range(len(self.y))) if data is None else data)
         if len(data) != len(self.y):
             raise InputError(f"data has {len(data):,} rows, but y has {len(self.y):,}.")
         self.draws = len(self._kept)

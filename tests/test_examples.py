@@ -1,9 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import ppc_core as ppc
 from ppc_core.examples import EXAMPLES
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.examples.own import own_dataset
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -71,3 +75,10 @@ def test_subsamples_are_nested_and_keep_small_groups():
         assert len(small) == 10
         assert set(small.index) < set(large.index)
         assert small[small.Smoke == "Yes"].Age.nunique() >= 2
+
+
+def test_heavier_tails_are_not_suggested_for_tails_that_are_too_light():
+    table = pd.DataFrame({"y": np.linspace(-1, 1, 200)})
+    dataset = own_dataset("flat", table, ModelChoice("normal", "Normal", "y ~ 1"), False, "")
+    flat = Scenario.from_query(Query({"stat": "max"}), {dataset.key: dataset})
+    assert (flat.check().verdict, flat.suggestion()) == ("failure", None)

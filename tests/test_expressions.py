@@ -117,3 +117,19 @@ def test_any_text_gives_a_check_or_an_input_error(text):
 @given(st.text(min_size=1, max_size=30))
 def test_any_name_or_label_can_be_quoted(name):
     assert parse(quote_name(name)).value == parse(quote_text(name)).value == name
+
+
+@pytest.mark.parametrize(
+    ("condition", "total"),
+    [
+        ("!(dose > 1)", 1),
+        ("dose != 2", 1),
+        ("!(arm == 'a')", 10),
+        ("flag", 1),
+        ("dose > 1 | y > 50", 110),
+        ("!(dose > 1 & y < 50)", 101),
+    ],
+)
+def test_a_missing_condition_keeps_a_row_out_of_a_subset(condition, total):
+    data = pd.DataFrame({"dose": [1, 2, None], "arm": ["a", "b", None], "flag": pd.array([True, False, None])})
+    assert ppc.check(ppc.Replicates([1, 10, 100], [[1, 2, 3]] * 4, data), f"sum(y[{condition}])").observed == total

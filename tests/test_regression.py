@@ -131,7 +131,7 @@ def test_a_predictor_may_share_a_parameters_name():
         ("y ~ y", {}, "is the outcome"),
         ("y + x", {}, "no formula"),
         ("y ~ open('f')", {}, "no function “open”"),
-        ("y ~ factor(x)", {}, "48 coefficients but only 48 rows"),
+        ("y ~ factor(x)", {}, "48 coefficients, but 48 rows allow at most 47.*48 levels"),
         ("y ~ " + "*".join(f"I(x^{power})" for power in range(14)), {}, "1,000"),
         ("y ~ x", {"family": "poisson"}, "whole numbers"),
         ("z ~ x", {"family": "gamma"}, "above 0"),
@@ -183,3 +183,19 @@ def test_any_formula_gives_a_model_or_an_input_error(left, right, family, sigma)
     else:
         target = model.target(model.y[None])
         assert target.density(target.start[:, None])[0].shape == (1, 1)
+
+
+def test_dates_are_days_and_labels_say_which_is_one():
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(DATA.x, unit="D")
+    assert ppc.fit(ppc.Regression("y ~ date", DATA.assign(date=dates))).draws["date"].mean() == pytest.approx(
+        1, abs=0.15
+    )
+    assert "b counts as 1 where it is “v”" in repr(ppc.fit(ppc.Regression("b ~ x", DATA, "bernoulli")))
+
+
+def test_rows_with_labels_are_named_by_them():
+    data = DATA.assign(y=DATA.y.mask(DATA.index == 2)).set_axis(1000 + 3 * DATA.index)
+    with pytest.warns(RowsLeftOut):
+        assert ppc.Regression("y ~ x", data).left_out == [1006]
+    with pytest.raises(ppc.InputError, match="different indexes"):
+        ppc.Replicates(data.x[::-1], np.zeros((2, 48)), data)

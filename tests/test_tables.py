@@ -84,8 +84,28 @@ def test_the_decimal_mark_and_types_can_be_corrected():
     assert read("a;b\n1.234;x\n5.678;y\n", decimal=",")["a"].tolist() == [1234, 5678]
     table = read("dose,site\n1,1\n2,1\n<5,2\n4,2\n8,2\n")
     assert "“<5” in line 4" in table.attrs["notes"][0]
-    table = ppc.retype(table, {"dose": "numbers", "site": "labels"})
-    assert (table["dose"].sum(), table["site"].dtype) == (15, "category")
+    table = read("dose,site\n1,1.1\n2,1.10\n<5,NA\n", types={"dose": "numbers", "site": "labels"})
+    assert (table["dose"].sum(), table["site"].tolist()) == (3, ["1.1", "1.10", "NA"])
+
+
+@pytest.mark.parametrize(
+    ("text", "first_column"),
+    [
+        ("id,y\n007,1\n7,2\n", ["007", "7"]),
+        ("id,y\n123456789012345671,1\n123456789012345672,2\n", ["123456789012345671", "123456789012345672"]),
+        ("dose,y\n10,1\nnone,2\n20,3\n", ["10", "none", "20"]),
+        ("id,y\n1,2\n2,4\n3,9\nMean,5\nSD,3.6\n", [1, 2, 3]),
+        ("id,y\na,2\nb,4\nc,9\n\n,15\n", ["a", "b", "c"]),
+        ("id,y\na,2\nb,4\nc,9\nAverage,5\n", ["a", "b", "c"]),
+        ("rating,y\nPoor,2\nGood,4\nGreat,9\nAverage,3\n", ["Poor", "Good", "Great", "Average"]),
+        ("id,group,y\nA,ctl,pending\nB,ctl,4\nC,t,5\nD,t,5\n", ["A", "B", "C", "D"]),
+        ("country,2019,2020\nPeru,1,2\nChad,3,4\n", ["Peru", "Chad"]),
+        ("x,y\n-,-\n1,2\n3,4\n", [1, 3]),
+        ("town,y\nLe\xa0Mans,１\nLe Mans.,2\nLe Mans,3\n", ["Le Mans"] * 3),
+    ],
+)
+def test_rows_and_labels_are_neither_lost_nor_merged(text, first_column):
+    assert read(text).iloc[:, 0].tolist() == first_column
 
 
 def workbook(**sheets):
@@ -117,6 +137,7 @@ def test_r_files(tmp_path):
     rdata.write_rda(tmp_path / "two.RData", {"number": 3, "frame": frame})
     for name in ("one.rds", "two.RData"):
         assert ppc.read_table(tmp_path / name).to_dict("list") == frame.to_dict("list")
+    assert ppc.read_table(tmp_path / "one.rds", types={"x": "labels"})["x"].tolist() == ["1.5", "2.5"]
 
 
 def test_limits_and_damage_are_refused(monkeypatch):

@@ -169,7 +169,7 @@ def mixing(scenario: Scenario) -> None:
     """The traces, and what slow mixing does to p."""
     settings = scenario.sampling
     controls.offer_longer_run(settings, scenario.fit().diagnostics.problems)
-    show.plot(plots.sampler.traces, scenario.fit())
+    show.plot(plots.sampler.traces, scenario.fit(), height=180 if state.projecting() else None)
     runs = {settings.move: scenario}
     if settings.move == "stretch":
         runs["hamiltonian"] = replace(scenario, sampling=Sampling(settings.draws, settings.seed))

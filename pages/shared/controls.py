@@ -144,11 +144,11 @@ def top_row(scenario: Scenario, *controls: str, sources: bool = False) -> None:
 
 
 def story(scenario: Scenario) -> None:
-    left_out = ""
+    note = ""
     if scenario.dataset.key == OWN and not scenario.dataset.imported:
         with suppress(InputError):  # the view says why
-            left_out = scenario.model().note
-    show.small(left_out or scenario.dataset.story, essential=bool(left_out))
+            note = scenario.model().note
+    show.small(note or scenario.dataset.story, essential=bool(note))
 
 
 def credit(scenario: Scenario) -> None:

@@ -102,7 +102,7 @@ def plug_in(scenario: Scenario, query: Query) -> None:
             show.with_result(demos.plug_in.figure(posterior, fixed), share=1 / len(cases))
     show.small(
         demos.plug_in.reading,
-        "Change the sample size: for one observation the gap closes, but for the mean it stays near √2.",
+        "Change the sample size, and see which gaps close.",
     )
 
 

@@ -42,10 +42,10 @@ def breakdown(scenario: FrocScenario, query: Query) -> None:
     with left:
         show.verdict(chi.check(), chi.location)
         controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
-        drawn = plots.froc.heat_map.figure(chi, cell)
-        show.figure(
-            drawn, plots.froc.heat_map.reading, key="heat_map", on_pick=lambda picked: state.change(cell=picked)
-        )
+        with st.container(key="wide" if chi.hit_term[0, 0].size > 6 else None):
+            drawn = plots.froc.heat_map.figure(chi, cell)
+            show.figure(drawn, key="heat_map", on_pick=lambda picked: state.change(cell=picked))
+        show.small(plots.froc.heat_map.reading)
     with right:
         show.heading(chi.equation)
         if chi.tail_note:
@@ -106,12 +106,13 @@ def areas(scenario: FrocScenario, query: Query) -> None:
     offered = {"modality": modalities > 1 or readers == 1, "reader": readers > 1, "pair": min(modalities, readers) > 1}
     axes = {axis: "Each pair" if axis == "pair" else f"By {axis}" for axis, shown in offered.items() if shown}
     axis = query.text("axis") if query.text("axis") in axes else next(iter(axes))
+    if (found := scenario.breakdown().check()).verdict != "reasonable":
+        show.verdict(found, "The areas below come from this model, so treat them and their intervals with caution.")
     left, right = st.columns(2, gap="large")
     with left:
         if len(axes) > 1:
             widgets.buttons("Average", "axis", axes, axis, label_visibility="collapsed")
         show.plot(plots.froc.auc, fit, axis)
-        show.small(GLOSSARY["AUC"])
     with right:
         compared = "modality" if axis == "pair" else axis
         differences = remember(("differences", scenario.key, compared), lambda: auc_differences(fit, compared))

@@ -18,7 +18,7 @@ def stream(experiment: Experiment, draw: Callable[[Any], None]) -> None:
         session.update(experiment=key, jobs_done=1, stopped=False)
     results = [experiment.job(number) for number in range(session["jobs_done"])]
     stopped, running = session["stopped"], len(results) < total
-    with st.container(horizontal=True, vertical_alignment="center", height=48, border=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         label, icon = ("Resume", ":material/play_arrow:") if stopped else ("Stop", ":material/stop:")
         st.button(
             label, icon=icon, key="stop", disabled=not running, on_click=lambda: session.update(stopped=not stopped)

@@ -35,6 +35,9 @@ TAILS = "student_t lognormal gamma negative_binomial beta_binomial sigma"
 SKEW = "lognormal gamma student_t negative_binomial sigma"
 DISPERSION = "negative_binomial beta_binomial zero_inflated_negative_binomial groups sigma"
 ZEROS = "zero_inflated_poisson negative_binomial zero_inflated_negative_binomial beta_binomial"
+# These families raise that statistic, so they can help only where the data exceed the replicates in it.
+RAISES = {"student_t": "kurtosis", "lognormal": "skewness", "gamma": "skewness"}
+RAISES |= dict.fromkeys(("negative_binomial", "beta_binomial"), "chi_square")
 
 # fmt: off
 MENU = (

@@ -105,7 +105,8 @@ def grid(checks: Mapping[str, Sequence[Check]], clickable: bool = False) -> Html
     def cell(place: int, found: Check | None) -> object:
         if found is None:
             return ""
-        shown = badge(found, f"{found.p_short} {'can hardly fail' if found.can_hardly_fail else found.verdict}")
+        p = found.p_short + " higher" * (found.p_value in (0, 1))
+        shown = badge(found, f"{p}, {'can hardly fail' if found.can_hardly_fail else found.verdict}")
         return pick(shown, f"{place} {found.statistic.key}", "Open this check") if clickable else shown
 
     labels = dict.fromkeys(label for column in columns for label in column)

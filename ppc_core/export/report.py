@@ -28,7 +28,8 @@ LIBRARIES = ("ppc-explorer", "emcee", "numpy", "scipy", "pandas", "altair")
 AUC_CAVEAT = "The counts ignore that readers saw the same cases, so these differences leave out that pairing."
 PAGE_STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c1e26; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
-h2 { margin: 2rem 0 .5rem; break-after: avoid; } figure { margin: 1rem 0; } svg { max-width: 100%; height: auto; }
+h2 { margin: 2rem 0 .5rem; break-after: avoid; } figure, .results { margin: 1rem 0; }
+ svg { max-width: 100%; height: auto; }
 figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
 @media print { body { margin: 0; font-size: 11pt; }
   .results { overflow: visible; } .results td { white-space: normal !important; } }
@@ -65,8 +66,8 @@ class Report:
         versions = ", ".join(
             [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
         )
-        body = [tag("h1", self.title)]
-        for heading, parts in [*self.sections.items(), ("Charts", charts), ("Versions", [versions])]:
+        body, (lead, *rest) = [tag("h1", self.title)], self.sections.items()
+        for heading, parts in [lead, ("Charts", charts), *rest, ("Versions", [versions])]:
             body += [
                 tag("h2", heading),
                 *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),
@@ -121,7 +122,7 @@ def check_report(
 def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
     model = froc_model(fit)
     slices = [
-        (f"{axis} {label}", found.observed_text, found.p_short, markup.badge(found))
+        (f"{axis} {label}".removeprefix("term "), found.observed_text, found.p_short, markup.badge(found))
         for axis in AXES
         for label, found in chi.totals(axis).items()
     ]

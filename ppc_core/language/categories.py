@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ppc_core.arrays import Array
+from ppc_core.errors import InputError
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -43,3 +44,15 @@ class Categories:
 
 def level_name(level: object) -> str:
     return f"{level:.15g}" if isinstance(level, float) else str(level)
+
+
+def plain_table(data: pd.DataFrame) -> pd.DataFrame:
+    """With text for names and, as in R, dates as days since 1970 and durations as days."""
+    data = pd.DataFrame(data).rename(columns=str)
+    for name in data.columns[data.columns.duplicated()]:
+        raise InputError(f"Two columns are called {name}. Rename one.")
+    for name, column in data.select_dtypes(["datetime", "datetimetz"]).items():
+        data[name] = column - pd.Timestamp(0, tz=column.dt.tz)
+    for name, column in data.select_dtypes("timedelta").items():
+        data[name] = column / pd.Timedelta(days=1)
+    return data

@@ -1,6 +1,7 @@
 """The value of a syntax tree, given a table of columns."""
 
 from difflib import get_close_matches
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -117,9 +118,9 @@ class Scope:
             raise InputError(f"In {node.source}, put a condition between the brackets, as in y[x == 'a'].")
         if len(index) > 1:
             raise UnequalSubsets
-        if index.dtype == bool:
+        if index.dtype == bool or (index.size > 1 and np.isin(np.nan_to_num(index), (0, 1)).all()):
             _require_one_length(node, {_length(whole), _length(index)})
-            rows = np.flatnonzero(index)
+            rows = np.flatnonzero(index == 1)
         elif index.size == 1 and 1 <= index.item() <= _length(whole) and index.item() % 1 == 0:
             rows = index[0].astype(int) - 1
         else:
@@ -138,13 +139,25 @@ class Scope:
             raise InputError(f"“{node.value}” belongs in a formula and has no meaning in {node.source}.")
         operands = [self.numbers(child) for child in node.children]
         _require_one_length(node, {_length(operand) for operand in operands} - {1})
-        return operators[node.value](*operands)
+        result = operators[node.value](*operands)
+        if result.dtype != bool:
+            return result
+        # As in R, a condition on a missing value is missing too, unless the other side of & or | settles it.
+        missing = reduce(np.logical_or, map(np.isnan, operands))
+        if node.value in ("&", "|") and missing.any():
+            for operand in operands:
+                missing = missing & (np.isnan(operand) | ((operand != 0) == (node.value == "&")))
+        return _with_missing(result, missing)
 
     def matches(self, labels: Node, level: str, equal: bool) -> Array:
         groups = self.argument("factor", labels)
         if level not in groups.levels:
             raise unknown(f"row whose {labels.source} is", level, list(groups.levels))
-        return (((groups.codes == groups.levels.index(level)) == equal) & (groups.codes >= 0))[None]
+        return _with_missing((groups.codes == groups.levels.index(level)) == equal, groups.codes < 0)[None]
+
+
+def _with_missing(condition: Array, missing: Array) -> Array:
+    return np.where(missing, np.nan, condition) if missing.any() else condition
 
 
 def _length(value: Array | Categories) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
-from ppc_core.language.categories import Categories
+from ppc_core.language.categories import Categories, plain_table
 from ppc_core.language.evaluation import Scope, unknown
 from ppc_core.language.syntax import Node
 from ppc_core.limits import MAX_DESIGN_CELLS, MAX_PARAMETERS, MAX_ROWS
@@ -20,25 +20,20 @@ INTERCEPT = "Intercept"
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
 
-def row_numbers(index: pd.Index) -> list[object]:
-    """Rows as people count them, from 1."""
-    return list(index + 1 if pd.api.types.is_integer_dtype(index) else index)
-
-
 def complete_rows(data: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, list[object]]:
-    """The rows with a value in each of `columns`, and the numbers of the others."""
+    """The rows with a value in each of `columns`, and the names of the others."""
     if len(data) > MAX_ROWS:
         raise InputError(f"The table has {len(data):,} rows; the limit is {MAX_ROWS:,}. Take a sample.")
-    data = data.rename(columns=str)
-    for name in data.columns[data.columns.duplicated()]:
-        raise InputError(f"Two columns are called {name}. Rename one.")
+    data = plain_table(data)
+    if data.index.equals(pd.RangeIndex(len(data))):  # rows are named by their labels, or else counted from 1
+        data.index += 1
     for name in columns:
         if name not in data:
             raise unknown("column", name, list(data))
     missing = data[list(columns)].isna().to_numpy().any(axis=1)
     if np.sum(~missing) < 2:
         raise InputError(f"Fewer than two rows have a value in each of: {listing(columns)}.")
-    return data[~missing], row_numbers(data.index[missing])
+    return data[~missing], list(data.index[missing])
 
 
 def label(variable: Node) -> str:
@@ -54,8 +49,7 @@ class Columns:
     def require(self, holds: Array, variable: Node, values: Array, rule: str) -> None:
         if not holds.all():
             at = int(np.argmin(holds))
-            row = row_numbers(self.data.index[[at]])[0]
-            raise InputError(f"{label(variable)} is {values[at]:.12g} in row {row}, but {rule}.")
+            raise InputError(f"{label(variable)} is {values[at]:.12g} in row {self.data.index[at]}, but {rule}.")
 
     def numbers(self, variable: Node) -> Array:
         values = self.scope.numbers(variable)[0]
@@ -129,10 +123,13 @@ class Columns:
         sizes = {variable: len(value.levels) for variable, value in values.items() if isinstance(value, Categories)}
         codings = _codings(terms, sizes)
         width = sum(prod(map(len, coding.values())) for coding in codings)
-        if width > MAX_PARAMETERS or width * len(self.data) > MAX_DESIGN_CELLS:
-            most = min(MAX_PARAMETERS, MAX_DESIGN_CELLS // len(self.data))
-            levels = listing(f"{label(variable)} has {size:,} levels" for variable, size in sizes.items())
-            raise InputError(f"The formula needs {width:,} coefficients; the limit here is {most:,}. {levels}".strip())
+        most = min(MAX_PARAMETERS, MAX_DESIGN_CELLS // len(self.data), len(self.data) - 1)
+        if width > most:
+            factors = (f" {label(variable)} is a factor with {size:,} levels." for variable, size in sizes.items())
+            raise InputError(
+                f"The formula needs {width:,} coefficients, but {len(self.data):,} rows allow at most {most:,}."
+                + "".join(factors)
+            )
         names: list[str] = []
         matrix: Array = np.ones((len(self.data), width), order="F")
         for coding in codings:
@@ -177,9 +174,7 @@ def _codings(terms: Sequence[Term], sizes: dict[Node, int]) -> list[dict[Node, r
 
 def orthonormalise(names: list[str], matrix: Array) -> tuple[Array, Array]:
     """`basis` with columns of mean square 1, and `back`, such that matrix @ back = basis. Refuses collinearity."""
-    rows, width = matrix.shape
-    if rows <= width:
-        raise InputError(f"The model has {width} coefficients but only {rows} rows. Use more rows or fewer predictors.")
+    rows = len(matrix)
     lengths = np.linalg.norm(matrix, axis=0)
     basis, triangle = np.linalg.qr(matrix / np.where(lengths > 0, lengths, 1))
     for at in np.flatnonzero(np.abs(np.diag(triangle)) < 1e-11):

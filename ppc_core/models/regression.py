@@ -10,6 +10,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import parse
 from ppc_core.models.columns import Columns, complete_rows, label
 from ppc_core.models.families import Family, Outcome, family_named
@@ -80,6 +81,12 @@ class Regression:
         with np.errstate(all="ignore"):
             outcome = (columns := Columns(data)).outcome(parsed, self.family)
             self.layout = standardise(parsed, self.family, spread, outcome, columns)
+        labels = columns.scope.value(parsed.outcome)
+        self._coding = (
+            f"{label(parsed.outcome)} counts as 1 where it is “{labels.levels[1]}”."
+            if isinstance(labels, Categories)
+            else ""
+        )
         self.y, self._trials = outcome.values.copy(), np.asarray(outcome.trials)
         self.priors, self._prior_matrix = choose_priors(self.layout, priors or {})
         # Checks must not take the observed outcome for a fixed column.
@@ -98,9 +105,10 @@ class Regression:
 
     @property
     def note(self) -> str:
-        """Which rows were left out, if any."""
+        """Which rows were left out, and how an outcome of labels was coded."""
         count, rows = len(self.left_out), listing(self.left_out)
-        return f"{count:,} of {len(self.y) + count:,} rows have missing values and are left out: {rows}." * bool(count)
+        left_out = f"{count:,} of {len(self.y) + count:,} rows have missing values and are left out: {rows}."
+        return f"{left_out * bool(count)} {self._coding}".strip()
 
     @property
     def groups(self) -> dict[str, tuple[str, ...]]:
@@ -163,7 +171,7 @@ class Regression:
 
     def describe(self) -> list[str]:
         spread = f", spread by {self.sigma}" if self.sigma else ""
-        head = f"{self.formula} ({self.family.name}, {self.family.link} link{spread})"
+        head = f"{self.formula} ({self.family.name}, {self.family.link} link{spread}) {self._coding}".strip()
         return [head, *(f"{name} ~ {prior}" for name, prior in self.priors.items())]
 
     def __repr__(self) -> str:

@@ -81,7 +81,7 @@ def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool) -> 
         options |= {
             "values": alt.ExprRef(f"sequence(length({axis}_ticks))"),
             "labelExpr": f"{axis}_ticks[datum.value]",
-            "labelLimit": 220,
+            "labelLimit": 420,
             "labelOverlap": axis == "x",
             "ticks": False,
             "domain": False,
@@ -121,7 +121,7 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
                 "symbolType": "square",
                 "symbolStrokeWidth": 4,
                 "labelLimit": 400,
-                "offset": 20,
+                "offset": 20 * layout.zoom,
             }
             encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
         if number in layout.tips:
@@ -155,11 +155,11 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
 def _arrange(layered: Any, layout: Layout) -> Any:
     if not layout.panels:
         return layered.properties(height=layout.height)
-    columns = min(layout.columns, layout.panels, max(2, layout.width // (115 if layout.hide_x else 170)))
-    rows = -(-layout.panels // columns)
+    columns = min(layout.columns, layout.panels, max(2, layout.width // (140 if layout.hide_x else 170)))
+    rows = -(-layout.panels // layout.columns)  # on a wide screen; a narrow one adds rows rather than shrink them
     gaps = 18 + 45 * (layout.free_y and not layout.hide_y)
     width = (layout.width - (0 if layout.hide_y or layout.free_y else 45) * layout.zoom) // columns - gaps
-    height = max(75, (layout.height - 70) // rows - 25)
+    height = max(75, min((layout.height - 70) // rows - 25, 1.1 * width))
     panel = alt.Facet(
         "panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width}
     )

@@ -166,6 +166,7 @@ def latent(fit: Fit, modality: int = 0, reader: int = 0) -> Figure:
 
 @Plot
 def auc(fit: Fit, axis: str = "modality") -> Figure:
-    """The area under the AFROC curve, with its middle 50% and 90%. The larger, the better lesions stand out."""
+    """The area under the AFROC curve, with its middle 50% and 90%. The larger, the better lesions stand out.
+    Compare only areas with the same scaling of false alarms."""
     draws = auc_draws(fit, axis)
     return interval_rows(list(draws), draws.to_numpy(), f"AUC, with false alarms per {froc_model(fit).per}")

@@ -40,7 +40,11 @@ def axis_range(observed: Array | float, replicated: Array) -> tuple[float, float
 
 
 def count_beyond(outside: Array, what: str) -> str:
-    return f"{outside.sum():,} of {outside.size:,} {what} lie beyond the axis." if outside.any() else ""
+    return (
+        f"{outside.sum():,} of {outside.size:,} {what} {'lies' if outside.sum() == 1 else 'lie'} beyond the axis."
+        if outside.any()
+        else ""
+    )
 
 
 def beyond(values: Array, low: float, high: float) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ppc_core.errors import InputError, listing
 from ppc_core.models.study import FrocStudy, require_size
-from ppc_core.readers.files import R_FILES, WORKBOOKS, File, Source
+from ppc_core.readers.files import R_FILES, File, Source
 from ppc_core.readers.jafroc import is_jafroc, read_jafroc
 from ppc_core.readers.study_columns import labels_of, numbers_of, rename_columns
 from ppc_core.readers.tables import read_table
@@ -28,7 +28,7 @@ def read_froc(source: Source | pd.DataFrame, levels: int | None = None) -> FrocS
     if isinstance(source, pd.DataFrame):
         return _from_table(source)
     file = File.open(source)
-    if file.extension in WORKBOOKS and is_jafroc(file):
+    if is_jafroc(file):
         return read_jafroc(file, levels)
     if file.extension in R_FILES:
         for found in file.r_objects().values():

@@ -1,5 +1,7 @@
 """JAFROC workbooks, old and new: a row per mark, counted into confidence levels."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,7 @@ from ppc_core.fitting import checked_count
 from ppc_core.language.categories import level_name
 from ppc_core.limits import MAX_FROC_LEVELS
 from ppc_core.models.study import FrocStudy, require_size
-from ppc_core.readers.files import File
+from ppc_core.readers.files import WORKBOOKS, File
 from ppc_core.readers.study_columns import labels_of, numbers_of, plain, rename_columns
 from ppc_core.readers.tables import tidy
 
@@ -25,7 +27,7 @@ SHEETS = {
 
 
 def is_jafroc(file: File) -> bool:
-    return any(plain(name) in names for name in file.sheet_names() for names in SHEETS)
+    return file.extension in WORKBOOKS and any(plain(name) in names for name in file.sheet_names() for names in SHEETS)
 
 
 def read_jafroc(file: File, levels: int | None) -> FrocStudy:
@@ -65,16 +67,22 @@ def _sheet(file: File, names: tuple[str, ...]) -> pd.DataFrame:
         if cells[column][:20].map(plain).isin(map(plain, optional)).any():
             cells[column] = cells[column].str.replace(",", ";")
     table = rename_columns(tidy(cells), spellings, optional, where)
+    table = table.astype(dict.fromkeys(table.select_dtypes("category"), object))
     table = table.dropna(how="all", subset=[name for name in table if name not in optional])
     for name in table:
         if name not in optional and table[name].isna().any():
             raise InputError(f"{where}: row {table[name].isna().idxmax() + 1} below the header has no {name}.")
-        table[name] = numbers_of(table, name) if name == "rating" else table[name].map(level_name, na_action="ignore")
+        table[name] = numbers_of(table, name) if name == "rating" else table[name].map(_identifier, na_action="ignore")
     return table
 
 
+def _identifier(value: object) -> str:
+    """007 on one sheet is 7 on another."""
+    return re.sub(r"^0+(?=[0-9]+$)", "", level_name(value))
+
+
 def _listed(truth: pd.DataFrame, name: str) -> list[str]:
-    lists = {frozenset(map(str.strip, cell.split(";"))) for cell in truth.get(name, pd.Series()).dropna()}
+    lists = {frozenset(map(_identifier, re.split(r"\s*;\s*", cell))) for cell in truth.get(name, pd.Series()).dropna()}
     if len(lists) > 1:
         raise InputError(f"Cases differ in their {name}: a split-plot study. Every reader must read every case.")
     return sorted(next(iter(lists), ()))

@@ -36,7 +36,7 @@ def rename_columns(
 
 
 def numbers_of(table: pd.DataFrame, name: str) -> Array:
-    values = pd.to_numeric(table[name], errors="coerce")
+    values = pd.to_numeric(table[name].astype(object), errors="coerce")
     for text in table[name][values.isna() & table[name].notna()]:
         raise InputError(f"The column {name} holds “{text}”, which is no number.")
     return values.to_numpy(float, na_value=float("nan"))
@@ -46,7 +46,7 @@ def labels_of(column: pd.Series, name: str) -> Categories:
     """Labels in their natural order: reader 10 comes after reader 9."""
     if column.isna().any():
         raise InputError(f"Row {column.isna().argmax() + 1} has no {name}.")
-    numbers = pd.to_numeric(column, errors="coerce")
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
     if numbers.notna().all():
         return Categories.of(numbers.astype(float))
     labels = column.astype(str)

@@ -1,12 +1,15 @@
 """Columns of text as numbers or labels."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError, listing
+from ppc_core.language.evaluation import unknown
 
 MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", "#div/0!", "#value!", "#num!", "#null!", "#ref!")
-MISSING_AMONG_NUMBERS = (*MISSING, ".", "-", "--", "–", "—", "?", "none", "missing", "n.a.", "nd", "n.d.")
+MISSING_AMONG_NUMBERS = (*MISSING, ".", "-", "--", "–", "—", "?", "missing", "n.a.")
 
 
 PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
@@ -19,6 +22,7 @@ def _pattern(decimal: str, thousands: str) -> str:
     return rf"[-+]?(?:(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf)"
 
 
+CODE = r"0[0-9]+|[0-9]{17,}"  # as numbers, different ones could become equal
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
@@ -43,17 +47,32 @@ def is_missing(cells: pd.Series, marks: tuple[str, ...] = MISSING_AMONG_NUMBERS)
     return cells.str.lower().isin(marks)
 
 
-def convert(cells: pd.DataFrame, separator: str, decimal: str | None, notes: list[str]) -> pd.DataFrame:
+def convert(
+    cells: pd.DataFrame, separator: str, decimal: str | None, types: Mapping[str, str], notes: list[str]
+) -> pd.DataFrame:
     """`separator` is the file's, or empty for a workbook, whose numbers arrive with decimal points."""
     if decimal not in (None, *NUMBER):
         raise InputError(f"The decimal mark is “.” or “,”, not “{decimal}”.")
-    present = {name: bare(column[~is_missing(column)]) for name, column in cells.items()}
+    for name, wanted in types.items():
+        if name not in cells:
+            raise unknown("column", name, list(cells))
+        if wanted not in ("numbers", "labels"):
+            raise InputError(f"A column holds numbers or labels, not “{wanted}”.")
+    present = {
+        name: bare(column[is_number(column) if types.get(name) == "numbers" else ~is_missing(column)])
+        for name, column in cells.items()
+    }
     readings = {
         name: [mark for mark in NUMBER if values.str.fullmatch(NUMBER[mark]).all()] for name, values in present.items()
     }
     evidence = {marks[0] for marks in readings.values() if len(marks) == 1}
     columns = {}
     for name, marks in readings.items():
+        is_code = name not in types and present[name].str.fullmatch(CODE).any() and present[name].str.isdigit().all()
+        if types.get(name) == "labels" or (marks and is_code):
+            notes += [f"Column {name} holds labels, since it has leading zeros or very long numbers."] * bool(is_code)
+            columns[name] = cells[name].mask(cells[name] == "").astype("category")
+            continue
         if not marks:
             columns[name] = _labels(cells[name], notes)
             continue
@@ -86,6 +105,8 @@ def _settle(values: pd.Series, separator: str, decimal: str | None, evidence: se
 def _labels(cells: pd.Series, notes: list[str]) -> pd.Series:
     labels = cells.mask(is_missing(cells, MISSING))
     counts = labels.value_counts()
+    if len(marks := cells[labels.isna() & (cells != "")].unique()):
+        notes.append(f"In column {cells.name}, read {listing(marks)} as missing.")
     if len(counts) and set(counts.index.str.lower()) <= {"true", "false"}:
         truth = labels.str.lower().map({"true": True, "false": False})
         return truth.astype(float if truth.isna().any() else bool)

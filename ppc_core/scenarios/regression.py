@@ -10,7 +10,7 @@ from ppc_core.checks.checking import check, check_all
 from ppc_core.checks.groups import group_columns, numeric_columns
 from ppc_core.checks.leave_one_out import Loo, loo
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import MENU, Statistic, as_statistic, suitable_statistics
+from ppc_core.checks.statistics import MENU, RAISES, Statistic, as_statistic, suitable_statistics
 from ppc_core.examples import EXAMPLES
 from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
@@ -89,6 +89,7 @@ class Scenario:
     def model(self) -> Regression:
         def build() -> Regression:
             choice, rows = self.choice, self.dataset.rows(self.n, self.dial, self.sampling.seed)
+            rows = rows.set_axis(rows.index + 1)  # so that a subsample's rows keep their numbers in the file
             return Regression(choice.formula, rows, choice.family, choice.sigma, choice.priors, self.dataset.units)
 
         return remember(("model", self._model_key), build)
@@ -173,7 +174,9 @@ class Scenario:
         others = [choice for choice in dataset.models if choice.key != self.choice.key]
         if statistic.key == dataset.exposed_by and dataset.repair != self.choice.key:
             return next((choice for choice in others if choice.key == dataset.repair), None)
-        wanted = [remedy for remedy in statistic.remedies.split() if remedy not in self.choice.features]
+        exceeded = {found.statistic.key for found in self.checks() if found.p_value < 0.5}
+        wanted = {remedy for remedy in statistic.remedies.split() if RAISES.get(remedy, "") in {*exceeded, ""}}
+        wanted -= self.choice.features
         ranked = sorted(others, key=lambda choice: choice.key != dataset.repair)
         return next((choice for choice in ranked if choice.features.intersection(wanted)), None)
 
