@@ -72,8 +72,10 @@ def _panels(steps: demos.Steps, step: int, source: str) -> None:
         show.lead(f"Draw {shown} from the {'prior' if source == 'prior' else 'posterior'}")
     with second:
         show.heading("2. Simulate a data set from them")
-        show.figure(steps.data_figure(shown), height=330)
+        data = steps.data_figure(shown)
+        show.figure(replace(data, note=""), height=330)
         show.lead(steps.comparison(shown))
+        show.small(data.note, essential=True)
     with third:
         show.heading("3. Add its statistic to the pile")
         tiles = steps.histogram_figure(step, shown)

@@ -194,9 +194,10 @@ class ChiSquare:
         axis = max(shares, key=lambda name: shares[name].max() - 1 / len(shares[name]))
         heaviest = self.labels[axis][int(shares[axis].argmax())]
         cell = f" in modality {named['modality']}, reader {named['reader']}" * (parts[0, 0].size > 1)
+        count = f"{self.observed[at]} {named['term'].removesuffix('s' * int(self.observed[at] == 1))}"
         return (
             f"{shares[axis].max():.0%} of the total comes from {'the' if axis == 'term' else axis} {heaviest}; the "
-            f"largest term is {self.observed[at]} {named['term']} against {number(self.expected[1][at])} expected, "
+            f"largest term is {count} against {number(self.expected[1][at])} expected, "
             f"at confidence {named['confidence']}{cell}."
         )
 

@@ -116,7 +116,8 @@ class Steps:
             Layer(replace(styles.OBSERVED_POINTS, opacity=0.5), x=self.along - nudge, y=self.y),
             Layer(styles.REPLICATED_POINTS, x=self.along + nudge, y=self.y_rep[step - 1].clip(edges[0], edges[-1])),
         ]
-        return Figure(layers, *self.titles)
+        note = summaries.beyond(self.y_rep[step - 1], edges[0], edges[-1])
+        return Figure(layers, *self.titles, note)
 
     @cached_property
     def _tiles(self) -> tuple[Array, Array, Array]:
