@@ -20,6 +20,14 @@ def test_the_cache_is_bounded_in_bytes_and_keeps_what_is_used():
     assert [bool(cache.get(key)) for key in "abcd"] == [True, False, True, True]
 
 
+def test_bulky_cheap_results_do_not_push_out_dear_ones():
+    cache = workload.Cache(25_000)
+    cache.put("fit", np.zeros(100))
+    for key in "abcdefgh":
+        cache.put(key, np.zeros(1000), cheap=True)
+    assert [bool(cache.get(key)) for key in ("fit", "a", "h")] == [True, False, True]
+
+
 def test_long_work_lets_short_work_through():
     started, finished, order = threading.Event(), threading.Event(), []
 

@@ -55,7 +55,7 @@ class FrocScenario:
         return remember(("fit", self.key), lambda: self.sampling.fit(Froc(self.study, self.thresholds, self.per)))
 
     def replicates(self) -> Replicates:
-        return remember(("replicates", self.key), lambda: self.fit().replicate().hold(progress))
+        return remember(("replicates", self.key), lambda: self.fit().replicate().hold(progress), cheap=True)
 
     def breakdown(self, measure: str | None = None) -> ChiSquare:
         measure = measure or self.measure

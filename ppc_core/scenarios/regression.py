@@ -111,7 +111,7 @@ class Scenario:
                 return self.fit().plug_in()
             return self.fit().replicate(new_groups=self.source == "new_groups" and bool(self.model().groups))
 
-        return self.dataset.imported or remember(("replicates", self.key), lambda: draw().hold(progress))
+        return self.dataset.imported or remember(("replicates", self.key), lambda: draw().hold(progress), cheap=True)
 
     @cached_property
     def columns(self) -> Columns:

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -73,27 +73,45 @@ class Turns:
             self._join()
 
 
+class Entry(NamedTuple):
+    value: Any
+    size: int
+    cheap: bool
+
+
 class Cache:
-    """Drops the least recently used results beyond a number of bytes."""
+    """Drops the least recently used results beyond a number of bytes.
+
+    Results that are cheap to redo go first while they fill a third of it. Otherwise, in a crowd, bulky replicates
+    would push out the fits, and every click would need a new one.
+    """
 
     def __init__(self, capacity: int) -> None:
-        self.capacity, self.size = capacity, 0
-        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+        self.capacity, self.size, self.cheap_size = capacity, 0, 0
+        self._entries: OrderedDict[str, Entry] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: str) -> tuple[Any, int] | None:
+    def get(self, key: str) -> Entry | None:
         with self._lock:
             if key in self._entries:
                 self._entries.move_to_end(key)
             return self._entries.get(key)
 
-    def put(self, key: str, value: object) -> None:
-        size = len(key) + weigh(value, set())
+    def put(self, key: str, value: object, cheap: bool = False) -> None:
+        entry = Entry(value, len(key) + weigh(value, set()), cheap)
         with self._lock:
-            self.size += size - self._entries.pop(key, (None, 0))[1]
-            self._entries[key] = value, size
-            while self.size > self.capacity and len(self._entries) > 1:
-                self.size -= self._entries.popitem(last=False)[1][1]
+            if key in self._entries:
+                return
+            while self._entries and self.size + entry.size > self.capacity:
+                only_cheap = self.cheap_size > self.capacity / 3
+                oldest = next(name for name, old in self._entries.items() if old.cheap or not only_cheap)
+                self._count(self._entries.pop(oldest), -1)
+            self._entries[key] = entry
+            self._count(entry, 1)
+
+    def _count(self, entry: Entry, sign: int) -> None:
+        self.size += sign * entry.size
+        self.cheap_size += sign * entry.size * entry.cheap
 
 
 def weigh(value: object, seen: set[int]) -> int:
@@ -120,19 +138,19 @@ TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
 
 def recall(key: object) -> Any:
     """The result for this key if there is one already, or None."""
-    return found[0] if (found := CACHE.get(repr(key))) else None
+    return found.value if (found := CACHE.get(repr(key))) else None
 
 
-def remember(key: object, compute: Callable[[], Result]) -> Result:
+def remember(key: object, compute: Callable[[], Result], cheap: bool = False) -> Result:
     """The result for `repr(key)`, which must hold everything that `compute` depends on."""
     text = repr(key)
     if found := CACHE.get(text):
-        return found[0]
+        return found.value
     with TURNS.take():
         if found := CACHE.get(text):  # another visitor asked first
-            return found[0]
+            return found.value
         value = compute()
-        CACHE.put(text, value)
+        CACHE.put(text, value, cheap)
     return value
 
 
