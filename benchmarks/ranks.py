@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import stats
 
 import ppc_core as ppc
-from ppc_core.fitting import ROUGH, fit_datasets
+from ppc_core.fitting import fit_datasets
+from ppc_core.sampling.convergence import ROUGH
 
 KEPT, BATCH = 19, 50
 

@@ -17,7 +17,6 @@ from ppc_core.lessons import GLOSSARY, mystery
 from ppc_core.lessons.guide import GUIDE
 from ppc_core.lessons.lesson import CALIBRATION_DATASETS, Lesson, lesson_files
 from ppc_core.scenarios import experiments
-from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -65,7 +64,7 @@ FIGURES: dict[str, Callable[[Scenario, Query], None]] = {
     "steps": demos.step_through,
     "calibration": calibration,
     "bootstrap": bootstrap,
-    "froc": lambda _, query: froc_views.p_value(FrocScenario.from_query(query), query),
+    "froc": lambda _, query: froc_views.p_value(froc_views.scenario_of(query), query),
 }
 CONTROLS: dict[str, Callable[[Scenario, Query], None]] = {
     "model": lambda scenario, _: controls.model(scenario, custom=False),
@@ -73,8 +72,8 @@ CONTROLS: dict[str, Callable[[Scenario, Query], None]] = {
     "n": lambda scenario, _: controls.sample_size(scenario),
     "dial": lambda scenario, _: controls.dial(scenario),
     "move": lambda scenario, _: check_views.move_switch(scenario),
-    "study": lambda _, query: froc_views.study(FrocScenario.from_query(query, state.studies())),
-    "thresholds": lambda _, query: froc_views.thresholds(FrocScenario.from_query(query)),
+    "study": lambda _, query: froc_views.study(froc_views.scenario_of(query)),
+    "thresholds": lambda _, query: froc_views.thresholds(froc_views.scenario_of(query)),
 }
 
 

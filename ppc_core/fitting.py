@@ -14,80 +14,12 @@ from ppc_core.limits import MAX_DRAWS
 from ppc_core.models.model import Model, Parameters
 from ppc_core.models.regression import Regression
 from ppc_core.replicates import ModelReplicates, Progress
+from ppc_core.sampling.convergence import FULL, ROUGH, Diagnostics, Standard
 from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
 
 BUDGET = 32
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
-MOST_DIVERGENT = 0.01
-
-
-@dataclass(frozen=True)
-class Standard:
-    """How a run is laid out and when it counts as converged."""
-
-    walkers: int
-    least_iterations: int
-    ess: float
-    rhat: float
-
-
-FULL = Standard(walkers=40, least_iterations=25, ess=400, rhat=1.01)
-ROUGH = Standard(walkers=8, least_iterations=25, ess=80, rhat=1.05)  # for one p-value among hundreds of refits
-
-
-@dataclass(frozen=True)
-class Diagnostics:
-    """`rhat`, `ess_bulk` and `ess_tail` have an entry for each scalar parameter, as in `Fit.summary()`."""
-
-    rhat: Array
-    ess_bulk: Array
-    ess_tail: Array
-    acceptance: float
-    divergences: int
-    steps: int
-    standard: Standard
-
-    @property
-    def max_rhat(self) -> float:
-        return float(self.rhat.max())
-
-    @property
-    def min_ess(self) -> float:
-        return float(self.ess_bulk.min())
-
-    @property
-    def min_tail_ess(self) -> float:
-        return float(self.ess_tail.min())
-
-    @property
-    def diverging(self) -> bool:
-        return self.divergences > MOST_DIVERGENT * self.steps
-
-    @property
-    def problems(self) -> list[str]:
-        ess, standard = min(self.min_ess, self.min_tail_ess), self.standard
-        tests = {
-            f"R-hat is {self.max_rhat:.3f}, above {standard.rhat}": self.max_rhat <= standard.rhat,
-            f"the effective sample size is {ess:.0f}, below {standard.ess:.0f}": ess >= standard.ess,
-            f"{self.divergences:,} of {self.steps:,} steps diverged": not self.diverging,
-        }
-        return [problem for problem, passed in tests.items() if not passed]
-
-    @property
-    def converged(self) -> bool:
-        return not self.problems
-
-    @property
-    def figures(self) -> str:
-        return (
-            f"R-hat {self.max_rhat:.3f}, bulk ESS {self.min_ess:,.0f}, tail ESS {self.min_tail_ess:,.0f}, "
-            f"acceptance {self.acceptance:.0%}, divergent steps {self.divergences:,}."
-        )
-
-    def __repr__(self) -> str:
-        state = "Converged" if self.converged else f"Not converged ({'; '.join(self.problems)})"
-        return f"{state}. {self.figures}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,13 +97,8 @@ def gallery(scenario: Scenario, query: Query, share: float = 1.0) -> None:
     key = query.text("plot") if query.text("plot") in offers else next(iter(offers))
     offer, needs_groups = offers[key], key in ("groups", "statistic") and bool(columns.groups)
     split = query.text("split") if query.text("split") in columns.groups else columns.by * needs_groups
-    second = (
-        query.text("second")
-        if query.text("second") in columns.menu
-        else "sd"
-        if "sd" in columns.menu and scenario.statistic.key != "sd"
-        else "mean"
-    )
+    wishes = (query.text("second"), "sd" * (scenario.statistic.key != "sd"), "mean")
+    second = next(wish for wish in wishes if wish in columns.menu)
     with st.container(horizontal=True):
         widgets.menu("Plot", "plot", {name: each.title for name, each in offers.items()}, key, width=290)
         if columns.groups:

@@ -12,9 +12,10 @@ from ppc_core.checks.checking import check, check_all
 from ppc_core.checks.result import Check, flagged
 from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic
 from ppc_core.errors import InputError
-from ppc_core.fitting import ROUGH, Fit, checked_count, checked_seed, fit_datasets
+from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets
 from ppc_core.models.model import Model
 from ppc_core.replicates import Progress
+from ppc_core.sampling.convergence import ROUGH
 
 REFIT_DRAWS = 800
 REFIT_BUDGET = 2

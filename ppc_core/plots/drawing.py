@@ -38,7 +38,6 @@ class Layout:
     hide_x: bool = False
     hide_y: bool = False
     free_y: bool = False
-    free_x: bool = False
     legend: bool = True
     # Derived from the figure:
     panels: int = 0
@@ -163,9 +162,11 @@ def _arrange(layered: Any, layout: Layout) -> Any:
     panel = alt.Facet(
         "panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width}
     )
-    free = {axis: "independent" for axis in "xy" if getattr(layout, f"free_{axis}")}
+    y_scale = "independent" if layout.free_y else "shared"
     return (
-        layered.properties(width=width, height=height).facet(panel, columns=columns, spacing=18).resolve_scale(**free)
+        layered.properties(width=width, height=height)
+        .facet(panel, columns=columns, spacing=18)
+        .resolve_scale(y=y_scale)
     )
 
 

@@ -81,11 +81,11 @@ def _bars(found: Check, edges: Array) -> list[Layer]:
     return [*layers, frame, *reference_layers(found)]
 
 
-def histogram_of(checks: Mapping[str, Check], shared_axis: bool = True) -> Figure:
+def histogram_of(checks: Mapping[str, Check]) -> Figure:
     """One panel for each check; a single check under the name "" fills the figure."""
     pairs = [against_reference(found) for found in checks.values()]
     ranges = [axis_range(reference, values) for values, reference in pairs]
-    limits = (float(np.min(ranges)), float(np.max(ranges))) if shared_axis else None
+    limits = (float(np.min(ranges)), float(np.max(ranges)))
     layers, outside = [], []
     for (name, found), (values, _) in zip(checks.items(), pairs, strict=True):
         edges = edges_for(found, 36 if len(checks) < 3 else 24, limits)
@@ -93,7 +93,7 @@ def histogram_of(checks: Mapping[str, Check], shared_axis: bool = True) -> Figur
         outside.append((values < edges[0]) | (values > edges[-1]))
     first, beyond_axis = next(iter(checks.values())), np.concatenate(outside)
     whole = bool(np.all(first.replicated == np.round(first.replicated))) and not first.is_discrepancy
-    layout = Layout(whole_x=whole, free_x=not shared_axis)
+    layout = Layout(whole_x=whole)
     return Figure(layers, axis_title(first), "Replicates", count_beyond(beyond_axis, "replicates"), layout=layout)
 
 
