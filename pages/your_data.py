@@ -144,7 +144,7 @@ def is_ordered(file: File) -> bool:
 
 
 def adopt(dataset: Dataset) -> None:
-    """Make the data available on the other pages, and show a first look."""
+    """Make the data available on the other pages, and offer the way there."""
     if repr(dataset) != repr(session.get("dataset")):
         state.start_over(data=OWN)
     session["dataset"] = dataset

@@ -44,7 +44,7 @@ class Steps:
         named = replicates.parameters if isinstance(replicates, ModelReplicates) else {}
         scalars = [(name, values[draws]) for name, values in named.items() if values.ndim == 1]
         y_rep = np.vstack([replicates.take(part)[:, rows] for part in np.array_split(draws, 10)])
-        y_rep = np.clip(np.nan_to_num(y_rep), -summaries.FINITE, summaries.FINITE)
+        y_rep = summaries.finite(y_rep)
         design = replicates.design
         scatter = x and design.kind != "binary"
         return cls(

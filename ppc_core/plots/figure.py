@@ -1,4 +1,4 @@
-"""A figure is layers of plain numbers, each with a style. Only `drawing` knows Altair."""
+"""A figure is layers of plain numbers, each with a style. `drawing` turns the styles into Altair marks."""
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -100,7 +100,7 @@ class Figure:
 
 
 class Plot(Generic[Arguments]):
-    """Calling it gives an Altair chart, and `.figure` the numbers. Its docstring's first line says how to read it."""
+    """Calling it gives an Altair chart, and `.figure` the numbers. Its docstring opens with how to read it."""
 
     def __init__(self, figure: Callable[Arguments, Figure]) -> None:
         self.figure = figure

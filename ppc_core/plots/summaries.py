@@ -13,10 +13,15 @@ PLOT_CELLS = 1_500_000
 FINITE = 1e150
 
 
+def finite(values: Array) -> Array:
+    """Overflowed values become merely huge."""
+    return np.clip(np.nan_to_num(values), -FINITE, FINITE)
+
+
 def some_replicates(replicates: Replicates, most: int = 1000, least: int = 40) -> Array:
-    """Enough for a smooth envelope, and fewer as n grows. Overflowed values become merely huge."""
+    """Enough for a smooth envelope, and fewer as n grows."""
     count = min(most, max(least, PLOT_CELLS // len(replicates.y)))
-    return np.clip(np.nan_to_num(replicates.subset(count)), -FINITE, FINITE)
+    return finite(replicates.subset(count))
 
 
 def quantiles(values: Array, shares: list[float] | Array) -> Array:

@@ -80,9 +80,9 @@ def subsamples(scenario: Scenario, stats: Sequence[str]) -> Experiment:
         rows = [row for part in parts for row in part]
         return pd.DataFrame(rows, columns=["n", "sample", "statistic", "p", "converged"]).astype({"converged": bool})
 
-    dataset = scenario.dataset
-    varies = [n for n in subsample_sizes(scenario) if dataset.truth or (n < dataset.largest_n and not dataset.ordered)]
-    pairs = [*product([0], subsample_sizes(scenario)), *product(range(1, SUBSAMPLES), varies)]
+    dataset, sizes = scenario.dataset, subsample_sizes(scenario)
+    varies = [n for n in sizes if dataset.truth or (n < dataset.largest_n and not dataset.ordered)]
+    pairs = [*product([0], sizes), *product(range(1, SUBSAMPLES), varies)]
     key = ("subsamples", dataset, scenario.choice, scenario.dial, scenario.sampling.seed, statistics)
     return Experiment(key, [partial(run, *pair) for pair in pairs], combine)
 
@@ -97,7 +97,8 @@ def power(scenario: Scenario, stats: Sequence[str]) -> Experiment:
 
     def run(turn: int, n: int, flawed: bool) -> Refits:
         dial, rng = scenario.dial * flawed, np.random.default_rng([seed, turn, n, 9])
-        datasets = np.array([truth.outcome(truth.design(n), dial, rng) for _ in range(POWER_BATCH)], dtype=float)
+        design = truth.design(n)
+        datasets = np.array([truth.outcome(design, dial, rng) for _ in range(POWER_BATCH)], dtype=float)
         model = replace(scenario, choice=dataset.models[0], n=n, dial=dial).model()
         return refit(model, statistics, datasets, int(rng.integers(2**62)), progress)
 

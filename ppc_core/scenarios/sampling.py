@@ -45,7 +45,7 @@ class Sampling:
         return f"ppc.fit(model, draws={self.draws}, seed={self.seed}{unusual})"
 
 
-def sizes_between(least: int, most: int, *also: int) -> list[int]:
+def sizes_between(least: int, most: int) -> list[int]:
     """Round sample sizes to offer."""
     usual = (step * 10**power for power in range(1, 6) for step in (1, 1.5, 2, 3, 5, 7.5))
-    return sorted({least, most, *also, *(int(n) for n in usual if least < n < 0.93 * most)})
+    return sorted({least, most, *(int(n) for n in usual if least < n < 0.93 * most)})
