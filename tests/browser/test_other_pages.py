@@ -38,7 +38,10 @@ def test_froc_upload_and_editing(visit):
 def test_experiments_stream_stop_and_resume(visit):
     visitor = visit("sample_size?n=30").sees("Finished").sees_charts(1)
     visitor.page.get_by_text("Power", exact=True).click()
-    visitor.sees("Refining").sees_charts(1).click("Stop").sees("Stopped")
+    visitor.sees("Refining").sees_charts(1)
+    # During a slow run, Streamlit's header has a Stop button of its own.
+    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.settled().sees("Stopped")
     visitor.page.get_by_role("button", name="Resume").click()
     visitor.sees("Refining").page.get_by_text("FROC calibration").click()
     visitor.sees("Freeman–Tukey").sees_charts(1)
