@@ -70,7 +70,7 @@ CASES = {
     "Check: new plot, n = 654": ("?data=fev654&view=plots", [menu("Plot", name) for name in PLOTS]),
     "Check: new view": (
         "?",
-        [view(name) for name in ("Step through", "Plug-in", "Line-up", "Model and priors", "Sampler")],
+        [view(name) for name in ("Demos", "Plug-in", "Line-up", "Model and priors", "Estimates", "Sampler")],
     ),
     "Check: one step": ("?view=steps", [button(re.compile("Step$"))] * 4),
     "FROC: tile": ("froc?", [tile(at) for at in (3, 50, 120)]),

@@ -1,13 +1,21 @@
 """The home page: one model, one statistic, and every way to look at them."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
 import streamlit as st
 
-from pages.shared import check_views, controls, demos, downloads
-from pages.shared.navigation import page
+from pages.shared import check_views, controls, demos, downloads, model_views, navigation, show, state, widgets
+from ppc_core import InputError
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script
+from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SPLIT, STAT, VIEW, N
+from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.regression import KEYS, Scenario
+from ppc_core.scenarios.regression import Scenario
+
+View = tuple[str, Callable[[Scenario, Query], None]]
 
 
 def export(scenario: Scenario, query: Query) -> None:
@@ -15,35 +23,64 @@ def export(scenario: Scenario, query: Query) -> None:
     fit = scenario.fit() if scenario.fitted else None
     checks = [lead, *(found for found in scenario.checks() if found.statistic != lead.statistic)]
     report = check_report(replicates, checks, fit, scenario.about)
-    title, figure, key = st.session_state.get("last_plot", (None, None, None))
-    if key == scenario.key:
-        report.figures[title] = figure
-    downloads.export(report, check_script(scenario), downloads.draws_of(fit, replicates))
+    if query.text(PLOT) or query.text(SPLIT):
+        chosen = ChosenPlot.from_query(scenario, query)
+        with suppress(InputError):  # Plots says why
+            report.figures[chosen.title] = chosen.figure(), chosen.offer.plot.reading
+    stem = "prior-" if scenario.source == "prior" else ""
+    files = downloads.draws_of(fit, replicates, stem)
+    downloads.export(query, report, check_script(scenario), files, scenario.caption, stem)
 
 
-VIEWS = {
+VIEWS: dict[str, View] = {
     "overview": ("Overview", check_views.overview),
     "plots": ("Plots", check_views.gallery),
     "steps": ("Step through", demos.step_through),
     "line_up": ("Line-up", demos.line_up),
     "plug_in": ("Plug-in", demos.plug_in),
-    "model": ("Model and priors", check_views.model),
-    "sampler": ("Sampler", check_views.sampler),
+    "model": ("Model and priors", model_views.model),
+    "estimates": ("Estimates", model_views.estimates),
+    "sampler": ("Sampler", model_views.sampler),
     "export": ("Export", export),
 }
-NEED_A_MODEL = ("plug_in", "model", "sampler")
+DEMOS = ("steps", "line_up", "plug_in")
+OF_THE_POSTERIOR = ("plug_in", "estimates", "sampler")
+NEED_A_MODEL = ("model", *OF_THE_POSTERIOR)
 
-with page("check", KEYS) as query:
-    scenario = controls.scenario_of(query)
-    imported = scenario.dataset.imported
-    controls.top_row(scenario, "data", "model", "stat", "n", sources=True)
-    controls.own_words(scenario)
-    controls.story(scenario)
-    view = controls.view_of(
-        query, {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)}
-    )
-    if view != "steps":
-        st.session_state["playing"] = False
-    with st.container(key=f"view-{view}"):
-        VIEWS[view][1](scenario, query)
-    controls.credit(scenario)
+
+def introduction() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        show.lead(
+            "A posterior predictive check asks whether replicates, data sets simulated from the fitted model, look "
+            "like the real data."
+        )
+        navigation.link("learn", {}, "New to this? Start with lesson 1", ":material/school:")
+
+
+def tabs(query: Query, titles: dict[str, str]) -> str:
+    """The demos share one tab, which opens a second row of buttons."""
+    view, first_demo = query.choice(VIEW, titles), DEMOS[0]
+    main = {key: title for key, title in titles.items() if key not in DEMOS[1:]} | {first_demo: "Demos"}
+    with st.container(horizontal=True, gap="medium", key="tabs"):
+        widgets.buttons(VIEW, main, first_demo if view in DEMOS else view)
+        if view in DEMOS:
+            offered = {key: titles[key] for key in DEMOS if key in titles}
+            widgets.buttons("Demo", offered, view, lambda key: state.change({VIEW: key}))
+    return view
+
+
+query = navigation.opened()
+scenario = controls.scenario_of(query)
+if not state.projecting():
+    introduction()
+controls.top_row(scenario, DATA, MODEL, STAT, N, sources=True)
+controls.own_words(scenario)
+controls.subject(scenario)
+imported = scenario.dataset.imported
+view = tabs(query, {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)})
+if view in OF_THE_POSTERIOR:
+    scenario = replace(scenario, source="posterior")
+controls.caveats(scenario)
+with st.container(key=f"view-{view}"):
+    VIEWS[view][1](scenario, query)
+controls.credit(scenario)

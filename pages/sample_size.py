@@ -5,30 +5,38 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from pages.shared import controls, froc_views, show, widgets
-from pages.shared.navigation import page
+from pages.shared import controls, froc_views, navigation, show, state, widgets
 from pages.shared.streaming import stream
 from ppc_core import Calibration, InputError, plots
 from ppc_core.examples import EXAMPLES
 from ppc_core.export import markup
 from ppc_core.formatting import number
 from ppc_core.lessons import GLOSSARY
-from ppc_core.scenarios import experiments, froc, regression
+from ppc_core.scenarios import experiments
+from ppc_core.scenarios.fields import DATA, DIAL, MODEL, SEED, STATS, TRUTH, N, only
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
 VIEWS = {"calibration": "Could it fail?", "n": "p against n", "power": "Power", "froc": "FROC calibration"}
 MOST_STATISTICS = 4
+NO_STATISTICS = ","
 SIMULATED = {key: dataset for key, dataset in EXAMPLES.items() if dataset.truth}
 
 
 def chosen_statistics(scenario: Scenario, query: Query) -> list[str]:
     """The statistic from the Check page leads, beside some that contrast with it."""
     options = {key: entry.label for key, entry in scenario.columns.menu.items()}
-    options |= {controls.TYPED: scenario.stat} if scenario.typed else {}
-    usual = [controls.TYPED if scenario.typed else scenario.statistic.key, "sd", "skewness", "mean"]
-    keys = [key for key in dict.fromkeys(query.text("stats", ",".join(usual)).split(",")) if key in options]
-    widgets.several("Statistics", "stats", options, keys[:MOST_STATISTICS], max_selections=MOST_STATISTICS)
+    lead = controls.TYPED if scenario.typed else scenario.statistic.key
+    options[lead] = scenario.statistic.label
+    keys = [key for key in dict.fromkeys(query.text(STATS).split(",")) if key in options]
+    # Those chosen for other data may not suit these.
+    if not keys and query.text(STATS) != NO_STATISTICS:
+        keys = [key for key in dict.fromkeys([lead, "sd", "skewness", "mean"]) if key in options]
+
+    def choose(chosen: list[str]) -> None:
+        state.change({STATS: ",".join(chosen) or NO_STATISTICS})
+
+    widgets.several(STATS, options, keys[:MOST_STATISTICS], choose, max_selections=MOST_STATISTICS)
     if not keys:
         raise InputError("Choose at least one statistic.")
     return [scenario.stat if key == controls.TYPED else key for key in keys[:MOST_STATISTICS]]
@@ -75,11 +83,11 @@ def draw_power(results: pd.DataFrame) -> None:
 
 
 def power(query: Query) -> None:
-    truth = query.choice("truth", SIMULATED, query.text("data") if query.text("data") in SIMULATED else None)
-    scenario = Scenario.from_query(Query({"data": truth} | {key: query.text(key) for key in ("dial", "seed")}))
+    truth = query.choice(TRUTH, SIMULATED, query.text(DATA) if query.text(DATA) in SIMULATED else None)
+    scenario = Scenario.from_query(Query({DATA.key: truth} | only(query.values, (DIAL, SEED))))
     first, second, third = st.columns([3, 2.5, 6], vertical_alignment="bottom")
     with first:
-        widgets.menu("The truth", "truth", {key: each.title for key, each in SIMULATED.items()}, truth, ["stats"])
+        widgets.menu(TRUTH, {key: each.title for key, each in SIMULATED.items()}, truth)
     with second:
         controls.dial(scenario)
     with third:
@@ -90,13 +98,15 @@ def power(query: Query) -> None:
 
 def of_a_regression(query: Query, view: str) -> None:
     scenario = replace(controls.scenario_of(query), source="posterior")
-    controls.top_row(scenario, "data", "model", *["n"] * (view == "calibration"))
+    controls.top_row(scenario, *((DATA, MODEL, N) if view == "calibration" else (DATA, MODEL)))
     controls.own_words(scenario)
+    controls.subject(scenario, with_rows=view == "calibration")
     if scenario.dataset.imported:
         raise InputError("This page refits the model, and imported replicates come without one. Choose other data.")
     stats = chosen_statistics(scenario, query)
     if view == "calibration":
-        controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
+        with st.container():
+            controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
         stream(experiments.calibration(scenario, stats), draw_calibration)
     else:
         sizes = experiments.subsample_sizes(scenario)
@@ -104,22 +114,25 @@ def of_a_regression(query: Query, view: str) -> None:
 
 
 def of_a_study(query: Query) -> None:
-    scenario = froc_views.scenario_of(query)
+    froc_views.note_missing_study(query)
     first, second, _ = st.columns(3)
     with first:
-        froc_views.study(scenario)
+        froc_views.study(query)
     with second:
-        froc_views.thresholds(scenario)
-    controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
+        froc_views.thresholds(query)
+    scenario = froc_views.scenario_of(query)
+    show.small(scenario.size, f"False alarms are per {scenario.simulation.per}.", essential=True)
+    with st.container():
+        controls.offer_longer_run(scenario.simulation.sampling, scenario.fit().diagnostics.problems)
     stream(experiments.froc_calibration(scenario), draw_calibration)
 
 
-with page("sample_size", (*regression.KEYS, *froc.KEYS)) as query:
-    view = controls.view_of(query, VIEWS)
-    with st.container(key=f"view-{view}"):
-        if view == "power":
-            power(query)
-        elif view == "froc":
-            of_a_study(query)
-        else:
-            of_a_regression(query, view)
+query = navigation.opened()
+view = controls.view_of(query, VIEWS)
+with st.container(key=f"view-{view}"):
+    if view == "power":
+        power(query)
+    elif view == "froc":
+        of_a_study(query)
+    else:
+        of_a_regression(query, view)

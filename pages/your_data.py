@@ -1,206 +1,208 @@
 """Bring your own table, or replicates from another program."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from pages.shared import controls, show, state
-from pages.shared.navigation import page
-from ppc_core import InputError, read_draws, read_table
-from ppc_core.examples.dataset import Dataset, ModelChoice
-from ppc_core.examples.own import OWN, imported_dataset, own_dataset, suggest_family, write_formula
+from pages.shared import files, model_controls, navigation, show, state, widgets
+from ppc_core import InputError
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.examples.own import outcome_columns, suggest_family
+from ppc_core.formatting import sentences
 from ppc_core.language.categories import holds_numbers
 from ppc_core.limits import MAX_FILE_BYTES, MAX_ROWS
 from ppc_core.models.families import FAMILIES
 from ppc_core.readers.files import R_FILES, TEXT_FILES, WORKBOOKS, File
-from ppc_core.readers.tables import table_names
+from ppc_core.scenarios import choices
+from ppc_core.scenarios.fields import DATA, FAMILY, VIEW, changed
+from ppc_core.scenarios.formula_parts import FormulaParts
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.workload import remember
+from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, TableFile
 
-session = st.session_state
-VIEWS = {"table": "Fit a model to your table", "draws": "Check draws from another program"}
+VIEWS = {TableFile.key: "Fit a model to your table", DrawFiles.key: "Check draws from another program"}
 DECIMALS = {"": "automatic", ".": "point: 1.5", ",": "comma: 1,5"}
 PREVIEW_ROWS = 200
+PASTED = "pasted.txt"
+Revise = Callable[..., None]  # takes new values for some of a source's fields
 
 
-def kept(name: str, *scope: object) -> dict[str, Any]:
-    """Widget options that keep its value across pages, for as long as `scope` stays the same."""
-    return {"key": f"{name}-{hash(repr(scope)):x}", "persist_state": "session"}
+def table_input(label: str, source: TableFile, revise: Revise) -> pd.DataFrame | None:
+    """The file, how to read it, and a preview."""
 
+    def paste(text: str) -> None:
+        if text.strip():
+            revise(file=File(PASTED, text.encode()))
 
-def keep_uploads(name: str) -> None:
-    """An uploader forgets its files when the page is left, so they are kept beside it."""
-    uploads = session[f"{name}-uploader"]
-    uploads = uploads if isinstance(uploads, list) else [uploads] * bool(uploads)
-    session[name] = [File(upload.name, upload.getvalue()) for upload in uploads]
-
-
-def keep_pasted() -> None:
-    if session["pasted"].strip():
-        session["table"] = [File("pasted.txt", session["pasted"].encode())]
-
-
-def table_from_user(label: str) -> tuple[File, pd.DataFrame, str] | None:
-    """The file, its table with corrected types, and code that reads it."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.file_uploader(
-            label, [*TEXT_FILES, *WORKBOOKS, *R_FILES], key="table-uploader", on_change=partial(keep_uploads, "table")
-        )
+        widgets.uploader(label, lambda uploads: revise(file=uploads[0]), [*TEXT_FILES, *WORKBOOKS, *R_FILES])
         with st.popover("Or paste", icon=":material/content_paste:"):
-            st.text_area(
-                "A table with a header row",
-                key="pasted",
-                height=200,
-                width=420,
-                on_change=keep_pasted,
-                persist_state="session",
-            )
-    if not session.get("table"):
+            pasted = source.file.content.decode() if source.file and source.file.name == PASTED else ""
+            widgets.long_text("A table with a header row", pasted, paste, height=200, width=420)
+    if not source.file:
         show.small(
-            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB. They stay in "
-            "the server's memory, and no other visitor sees them. FROC studies go on the FROC page."
+            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB.",
+            "FROC studies go on the FROC page.",
         )
         return None
-    file, row = session["table"][0], st.container(horizontal=True)
-    names = remember(("sheets", file), partial(table_names, file))
-    sheet = (
-        row.selectbox("Sheet", names, None, placeholder="the first table", width=170, **kept("sheet", file))
-        if len(names) > 1
-        else None
-    )
-    decimal = row.selectbox(
-        "Decimal mark", DECIMALS, format_func=DECIMALS.__getitem__, width=140, **kept("decimal", file)
-    )
-    decimal = decimal or None
-    table = remember(("table", file, sheet, decimal), partial(read_table, file, sheet, decimal))
-    swapped = row.multiselect(
-        "Swap numbers and labels in", list(table), placeholder="no column", **kept("types", file, sheet)
-    )
-    types = {name: "labels" if holds_numbers(table[name]) else "numbers" for name in swapped if name in table}
-    if types:
-        table = remember(("table", file, sheet, decimal, types), partial(read_table, file, sheet, decimal, types))
-    preview(file, table, table.attrs.get("notes", []))
-    options = {"sheet": sheet, "decimal": decimal, "types": types}
-    listed = "".join(f", {key}={value!r}" for key, value in options.items() if value)
-    code = f"data = ppc.read_table({file.name!r}{listed})"
-    return file, table, code
+    files.in_use(source.file, partial(revise, file=None), "remove-table")
+    with st.container(horizontal=True):
+        if len(sheets := source.sheets()) > 1:
+            sheet = source.sheet if source.sheet in sheets else ""
+            options = widgets.named(sheets, "the first table")
+            widgets.menu("Sheet", options, sheet, lambda name: revise(sheet=name), width=170)
+        widgets.menu("Decimal mark", DECIMALS, source.decimal, lambda mark: revise(decimal=mark), width=140)
+        if columns := replace(source, swapped=()).columns():
+            widgets.several(
+                "Swap numbers and labels in",
+                widgets.named(columns),
+                [name for name in source.swapped if name in columns],
+                lambda names: revise(swapped=tuple(names)),
+                placeholder="no column",
+            )
+    table = source.table()
+    preview(table)
+    return table
 
 
-def preview(file: File, table: pd.DataFrame, notes: list[str]) -> None:
-    show.lead(f"{file.name}: {len(table):,} rows, {table.shape[1]:,} columns. {' '.join(notes)}")
-    kinds = [
-        f"{name}: {'numbers' if holds_numbers(table[name]) else 'labels'}" + f", {missing:,} missing" * (missing > 0)
-        for name, missing in table.isna().sum().items()
-    ]
-    shown = table[:PREVIEW_ROWS].set_axis(kinds, axis=1).set_axis(range(1, min(len(table), PREVIEW_ROWS) + 1))
+def preview(table: pd.DataFrame) -> None:
+    show.lead(sentences(f"{len(table):,} rows, {table.shape[1]:,} columns.", *table.attrs.get("notes", [])))
+    headings = []
+    for name, missing in table.isna().sum().items():
+        kind = "numbers" if holds_numbers(table[name]) else "labels"
+        headings.append(f"{name}: {kind}, {missing:,} missing" if missing else f"{name}: {kind}")
+    shown = table[:PREVIEW_ROWS].set_axis(headings, axis=1).set_axis(range(1, min(len(table), PREVIEW_ROWS) + 1))
     shown.attrs = {}
     st.dataframe(shown.apply(lambda column: column if holds_numbers(column) else column.astype("str")), height=250)
 
 
-def outcome_menu(file: File, table: pd.DataFrame, label: str) -> str:
-    numeric = [name for name in table if holds_numbers(table[name])]
-    options = [name for name in table if name in numeric or table[name].nunique() == 2]
-    if not options:
-        raise InputError("No column holds numbers or two labels, so none can be the outcome. Check the preview.")
-    measured = [name for name in numeric if (table[name].dropna().astype(float) % 1).any()]
-    guess = next(iter([name for name in options if name.lower() == "y"] + measured[:1] + numeric[-1:] + options))
-    return st.selectbox(label, options, options.index(guess), **kept("outcome", file, list(table)))
+def ordered_box(ordered: bool, revise: Revise) -> None:
+    explanation = "Adds checks of runs and autocorrelation."
+    widgets.checkbox("The rows are a sequence in time", ordered, lambda on: revise(ordered=on), help=explanation)
 
 
-def model_from_user(file: File, table: pd.DataFrame) -> ModelChoice:
+def check_button() -> None:
+    widgets.button("Check this model", lambda: state.go_to("check", {}), icon=":material/query_stats:", type="primary")
+
+
+def edit_formula(edit: Callable[[FormulaParts, Any], FormulaParts], value: object) -> None:
+    model_controls.edit(lambda choice: replace(choice, formula=str(edit(FormulaParts.of(choice.formula), value))))
+
+
+def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> dict[str, str]:
+    """They show the formula's parts. Gives the families' labels, with the one suggested for the outcome."""
+
+    def set_outcome(name: str) -> None:
+        edit_formula(FormulaParts.with_outcome, name)
+        model_controls.edit(lambda each: choices.with_family(each, suggest_family(table[name])))
+
+    try:
+        parts = FormulaParts.of(choice.formula)
+    except InputError:  # the model's own message follows
+        return dict(FAMILY.options)
+    others = [name for name in table if name != parts.outcome]
     with st.container(horizontal=True):
-        outcome = outcome_menu(file, table, "Outcome")
-        others = [name for name in table if name != outcome]
-        group = st.selectbox(
-            "Group (varying intercept)", others, None, placeholder="none", **kept("group", file, others)
-        )
-    predictors = st.multiselect("Predictors", others, placeholder="none", **kept("predictors", file, others))
-    labels, suggested = {name: family.label for name, family in FAMILIES.items()}, suggest_family(table[outcome])
+        widgets.menu("Outcome", widgets.named([*outcome_columns(table), parts.outcome]), parts.outcome, set_outcome)
+        groups = widgets.named(filter(None, [*others, parts.group]), "none")
+        widgets.menu("Group (varying intercept)", groups, parts.group, partial(edit_formula, FormulaParts.with_group))
+    set_predictors = partial(edit_formula, FormulaParts.with_predictors)
+    predictors = widgets.named([*others, *parts.predictors])
+    widgets.several("Predictors", predictors, parts.predictors, set_predictors, placeholder="none")
+    if FAMILIES[choice.family].has_trials or parts.trials:
+        trials = widgets.named(filter(None, [*others, parts.trials]), "none")
+        widgets.menu("Out of how many trials", trials, parts.trials, partial(edit_formula, FormulaParts.with_trials))
+    labels = dict(FAMILY.options)
+    if parts.outcome in table and not parts.trials:
+        labels[suggest_family(table[parts.outcome])] += " (suggested)"
+    return labels
+
+
+def model_input(scenario: Scenario, table: pd.DataFrame) -> None:
+    choice = scenario.choice
+    with st.container():
+        families = formula_menus(choice, table)
+    model_controls.formula_box(choice)
     with st.container(horizontal=True):
-        family = st.selectbox(
-            "Family",
-            labels,
-            list(labels).index(suggested),
-            lambda name: labels[name] + " (suggested)" * (name == suggested),
-            **kept("family", file, outcome),
-        )
-        trials = (
-            st.selectbox("Out of how many trials", others, None, **kept("trials", file, others))
-            if FAMILIES[family].has_trials
-            else None
-        )
-    written = write_formula(outcome, predictors, group or "", trials or "")
-    formula = st.text_input("Formula", written, help=controls.FORMULA_HELP, **kept("formula", file, written))
-    return ModelChoice(family, labels[family], formula, family)
+        model_controls.family_menu(choice, families)
+        model_controls.spread_box(choice)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model_controls.keeping(choice)
+    model_controls.menu(scenario)
 
 
-def is_ordered(file: File) -> bool:
-    return st.checkbox(
-        "The rows are a sequence in time", help="Adds checks of runs and autocorrelation.", **kept("ordered", file)
-    )
+def revise_table(**values: Any) -> None:
+    state.visit().use_table(replace(state.visit().source(TableFile), **values))
 
 
-def adopt(dataset: Dataset) -> None:
-    """Make the data available on the other pages, and offer the way there."""
-    if repr(dataset) != repr(session.get("dataset")):
-        state.start_over(data=OWN)
-    session["dataset"] = dataset
-    scenario = Scenario.from_query(Query({}), {OWN: dataset})
-    if not dataset.imported:
-        show.small(scenario.model().note, essential=True)
-    if st.button("Check this model", icon=":material/query_stats:", type="primary"):
-        state.go_to("check", {"data": OWN})
-
-
-def own_table() -> None:
-    left, right = st.columns([3, 2], gap="large")
+def own_table(query: Query) -> None:
+    source, table = state.visit().source(TableFile), None
+    left, right = show.columns([3, 2])
     with left, show.guarded():
-        if found := table_from_user("Your table"):
-            file, table, code = found
-            with right, show.guarded():
-                adopt(own_dataset(file.name, table, model_from_user(file, table), is_ordered(file), code))
+        table = table_input("Your table", source, revise_table)
+    if table is None:
+        return
+    with right, show.guarded():
+        scenario = Scenario.from_query(query, {source.key: source.dataset()})
+        model_input(scenario, table)
+        ordered_box(source.ordered, revise_table)
+        note = scenario.sample.model_without_priors(scenario.choice).note
+        check_button()
+        show.small(note, essential=True)
 
 
-def own_draws() -> None:
-    left, right = st.columns([3, 2], gap="large")
-    found = None
+def revise_draws(**values: Any) -> None:
+    state.visit().use_draws(replace(state.visit().source(DrawFiles), **values))
+
+
+def revise_observed(**values: Any) -> None:
+    revise_draws(observed=replace(state.visit().source(DrawFiles).observed, **values))
+
+
+def add_draws(uploads: list[File]) -> None:
+    state.visit().use_draws(state.visit().source(DrawFiles).with_draws(uploads))
+
+
+def remove_draws(file: File) -> None:
+    revise_draws(draws=tuple(each for each in state.visit().source(DrawFiles).draws if each is not file))
+
+
+def own_draws(query: Query) -> None:
+    source, table = state.visit().source(DrawFiles), None
+    left, right = show.columns([3, 2])
     with left, show.guarded():
-        found = table_from_user("The observed data (netCDF brings its own)")
-    with right:
-        st.file_uploader(
-            "The replicates",
-            accept_multiple_files=True,
-            key="draw_files-uploader",
-            on_change=partial(keep_uploads, "draw_files"),
-        )
+        table = table_input("The observed data (netCDF brings its own)", source.observed, revise_observed)
+    with right, show.guarded():
+        widgets.uploader("The replicates", add_draws, many=True)
+        for place, file in enumerate(source.draws):
+            files.in_use(file, partial(remove_draws, file), f"remove-draws-{place}")
         show.small(
             "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, "
             "or ArviZ netCDF."
         )
-        options, code, arguments = {}, "", ""
-        if found:
-            file, table, code = found
-            name = outcome_menu(file, table, "Observed column")
-            options, arguments = (
-                {"y": table[name], "data": table, "name": name},
-                f", y=data[{name!r}], data=data, name={name!r}",
+        if table is not None:
+            options = widgets.named(outcome_columns(table), "as in the netCDF file" if source.is_netcdf else "")
+            widgets.menu("Observed column", options, source.observed_column(), lambda name: revise_draws(column=name))
+        if source.draws:
+            widgets.text(
+                "Variable", source.variable, lambda text: revise_draws(variable=text.strip()), placeholder="automatic"
             )
-        if files := session.get("draw_files"):
-            variable = st.text_input("Variable", placeholder="automatic", **kept("variable", files)).strip() or None
-            replicates = remember(
-                ("draws", files, variable, found and found[0], code, arguments),
-                partial(read_draws, files, variable=variable, **options),
-            )
-            show.lead(f"{replicates}.")
-            code += (
-                f"\nreplicates = ppc.read_draws({[each.name for each in files]!r}, variable={variable!r}{arguments})"
-            )
-            adopt(imported_dataset(files[0].name, replicates, is_ordered(files[0]), code.strip()))
+            show.lead(f"{source.dataset().imported}.")
+            ordered_box(source.ordered, revise_draws)
+            check_button()
 
 
-with page("your_data", ()) as query:
-    view = controls.view_of(query, VIEWS)
-    (own_table if view == "table" else own_draws)()
+def switch_view(key: str) -> None:
+    visit = state.visit()
+    visit.open(changed(visit.link, {**visit.showing(OWN_DATASETS[key]), VIEW: None}))
+
+
+query = navigation.opened()
+kind = query.text(DATA)
+widgets.buttons(VIEW, VIEWS, kind, switch_view)
+with st.container(key=f"view-{kind}"):
+    (own_table if kind == TableFile.key else own_draws)(query)
+files.privacy()

@@ -17,3 +17,8 @@ def number(value: float, spread: float = 0.0) -> str:
 
 def with_units(text: str, units: str) -> str:
     return f"{text} {units}".strip()
+
+
+def sentences(*parts: str) -> str:
+    """Joins those that are not blank."""
+    return " ".join(filter(None, parts))

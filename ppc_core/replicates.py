@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,18 @@ from numpy.typing import ArrayLike
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.formatting import sentences
 from ppc_core.language.categories import plain_table
+from ppc_core.lazy import lazy
 from ppc_core.models.model import Design, Model, Parameters, Predictive
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
+CAVEATS = {
+    "prior": "Prior predictive: these replicates come from the priors alone, before any fitting.",
+    "new-group": "These replicates are of new groups, not of the observed ones.",
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Replicates:
         others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
         self.design = Design(others, name, kind=outcome_kind(np.append(self.y, self.subset(50))), modelled=False)
 
-    @cached_property
+    @lazy
     def y_rep(self) -> Array:
         return self._kept
 
@@ -86,6 +91,11 @@ class Replicates:
 
     def predictive(self, draws: slice | Array) -> Predictive:
         raise InputError("This needs the model's parameters, and these replicates came without a model.")
+
+    @property
+    def caveat(self) -> str:
+        """What a reader must know who takes them for ordinary posterior replicates."""
+        return sentences(CAVEATS.get(self.source, ""), "" if self.converged else "The sampler has not converged.")
 
     def __repr__(self) -> str:
         return f"{self.draws:,} {self.source} replicates of {self.design.name}, {len(self.y):,} observations each"
@@ -119,7 +129,7 @@ class ModelReplicates(Replicates):
                 progress(draws.stop / self.draws, "Drawing replicates")
         return values
 
-    @cached_property
+    @lazy
     def y_rep(self) -> Array:
         return self._draw_all()
 

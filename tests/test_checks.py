@@ -37,9 +37,28 @@ def test_p_value_and_verdict(counts, p, verdict):
     assert (found.p_value, found.verdict) == (pytest.approx(p), verdict)
 
 
-def test_an_empty_tail_reads_as_a_count():
-    assert check_of(0, 0, 4000).p_text == "0 of 4,000 higher"
+def test_an_empty_tail_reads_as_a_bound_with_its_count():
+    assert check_of(0, 0, 4000).p_text == "p < 0.001 (0 of 4,000 higher)"
+    assert check_of(200, 0, 0).p_text == "p > 0.995 (200 of 200 higher)"
     assert check_of(1, 0, 39_999).p_text.startswith("p = 0.00003")
+
+
+@pytest.mark.parametrize(
+    ("higher", "label"),
+    [
+        (0, "failure"),
+        (36, "borderline"),
+        (100, "doubtful"),
+        (208, "borderline"),
+        (260, "reasonable"),
+        (3810, "borderline"),
+    ],
+)
+def test_within_two_errors_of_a_boundary_is_borderline(higher, label):
+    """For 4,000 independent replicates, two errors are 0.003 at p = 0.01 and 0.007 at p = 0.05."""
+    replicated = np.random.default_rng(0).permutation(np.arange(4000) < higher) * 2.0 - 1
+    found = ppc.check(ppc.Replicates([0.0], replicated[:, None]), "max(y)")
+    assert (found.label, ppc.check_table([found])["label"][0]) == (label, label)
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e15])

@@ -6,10 +6,10 @@ import pytest
 
 import ppc_core as ppc
 from ppc_core.examples import EXAMPLES
-from ppc_core.examples.dataset import ModelChoice
 from ppc_core.examples.own import own_dataset
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.suggestions import suggestion
 
 PAIRS = [(key, choice.key) for key, dataset in EXAMPLES.items() for choice in dataset.models]
 
@@ -33,10 +33,10 @@ def test_the_story_holds(data):
     first = scenario(data=data, stat=dataset.exposed_by)
     assert first.check().verdict in ("doubtful", "failure")
     if dataset.repair:
-        assert first.suggestion().key == dataset.repair
-        assert replace(first, choice=first.suggestion()).check().verdict == "reasonable"
+        assert suggestion(first).key == dataset.repair
+        assert replace(first, choice=suggestion(first)).check().verdict == "reasonable"
     else:
-        assert first.suggestion() is None
+        assert suggestion(first) is None
         assert "No model here" in dataset.limit
 
 
@@ -79,6 +79,6 @@ def test_subsamples_are_nested_and_keep_small_groups():
 
 def test_heavier_tails_are_not_suggested_for_tails_that_are_too_light():
     table = pd.DataFrame({"y": np.linspace(-1, 1, 200)})
-    dataset = own_dataset("flat", table, ModelChoice("normal", "Normal", "y ~ 1"), False, "")
+    dataset = own_dataset("flat", table, False, "data = table")
     flat = Scenario.from_query(Query({"stat": "max"}), {dataset.key: dataset})
-    assert (flat.check().verdict, flat.suggestion()) == ("failure", None)
+    assert (flat.check().verdict, suggestion(flat)) == ("failure", None)

@@ -7,17 +7,18 @@ import pandas as pd
 import pytest
 
 import ppc_core as ppc
-from ppc_core.examples.dataset import ModelChoice
-from ppc_core.examples.own import OWN, own_dataset, write_formula
 from ppc_core.export import scripts
 from ppc_core.export.csv import replicates_csv
 from ppc_core.export.report import picture
+from ppc_core.language.syntax import quote_column
 from ppc_core.readers.files import File
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.sources import TableFile
 
 MARKUP = "<img src=x onerror=alert(1)>'\"`"
+ODD_FORMULA = f"{quote_column(MARKUP)} ~ `=1+1`"
 
 
 def odd_table():
@@ -52,11 +53,11 @@ def test_the_script_reproduces_the_screen(values):
     assert np.array_equal(run(scripts.check_script(scenario))["check"].replicated, scenario.check().replicated)
 
 
-def test_the_script_reproduces_an_upload_with_odd_names(tmp_path):
-    odd_table().to_csv(path := tmp_path / "it's.csv", index=False)
-    choice = ModelChoice("normal", "Normal", write_formula(MARKUP, ["=1+1"]))
-    dataset = own_dataset(path.name, ppc.read_table(path), choice, False, f"data = ppc.read_table({str(path)!r})")
-    scenario = Scenario.from_query(Query({"n": "20", "stat": "sd_ratio"}), {OWN: dataset})
+def test_the_script_reproduces_an_upload_with_odd_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    odd_table().to_csv("it's.csv", index=False)
+    link = {"n": "20", "stat": "sd_ratio", "model": "normal", "formula": ODD_FORMULA}
+    scenario = Scenario.from_query(Query(link), {"upload": TableFile(File.open("it's.csv")).dataset()})
     assert run(scripts.check_script(scenario))["check"].p_value == scenario.check().p_value
     fits = run(scripts.comparison_script([scenario]))["fits"]
     assert ppc.loo(fits["Normal"]).elpd == scenario.loo().elpd
@@ -71,7 +72,7 @@ def test_the_froc_script_reproduces_the_screen():
 
 
 def test_reports_are_self_contained_and_keep_text_as_text():
-    fit = ppc.fit(ppc.Regression(write_formula(MARKUP, ["=1+1"]), odd_table()))
+    fit = ppc.fit(ppc.Regression(ODD_FORMULA, odd_table()))
     study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, [MARKUP], ["<script>", "b"])
     for subject in (fit, {MARKUP: fit, "b": fit}, ppc.fit(ppc.Froc(study))):
         html = ppc.report(subject).html()

@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+from html import unescape
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,8 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from ppc_core.lessons.lesson import lesson_files
 from ppc_core.scenarios import experiments
-from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.regression import Scenario
+from tests.fresh import fresh_p
 
 WALKS = int(os.environ.get("WALKS", "2"))
 TYPED = [
@@ -30,7 +31,7 @@ TYPED = [
 @pytest.fixture(autouse=True)
 def short_experiments(monkeypatch):
     real = experiments.Experiment
-    monkeypatch.setattr(experiments, "Experiment", lambda key, jobs, combine: real(key, jobs[:3], combine))
+    monkeypatch.setattr(experiments, "Experiment", lambda jobs, combine: real(jobs[:3], combine))
 
 
 def opened(page, **values):
@@ -58,8 +59,6 @@ def use(widget, rng):
     elif widget.type == "select_slider":
         text = rng.choice([widget.options[0], rng.choice(widget.options[:12])]).replace(",", "")
         widget.set_value(float(text) if "." in text else int(text))
-    elif widget.label in ("Chart for a slide", "Model whose draws to download"):
-        widget.set_value(rng.choice(widget.options))
     else:
         choose(widget, rng.choice(widget.options))
 
@@ -70,6 +69,11 @@ def link_of(app):
 
 def text_of(app):
     return " ".join(element.proto.body for element in app.get("html"))
+
+
+def shown_p(app):
+    """Of the last verdict, which is that of the current check."""
+    return unescape("".join(re.findall("<strong>(.*?)</strong><small>(.*?)</small>", text_of(app))[-1]))
 
 
 def sound(app):
@@ -98,6 +102,9 @@ def test_every_view_runs_without_a_message(page, values):
     for view in app.button_group[0].options:
         sound(choose(app.button_group[0], view).run())
         assert not app.error, (view, app.error[0].value)
+        for demo in app.button_group[1].options if view == "Demos" else ():
+            sound(choose(app.button_group[1], demo).run())
+            assert not app.error, (demo, app.error[0].value)
 
 
 @pytest.mark.parametrize("lesson", lesson_files())
@@ -157,4 +164,4 @@ def test_random_use_breaks_nothing_and_leaves_no_stale_number(page, seed):
         )
         link = link_of(sound(app.run()))
         if page == "check" and link.get("view", "overview") == "overview" and not app.error:
-            assert Scenario.from_query(Query(link)).check().p_text in text_of(app)
+            assert shown_p(app) == fresh_p(**link or {"stat": "skewness"}), link

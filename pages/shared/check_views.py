@@ -1,194 +1,135 @@
-"""The views of one check: the overview, the plots, the model and the sampler."""
-
-import json
-from dataclasses import replace
-from functools import partial
-from urllib.parse import parse_qsl, urlencode
+"""The views of one check: the overview, with its pin, and the plots."""
 
 import streamlit as st
 
-from pages.shared import controls, show, state, widgets
-from ppc_core import Fit, InputError, plots
+from pages.shared import browser, model_controls, show, state, widgets
+from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
-from ppc_core.lessons import GLOSSARY
-from ppc_core.models.equations import equations
-from ppc_core.models.priors import Prior, prior_forms
+from ppc_core.scenarios.fields import PIN, PLOT, SECOND, SPLIT, STAT, X
+from ppc_core.scenarios.gallery import GROUPED_PLOTS, ChosenPlot
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.regression import KEYS, Scenario, edited_priors
-from ppc_core.scenarios.sampling import Sampling
+from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.suggestions import suggestion
 
-MOVES = {"hamiltonian": "Hamiltonian move", "stretch": "emcee's stretch move"}
-MOST_EDITABLE = 24
+CHART_HEIGHT, CRAMPED_CHART_HEIGHT = 300, 265
 
 
-def result(scenario: Scenario, share: float = 1.0) -> None:
+def result(scenario: Scenario, height: int = CHART_HEIGHT) -> None:
     found = scenario.check()
-    show.verdict(found, title=found.statistic.label + ", prior predictive" * (scenario.source == "prior"))
-    show.check(found, share=share)
-    if scenario.fitted:
-        controls.offer_longer_run(scenario.sampling, scenario.fit().diagnostics.problems)
+    show.verdict(found)
+    show.check(found, height=height)
 
 
 def all_statistics(scenario: Scenario) -> None:
     table = markup.checks_table(scenario.checks(), scenario.statistic.key)
-    show.clickable(table, "statistics", lambda key: state.change(stat=key))
+    browser.clickable(table, "statistics", lambda key: state.change({STAT: key}))
 
 
 def overview(scenario: Scenario, query: Query) -> None:
-    offers, columns = scenario.plots(), scenario.columns
-    left, right = st.columns([3, 2], gap="large")
-    with left.container(), show.guarded():
-        if query.text("pin"):
-            _beside_pinned(scenario, query.text("pin"))
-        else:
-            result(scenario)
-        _next_steps(scenario, query)
-    second = "groups" if columns.by and "groups" in offers else "ribbon" if "ribbon" in offers else "pit"
-    options = {"groups": {"by": columns.by}, "ribbon": {"x": columns.x}}
-    for place, key in zip(left.columns(2, gap="medium"), (next(iter(offers)), second), strict=True):
-        with place:
-            offer = offers[key]
-            show.heading(offer.title)
-            show.figure(scenario.figure(offer.plot, **options.get(key, {})), offer.plot.reading, 0.3, 280)
+    pin = query.text(PIN)
+    has_boxes = scenario.typed or model_controls.is_editable(scenario)
+    height = CRAMPED_CHART_HEIGHT if has_boxes else CHART_HEIGHT
+    # On a projector, a pair of checks needs the whole width.
+    left, right = [st.container(), st.container()] if pin and state.projecting() else show.columns([3, 2])
+    with left:
+        with st.container():
+            if pin:
+                _beside_pinned(scenario, pin, height)
+            else:
+                with show.guarded():
+                    result(scenario, height)
+        _next_steps(scenario, bool(pin))
+        if not _has_replicates(scenario):
+            return
+        _two_plots(scenario)
     with right:
         all_statistics(scenario)
         show.small("Click a statistic to see it.", scenario.dataset.limit)
 
 
-def _next_steps(scenario: Scenario, query: Query) -> None:
-    found = scenario.check()
+def _has_replicates(scenario: Scenario) -> bool:
+    try:
+        return bool(scenario.checks())
+    except InputError:  # the result has said why
+        return False
+
+
+def _check_or_none(scenario: Scenario) -> Check | None:
+    try:
+        return scenario.check()
+    except InputError:
+        return None
+
+
+def _two_plots(scenario: Scenario) -> None:
+    offers, columns = scenario.plots(), scenario.columns
+    options: dict[str, dict[str, str]] = {next(iter(offers)): {}}
+    if columns.by and "groups" in offers:
+        options["groups"] = {"by": columns.by}
+    elif "ribbon" in offers:
+        options["ribbon"] = {"x": columns.x}
+    else:
+        options["pit"] = {}
+    for place, key in zip(show.columns([1, 1]), options, strict=True):
+        with place:
+            show.heading(offers[key].title)
+            show.figure(scenario.figure(offers[key].plot, **options[key]), offers[key].plot.reading, 280)
+
+
+def _next_steps(scenario: Scenario, pinned: bool) -> None:
+    found = _check_or_none(scenario)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if query.text("pin"):
-            widgets.action("Unpin", {"pin": None}, icon=":material/keep_off:")
-        else:
-            pin = urlencode({"data": scenario.dataset.key} | {key: query.text(key) for key in KEYS if query.text(key)})
-            widgets.action(
-                "Pin", {"pin": pin}, icon=":material/keep:", help="Keep this check in view while you change something."
-            )
-        if found.verdict in ("doubtful", "failure") and scenario.fitted and (better := scenario.suggestion()):
-            changes = dict.fromkeys(controls.OF_THE_MODEL) | {"model": better.key}
-            widgets.action(f"Try: {show.plain(better.label)}", changes, icon=":material/build:", type="primary")
+        if pinned:
+            widgets.action("Unpin", {PIN: None}, icon=":material/keep_off:")
+        elif found:
+            explanation = "Keep this check in view while you change something."
+            widgets.button("Pin", _pin, icon=":material/keep:", help=explanation)
+        if not found:
+            return
+        if found.verdict in ("doubtful", "failure") and scenario.fitted and (better := suggestion(scenario)):
+            widgets.button(f"Try: {show.plain(better.label)}", _try_suggestion, icon=":material/build:", type="primary")
         if found.statistic.detects:
             show.small("Detects:", found.statistic.detects)
 
 
-def _beside_pinned(scenario: Scenario, pin: str) -> None:
-    pinned = Scenario.from_query(Query(dict(parse_qsl(pin))), state.datasets())
-    try:
-        before = pinned.check()
-    except InputError:
-        result(scenario)
+def _pin() -> None:
+    state.change({PIN: state.visit().as_pin()})
+
+
+def _try_suggestion() -> None:
+    if better := suggestion(state.visit().scenario()):
+        model_controls.choose(better)
+
+
+def _beside_pinned(scenario: Scenario, pin: str, height: int) -> None:
+    """Either side stays in view when the other has a fault."""
+    sides: dict[str, Scenario] = {}
+    checks: dict[str, Check] = {}
+    for place, name in zip(show.columns([1, 1]), ("Pinned", "Now"), strict=True):
+        with place, show.guarded():
+            sides[name] = side = scenario if name == "Now" else state.visit().pinned(pin)
+            checks[name] = found = side.check()
+            show.verdict(found, f"{found.title}. {side.dataset.title}; {side.title}.", name)
+    subjects = {(repr(sides[name].dataset), found.statistic.expression) for name, found in checks.items()}
+    if len(checks) == 2 and len(subjects) == 1:
+        show.plot(plots.side_by_side, checks, height=height - 20)
         return
-    now = scenario.check()
-    comparable = pinned.dataset is scenario.dataset and before.statistic.expression == now.statistic.expression
-    for place, name, each, found in zip(
-        st.columns(2), ("Pinned", "Now"), (pinned, scenario), (before, now), strict=True
-    ):
+    for place, name in zip(show.columns([1, 1]), ("Pinned", "Now"), strict=True):
         with place:
-            show.verdict(found, f"{found.statistic.label}. {each.dataset.title}; {each.title}.", name)
-            if not comparable:
-                show.check(found, share=0.3)
-    if comparable:
-        show.plot(plots.side_by_side, {"Pinned": before, "Now": now}, share=0.58, height=290)
+            if name in checks:
+                show.check(checks[name], height=height)
 
 
-def gallery(scenario: Scenario, query: Query, share: float = 1.0) -> None:
-    offers, columns = scenario.plots(), scenario.columns
-    key = query.text("plot") if query.text("plot") in offers else next(iter(offers))
-    offer, needs_groups = offers[key], key in ("groups", "statistic") and bool(columns.groups)
-    split = query.text("split") if query.text("split") in columns.groups else columns.by * needs_groups
-    wishes = (query.text("second"), "sd" * (scenario.statistic.key != "sd"), "mean")
-    second = next(wish for wish in wishes if wish in columns.menu)
+def gallery(scenario: Scenario, query: Query) -> None:
+    chosen, columns = ChosenPlot.from_query(scenario, query), scenario.columns
     with st.container(horizontal=True):
-        widgets.menu("Plot", "plot", {name: each.title for name, each in offers.items()}, key, width=290)
+        widgets.menu(PLOT, {key: each.title for key, each in scenario.plots().items()}, chosen.key, width=290)
         if columns.groups:
-            widgets.menu(
-                "Split by", "split", widgets.named(columns.groups, "nothing" * (not needs_groups)), split, width=200
-            )
-        if "x" in offer.takes:
+            blank = "" if chosen.key in GROUPED_PLOTS else "nothing"
+            widgets.menu(SPLIT, widgets.named(columns.groups, blank), chosen.split, width=200)
+        if "x" in chosen.offer.takes:
             along = widgets.named(columns.numbers)
-            widgets.menu("Along", "along", along, columns.x, changes=lambda name: {"x": name}, width=200)
-        if "second" in offer.takes:
-            widgets.menu(
-                "Second statistic",
-                "second",
-                {name: each.label for name, each in columns.menu.items()},
-                second,
-                width=260,
-            )
-    given = {"x": columns.x, "statistic": scenario.statistic, "second": columns.menu[second]}
-    drawn = scenario.figure(offer.plot, by=split, **{name: given[name] for name in offer.takes})
-    st.session_state["last_plot"] = offer.title, (drawn, offer.plot.reading), scenario.key
-    show.figure(drawn, offer.plot.reading, share, height=380)
-
-
-def model(scenario: Scenario, query: Query) -> None:
-    # Built without the edits, so that a mistyped prior can still be corrected.
-    original = next((each.priors for each in scenario.dataset.models if each.key == scenario.choice.key), {})
-    built = replace(scenario, choice=replace(scenario.choice, priors=original)).model()
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.heading(f"{built.family.label}: {built.formula}" + f", spread by {built.sigma}" * bool(built.sigma))
-        latex, key = equations(built)
-        st.latex(latex)
-        show.small(key)
-        _priors(built.priors, edited_priors(query))
-    with right:
-        if scenario.source == "prior":
-            widgets.action("Back to the posterior", {"source": None})
-        else:
-            widgets.action("Check the priors alone", {"source": "prior"}, help=GLOSSARY["prior predictive"])
-        result(scenario, 0.5)
-
-
-def _priors(priors: dict[str, Prior], edits: dict[str, str]) -> None:
-    def edited(name: str, text: str) -> dict[str, str]:
-        return {"priors": json.dumps({key: value for key, value in (edits | {name: text.strip()}).items() if value})}
-
-    show.heading("Priors")
-    names = list(priors)[-MOST_EDITABLE:]
-    for name, place in zip(names, show.in_pairs(len(names)), strict=True):
-        with place:
-            forms = f"One of: {', '.join(prior_forms(priors[name].domain))}."
-            text = edits.get(name, str(priors[name]))
-            widgets.text(show.plain(name), f"prior {name}", text, changes=partial(edited, name), help=forms)
-    show.small(
-        GLOSSARY["centre"] * ("centre" in names),
-        f"The last {len(names)} of {len(priors)} priors." * (len(names) < len(priors)),
-    )
-    if edits:
-        widgets.action("Restore the priors", {"priors": None}, icon=":material/undo:")
-
-
-def mixing(scenario: Scenario) -> None:
-    """The traces, and what slow mixing does to p."""
-    settings = scenario.sampling
-    controls.offer_longer_run(settings, scenario.fit().diagnostics.problems)
-    show.plot(plots.sampler.traces, scenario.fit(), height=180 if state.projecting() else None)
-    runs = {settings.move: scenario}
-    if settings.move == "stretch":
-        runs["hamiltonian"] = replace(scenario, sampling=Sampling(settings.draws, settings.seed))
-    checks = {f"{MOVES[move]}: {run.check().p_text}": run.check() for move, run in runs.items()}
-    show.plot(plots.sampler.p_by_walker, checks, height=110 + 40 * len(runs))
-
-
-def move_switch(scenario: Scenario) -> None:
-    widgets.buttons("Move", "move", MOVES, scenario.sampling.move, ["budget"], label_visibility="collapsed")
-
-
-def estimates(fit: Fit) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.plot(plots.sampler.parameters, fit)
-    with right:
-        st.html(markup.frame(fit.summary().drop(columns="median"), 12))
-        show.small(f"R-hat: {GLOSSARY['R-hat']} ESS: {GLOSSARY['effective sample size']}")
-
-
-def sampler(scenario: Scenario, query: Query) -> None:
-    scenario = replace(scenario, source="posterior")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        move_switch(scenario)
-        show.lead(scenario.fit().diagnostics.figures)
-    mixing(scenario)
-    estimates(scenario.fit())
+            widgets.menu("Along", along, columns.x, lambda name: state.change({X: name}), width=200)
+        if "second" in chosen.offer.takes:
+            widgets.menu(SECOND, {key: each.label for key, each in columns.menu.items()}, chosen.second, width=260)
+    show.figure(chosen.figure(), chosen.offer.plot.reading, height=380)

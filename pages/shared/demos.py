@@ -1,95 +1,111 @@
 """The lecture demos: stepping through the method, plug-in against posterior predictive, and the line-up."""
 
+import random
 import time
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
 from pages.shared import show, state, widgets
 from ppc_core import InputError
 from ppc_core.plots import demos
+from ppc_core.scenarios.fields import GUESS, LARGEST_NUMBER, REVEAL, ROUND, SHAPE, STEP
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.workload import remember
 
 SECONDS_A_STEP = 0.5
+LONG_STRIDE = 25
+
+
+@dataclass
+class Playback:
+    """It counts outside the link: an address for every frame would flood the browser's history."""
+
+    ahead: int = 0  # of the link's step
+    playing: bool = False
+    ticked: float = 0.0
+    clicked: int = 0  # the step whose tile was clicked
+
+
+@dataclass
+class Dealer:
+    """Hides the real data in another panel for each visitor, and for each data set and model."""
+
+    seed: float = field(default_factory=random.random)
+
+    def round_for(self, scenario: Scenario) -> int:
+        return random.Random(repr((self.seed, scenario.simulation))).randint(1, LARGEST_NUMBER)
 
 
 def step_through(scenario: Scenario, query: Query) -> None:
-    x = scenario.columns.x
-    steps = remember(
-        ("steps", scenario.key, scenario.statistic, x),
-        lambda: demos.Steps.of(scenario.replicates(), scenario.check(), x),
-    )
+    steps = scenario.simulation.steps(scenario.statistic, scenario.columns.x)
     if not len(steps):
         raise InputError(scenario.check().sentence)
-    session, linked = st.session_state, min(query.number("step", 1, 1, demos.MOST_STEPS), len(steps))
-    # Playback counts in the session: a URL for every frame would flood the browser's history.
-    if not session.get("playing") or session.get("playing_for") != repr(scenario):
-        session.update(step=linked, playing=False, playing_for=repr(scenario))
+    playback, linked = state.screen_note(Playback), query.whole(STEP)
 
-    def go(step: int, playing: bool = False) -> None:
-        session.update(playing=playing, shown=None, step=step, ticked=time.monotonic())
-        state.change(step=min(step, len(steps)))
+    def step() -> int:
+        return min(linked + playback.ahead, len(steps))
+
+    def go_on(stride: int) -> None:
+        stop_at(int(state.visit().query().whole(STEP)) + playback.ahead + stride)
+
+    def stop_at(number: int) -> None:
+        playback.ahead, playback.playing, playback.clicked = 0, False, 0
+        state.change({STEP: min(number, len(steps))})
+
+    def play() -> None:
+        playback.playing, playback.ticked = True, time.monotonic()
 
     with st.container(horizontal=True):
-        done = session["step"] >= len(steps)
-        st.button(
-            "Step", icon=":material/skip_next:", type="primary", disabled=done, on_click=lambda: go(session["step"] + 1)
-        )
-        if session["playing"]:
-            st.button("Pause", icon=":material/pause:", key="play", on_click=lambda: go(session["step"]))
+        done = step() == len(steps)
+        widgets.button("Step", lambda: go_on(1), icon=":material/skip_next:", type="primary", disabled=done)
+        if playback.playing:
+            widgets.button("Pause", lambda: go_on(0), icon=":material/pause:", key="play")
         else:
-            st.button(
-                "Play",
-                icon=":material/play_arrow:",
-                key="play",
-                disabled=done,
-                on_click=lambda: go(session["step"], True),
-            )
-        st.button("Add 25", icon=":material/fast_forward:", disabled=done, on_click=lambda: go(session["step"] + 25))
-        st.button("Reset", icon=":material/replay:", on_click=lambda: go(1))
+            widgets.button("Play", play, icon=":material/play_arrow:", key="play", disabled=done)
+        widgets.button(f"Add {LONG_STRIDE}", lambda: go_on(LONG_STRIDE), icon=":material/fast_forward:", disabled=done)
+        widgets.button("Reset", lambda: stop_at(1), icon=":material/replay:")
 
-    @st.fragment(run_every=SECONDS_A_STEP if session["playing"] else None)
+    @st.fragment(run_every=SECONDS_A_STEP if playback.playing else None)
     def frame() -> None:
-        if session["playing"] and time.monotonic() - session["ticked"] > SECONDS_A_STEP / 2:
-            session.update(step=session["step"] + 1, shown=None, ticked=time.monotonic())
-            if session["step"] >= len(steps):
-                go(len(steps))
+        if playback.playing and time.monotonic() - playback.ticked > SECONDS_A_STEP / 2:
+            playback.ahead, playback.clicked, playback.ticked = playback.ahead + 1, 0, time.monotonic()
+            if step() == len(steps):
+                state.queued(lambda: go_on(0))()
                 st.rerun()
-        _panels(steps, min(session["step"], len(steps)), scenario.source)
+        _panels(steps, step(), playback)
 
     frame()
 
 
-def _panels(steps: demos.Steps, step: int, source: str) -> None:
-    shown = min(st.session_state.get("shown") or step, step)
-    first, second, third = st.columns([2.4, 3.6, 4], gap="medium")
+def _panels(steps: demos.Steps, step: int, playback: Playback) -> None:
+    shown, found = min(playback.clicked or step, step), steps.found
+    first, second, third = show.columns([2.4, 3.6, 4])
     with first:
         show.heading("1. Draw parameters")
         if steps.parameters:
-            show.figure(steps.parameter_figure(shown), height=330)
-        show.lead(f"Draw {shown} from the {'prior' if source == 'prior' else 'posterior'}")
+            show.figure(steps.parameter_figure(shown), height=300)
+        show.lead(f"Draw {shown} from the {'prior' if found.source == 'prior' else 'posterior'}")
     with second:
         show.heading("2. Simulate a data set from them")
         data = steps.data_figure(shown)
-        show.figure(replace(data, note=""), height=330)
+        show.figure(replace(data, note=""), height=300)
         show.lead(steps.comparison(shown))
         show.small(data.note, essential=True)
     with third:
         show.heading("3. Add its statistic to the pile")
         tiles = steps.histogram_figure(step, shown)
-        show.figure(tiles, height=330, key="tiles", on_pick=lambda tile: st.session_state.update(shown=tile))
+        show.figure(tiles, height=300, key="tiles", on_pick=lambda tile: setattr(playback, "clicked", tile))
         show.heading(steps.running_p(step))
-        show.small(f"Click a tile to see its replicate. All {steps.found.defined:,} draws give {steps.found.p_text}.")
+        show.small(f"Click a tile to see its replicate. All {found.defined:,} draws give {found.p_text}.")
 
 
 def plug_in(scenario: Scenario, query: Query) -> None:
-    cases = {"One new observation": "y[1]", "The mean of a new data set": "mean"}
+    cases = [("One new observation", "y[1]"), ("The mean of a new data set", "mean")]
     if scenario.statistic.key != "mean":
-        cases[scenario.statistic.label + " "] = scenario.stat
-    for place, (title, stat) in zip(st.columns(len(cases), gap="medium"), cases.items(), strict=True):
-        with place:
+        cases.append((scenario.statistic.label, scenario.stat))
+    for place, (title, stat) in zip(show.columns([1] * len(cases)), cases, strict=True):
+        with place, show.guarded():
             posterior, fixed = (
                 replace(scenario, stat=stat, source=source).check() for source in ("posterior", "plug_in")
             )
@@ -101,36 +117,39 @@ def plug_in(scenario: Scenario, query: Query) -> None:
                     units=design.units.get(design.name, ""),
                 )
             show.heading(title)
-            show.with_result(demos.plug_in.figure(posterior, fixed), share=1 / len(cases))
-    show.small(
-        demos.plug_in.reading,
-        "Change the sample size, and see which gaps close.",
-    )
+            show.with_result(demos.plug_in.figure(posterior, fixed), height=280)
+    show.small(demos.plug_in.reading, "Change the sample size, and see which gaps close.")
 
 
 def line_up(scenario: Scenario, query: Query) -> None:
-    turn, guess = query.number("round", 1, 1, 10**6), query.number("guess", 0, 0, demos.LINE_UP_PANELS)
-    reveal, real = bool(query.text("reveal")), demos.hiding_place(turn)
+    guess, reveal = query.whole(GUESS), bool(query.text(REVEAL))
+    # Once the game has begun, its link says where the real data are.
+    turn = query.whole(ROUND, None if guess or reveal else state.note(Dealer).round_for(scenario))
     x = scenario.columns.x if scenario.replicates().design.kind != "binary" or scenario.dataset.ordered else ""
-    shapes = {"scatter": "Scatter plots"} if x else {}
-    shape = query.choice("shape", shapes | {"histogram": "Histograms"})
+    shapes = {"scatter": "Scatter plots", "histogram": "Histograms"}
+    shape = query.preference(SHAPE, shapes) if x else "histogram"
     with st.container(horizontal=True, vertical_alignment="center"):
         panels = {0: "Which is real?"} | {panel: f"Panel {panel}" for panel in range(1, demos.LINE_UP_PANELS + 1)}
-        widgets.menu("Your pick", "guess", panels, guess, label_visibility="collapsed", width=190, disabled=reveal)
+        style = {"label_visibility": "collapsed", "width": 190, "disabled": reveal}
+        widgets.menu(GUESS, panels, guess, lambda panel: state.change({GUESS: panel, ROUND: turn}), **style)
         if reveal:
-            widgets.action("Shuffle", {"round": turn + 1, "guess": None, "reveal": None}, icon=":material/shuffle:")
+            widgets.button("Shuffle", _shuffle, icon=":material/shuffle:")
         else:
-            widgets.action("Reveal", {"reveal": 1}, icon=":material/visibility:", type="primary")
-        if shapes:
-            widgets.buttons(
-                "Panels", "shape", shapes | {"histogram": "Histograms"}, shape, label_visibility="collapsed"
-            )
+            widgets.action("Reveal", {REVEAL: 1, ROUND: turn}, icon=":material/visibility:", type="primary")
+        if x:
+            widgets.buttons(SHAPE, shapes, shape)
         if reveal:
-            outcome = (
-                f" You found it; by luck that happens once in {demos.LINE_UP_PANELS}."
-                if guess == real
-                else " Your pick was a replicate."
-            )
-            show.lead(f"The real data are in panel {real}." + outcome * bool(guess))
+            show.lead(_outcome(guess, demos.hiding_place(turn)))
     drawn = scenario.figure(demos.line_up, x=x if shape == "scatter" else None, round_number=turn, reveal=reveal)
-    show.figure(drawn, demos.line_up.reading, 0.97)
+    show.figure(drawn, demos.line_up.reading)
+
+
+def _shuffle() -> None:
+    state.change({ROUND: random.randint(1, LARGEST_NUMBER), GUESS: None, REVEAL: None})
+
+
+def _outcome(guess: int, real: int) -> str:
+    answer = f"The real data are in panel {real}."
+    if guess == real:
+        return f"{answer} You found it; by luck that happens once in {demos.LINE_UP_PANELS}."
+    return f"{answer} Your pick was a replicate." if guess else answer

@@ -2,35 +2,30 @@
 
 import time
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
-from pages.shared import show, state
+from pages.shared import browser, show, state, widgets
 from ppc_core import InputError
 from ppc_core.export.markup import STYLE
 from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
+from ppc_core.replicates import Progress
 from ppc_core.scenarios import workload
+from ppc_core.scenarios.fields import DATA, PROJECTOR, SCREENS, Link, only
 from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.visit import NoUpload
 
 FOLDER = Path(__file__).parent
-# No icons: Streamlit would fetch each page's from an outside host, for the browser's tab.
-PAGES = {
-    "check": "Check",
-    "froc": "FROC",
-    "compare": "Compare",
-    "sample_size": "Sample size",
-    "learn": "Learn",
-    "your_data": "Your data",
-}
 PAGE_STYLE = STYLE + (FOLDER / "page.css").read_text(encoding="utf-8")
-PROJECTOR_STYLE = "html { font-size: 20px; } p.small:not(.essential) { display: none; }"
-QUIET_SECONDS = 0.5
+PROJECTOR_STYLE = (FOLDER / "projector.css").read_text(encoding="utf-8")
+QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 0.5, 0.15
+_query: ContextVar[Query | None] = ContextVar("query", default=None)  # set while a page runs in its frame
 
 # The matrices are small, so extra threads only spin while other visitors wait.
 threadpool_limits(1)
@@ -39,40 +34,79 @@ MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
 warnings.filterwarnings("ignore", category=RowsLeftOut)  # the pages say it themselves
 
 
-def navigate() -> None:
-    st.set_page_config("PPC Explorer", "📊", layout="wide")
-    pages = [
-        st.Page(state.script(name), title=title, url_path=name, default=name == "check")
-        for name, title in PAGES.items()
-    ]
-    st.session_state["navigated"] = True
-    st.navigation(pages, position="top").run()
+def script(page: str) -> Path:
+    return FOLDER.parent / f"{page}.py"
 
 
-@contextmanager
-def page(name: str, keys: Collection[str]) -> Iterator[Query]:
-    """Gives the link's values. `keys` are those that carry over from other pages. Bad input becomes a message."""
-    if not st.session_state.get("navigated"):
+def link(page: str, values: Link, label: str, icon: str) -> None:
+    """To a fixed screen, staying in projector mode."""
+    st.page_link(script(page), label=label, icon=icon, query_params=values | only(state.visit().link, (PROJECTOR,)))
+
+
+def opened() -> Query:
+    """Every page starts here, and gets the values of its link."""
+    query = _query.get()
+    if query is None:
         # With a folder named pages, a deep link to a fresh server skips app.py.
         navigate()
         st.stop()
-    query = state.enter(name, keys)
-    st.html(f"<style>{PAGE_STYLE}{PROJECTOR_STYLE * state.projecting()}</style>")
+    return query
+
+
+def navigate() -> None:
+    st.set_page_config("PPC Explorer", "📊", layout="wide")
+    # No icons: Streamlit would fetch each page's from an outside host, for the browser's tab.
+    pages = [
+        st.Page(script(name), title=screen.title, url_path=name, default=name == "check")
+        for name, screen in SCREENS.items()
+    ]
+    page = st.navigation(pages, position="hidden")
+    state.enter(page.url_path or "check")
+    here = state.tab()
+    st.html(f"<style>{PAGE_STYLE}{PROJECTOR_STYLE if state.projecting() else ''}</style>")
+    browser.menu()
+    if here.departure:
+        here.departure = ""
+        return
     bar = st.container(key="progress").empty()
-    last = time.monotonic() + QUIET_SECONDS
-
-    def report(share: float, stage: str) -> None:
-        # Writing to the page is also where Streamlit stops work that a newer click has outdated.
-        nonlocal last
-        if time.monotonic() > last:
-            last = time.monotonic() + 0.15
-            bar.progress(min(share, 1.0), stage)
-
-    workload.listener.set(report)
-    try:
-        yield query
-    except InputError as error:
-        show.problem(error)
+    workload.listener.set(_reporter(bar))
+    refusal, here.refusal = here.refusal, None
+    if refusal:
+        st.toast(show.plain(refusal), icon=":material/error:", duration="infinite")
+    query = here.visit.query()
+    outside = _query.set(query)
+    with st.container(key="page"):
+        try:
+            page.run()
+        except NoUpload as error:
+            _without_upload(error)
+        except InputError as error:
+            show.problem(error)
+        finally:
+            _query.reset(outside)
     bar.empty()
     for complaint in query.complaints.values():
         st.toast(show.plain(complaint), icon=":material/link_off:", duration="long")
+    here.visit.disregard(query.complaints)
+    here.shown = here.visit.link
+    browser.ruler()
+
+
+def _reporter(bar: DeltaGenerator) -> Progress:
+    """Writing to the page is also where Streamlit stops work that a newer click has outdated."""
+    next_report = time.monotonic() + QUIET_SECONDS
+
+    def report(share: float, stage: str) -> None:
+        nonlocal next_report
+        if time.monotonic() > next_report:
+            next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
+            bar.progress(min(share, 1.0), stage)
+
+    return report
+
+
+def _without_upload(error: NoUpload) -> None:
+    st.info(show.plain(error))
+    with st.container(horizontal=True):
+        widgets.button("Upload your data", lambda: state.go_to("your_data"), icon=":material/upload_file:")
+        widgets.action("Show an example instead", {DATA: None})

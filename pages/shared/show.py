@@ -1,9 +1,10 @@
 """Results on the page. Text that may hold a user's words goes through here, and stays text."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -12,21 +13,17 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.shared import state
 from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
-from ppc_core.export.markup import Html, tag
+from ppc_core.export.markup import tag
+from ppc_core.formatting import sentences
 from ppc_core.lessons import GLOSSARY
 from ppc_core.plots import Figure, Plot
 from ppc_core.plots.drawing import PICK
 
-PAGE_WIDTH, PHONE_WIDTH, PROJECTOR_ZOOM = 1260, 350, 1.4
-CLICKS = """export default function ({ data, parentElement, setTriggerValue }) {
-  const holder = parentElement.querySelector("div.clickable")
-  const focused = holder.contains(document.activeElement) && document.activeElement.dataset.pick
-  holder.innerHTML = data
-  for (const button of holder.querySelectorAll("[data-pick]")) {
-    button.onclick = () => setTriggerValue("picked", button.dataset.pick)
-    if (button.dataset.pick === focused) button.focus()
-  }
-}"""
+PROJECTOR_ZOOM = 1.4
+STACKED_BELOW = 609  # the page width at which Streamlit puts columns under each other
+GAP, PADDING = 32, 16
+_width: ContextVar[float | None] = ContextVar("width", default=None)
+Place = AbstractContextManager[None]
 
 
 def plain(text: object) -> str:
@@ -48,14 +45,43 @@ def guarded() -> Iterator[None]:
         problem(error)
 
 
-def in_pairs(count: int) -> list[DeltaGenerator]:
+def width() -> float:
+    """Of the container that is being filled, in pixels."""
+    return _width.get() or state.tab().width
+
+
+@contextmanager
+def _place(container: DeltaGenerator, pixels: float) -> Iterator[None]:
+    outer = _width.set(pixels)
+    try:
+        with container:
+            yield
+    finally:
+        _width.reset(outer)
+
+
+def columns(weights: Sequence[float]) -> list[Place]:
+    """Columns that know their width, for charts. Each is entered once."""
+    room = width() - GAP * (len(weights) - 1)
+    stacked = state.tab().width < STACKED_BELOW
+    places = zip(st.columns(weights, gap="medium"), weights, strict=True)
+    return [_place(column, width() if stacked else room * weight / sum(weights)) for column, weight in places]
+
+
+def in_pairs(count: int) -> list[Place]:
     """Places in rows of two."""
-    return [place for _ in range(0, count, 2) for place in st.columns(2, gap="medium")][:count]
+    return [place for _ in range(0, count, 2) for place in columns([1, 1])][:count]
 
 
-def small(*sentences: str, essential: bool = False) -> None:
+def box(key: str) -> Place:
+    return _place(st.container(border=True, key=key), width() - 2 * PADDING)
+
+
+def small(*parts: str, essential: bool = False) -> None:
     """Small print, which projector mode hides unless it is essential."""
-    st.html(tag("p", " ".join(filter(None, sentences)), kind="small essential" if essential else "small"))
+    text = sentences(*parts)
+    if text and (essential or not state.projecting()):
+        st.html(tag("p", text, kind="small essential" if essential else "small"))
 
 
 def lead(text: str) -> None:
@@ -66,36 +92,26 @@ def heading(text: str) -> None:
     st.html(tag("h4", text, kind="step"))
 
 
+def notice(text: str) -> None:
+    """Something that changes how the whole screen must be read."""
+    st.html(tag("p", text, kind="notice", role="status"), width="content")
+
+
 def verdict(found: Check, sentence: str = "", title: str = "") -> None:
     st.html(markup.verdict(found, sentence, title, GLOSSARY["p-value"]))
-
-
-def clickable(table: Html, key: str, on_pick: Callable[[str], None]) -> None:
-    """A table whose `markup.pick` cells answer to the mouse and the keyboard."""
-
-    def picked() -> None:
-        if value := st.session_state[key].get("picked"):
-            on_pick(value)
-
-    component = st.components.v2.component(
-        "clickable", html='<div class="clickable"></div>', js=CLICKS, isolate_styles=False
-    )
-    component(data=str(table), key=key, on_picked_change=picked)
 
 
 def figure(
     drawn: Figure,
     reading: str = "",
-    share: float = 1.0,
     height: int | None = None,
     key: str | None = None,
     on_pick: Callable[[int], None] | None = None,
 ) -> None:
-    """`share` is the part of the page's width that the figure gets. Small multiples cannot measure it themselves."""
-    phone = "Mobi" in st.context.headers.get("User-Agent", "")
     zoom = PROJECTOR_ZOOM if state.projecting() else 1.0
-    width = PHONE_WIDTH if phone else int(PAGE_WIDTH * share)
-    spec = drawn.spec(width=width, zoom=zoom, height=height or drawn.layout.height)
+    # A single panel follows its container by itself.
+    size = {"width": int(width())} if drawn.has_panels else {}
+    spec = drawn.spec(zoom=zoom, height=height or drawn.layout.height, **size)
 
     def picked() -> None:
         if on_pick and (points := st.session_state[str(key)]["selection"].get(PICK)) and points[0].get("series"):
@@ -104,9 +120,10 @@ def figure(
     events: dict[str, Any] = {"key": key, "on_select": picked} if on_pick else {}
     description = f"{drawn.y_title} {drawn.x_title}. {reading}".strip(". ") or "Chart"
     st.vega_lite_chart(spec=spec, alt=description, **events)
-    if reading or drawn.note:
-        clipped = "beyond the axis" in drawn.note
-        small(reading * (not clipped or zoom == 1), drawn.note, essential=clipped)
+    if state.projecting():
+        small(drawn.note, essential="beyond the axis" in drawn.note)
+    else:
+        small(reading, drawn.note)
 
 
 def plot(which: Plot[Any], *arguments: object, **placement: Any) -> None:
@@ -123,10 +140,16 @@ def with_result(drawn: Figure, reading: str = "", **placement: Any) -> None:
     lead(drawn.note)
 
 
+@dataclass
+class Scrolled:
+    subject: str = ""
+
+
 def scroll_to_top_on_change(subject: str) -> None:
-    if st.session_state.get("scrolled_for", subject) != subject:
+    scrolled = state.note(Scrolled)
+    if scrolled.subject not in ("", subject):
         st.html(
             "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>" + tag("i", hidden=subject),
             unsafe_allow_javascript=True,
         )
-    st.session_state["scrolled_for"] = subject
+    scrolled.subject = subject

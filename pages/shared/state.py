@@ -1,87 +1,118 @@
-"""A screen's state lives in its URL. For uploaded data, whose column names are private, it lives in the session."""
+"""All that Streamlit's session holds: one `Tab`. A control only queues an action, and the next run applies it."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+import re
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from ppc_core.examples import EXAMPLES
-from ppc_core.examples.dataset import Dataset
-from ppc_core.examples.own import OWN
-from ppc_core.examples.studies import STUDIES, StudyExample
-from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.regression import KEYS
+from ppc_core import InputError
+from ppc_core.scenarios.fields import PROJECTOR, Changes, Link
+from ppc_core.scenarios.visit import Visit
+from ppc_core.scenarios.workspace import Workspaces
 
-PUBLIC = ("data", "view", "plot", "n", "source", "draws", "seed", "move", "budget", "projector")
-
-
-def script(page: str) -> Path:
-    return Path(__file__).parents[1] / f"{page}.py"
-
-
-def _is_private(values: Mapping[str, str]) -> bool:
-    return values.get("data") == OWN or f"data={OWN}" in values.get("pin", "")
+Action = Callable[[], object]
+Note = TypeVar("Note")
+COOKIE = "ppc_workspace"
+COOKIE_VERSION = 1
+USUAL_WIDTH = 1302  # of a page in a window of 1366 pixels
+WORKSPACES = Workspaces()
+threading.Thread(target=WORKSPACES.keep_sweeping, daemon=True).start()
 
 
-def current() -> dict[str, str]:
-    values = st.query_params.to_dict()
-    hidden = st.session_state.get("hidden", {})
-    return hidden | values if _is_private(hidden | values) else values
+@dataclass
+class Tab:
+    secret: str
+    visit: Visit
+    shown: Link = field(default_factory=dict)  # the link that the address bar stands for
+    actions: deque[tuple[Action, Callable[[], object]]] = field(default_factory=deque)
+    acting: threading.Lock = field(default_factory=threading.Lock)
+    refusal: InputError | None = None  # of the last action
+    departure: str = ""  # the address of another page to go to
+    width: int = USUAL_WIDTH
+    notes: dict[type, Any] = field(default_factory=dict)
+    screen_notes: dict[type, Any] = field(default_factory=dict)
 
 
-def _shareable(values: Mapping[str, object]) -> dict[str, str]:
-    """What may go in the URL. The rest is put away in the session."""
-    texts = {key: str(value) for key, value in values.items() if value not in (None, "")}
-    hidden = {key: text for key, text in texts.items() if key not in PUBLIC and _is_private(texts)}
-    st.session_state["hidden"] = hidden
-    return {key: text for key, text in texts.items() if key not in hidden}
+def tab() -> Tab:
+    if "tab" not in st.session_state:
+        secret = str(st.context.cookies.get(COOKIE))
+        if not re.fullmatch(rf"{COOKIE_VERSION}\.[0-9a-f]{{64}}", secret):
+            secret = f"{COOKIE_VERSION}.{secrets.token_hex(32)}"
+        st.session_state["tab"] = Tab(secret, Visit(WORKSPACES.of(secret)))
+    return st.session_state["tab"]
 
 
-def change(**changes: object) -> None:
-    """One step in the browser's history. None removes a value."""
-    st.query_params.from_dict(_shareable(current() | changes))
+def visit() -> Visit:
+    return tab().visit
 
 
-def linked(values: Mapping[str, object]) -> dict[str, str]:
-    """A link's values, staying in projector mode."""
-    return {key: str(value) for key, value in values.items()} | ({"projector": "1"} if projecting() else {})
+def note(kind: type[Note]) -> Note:
+    """What a part of a page remembers outside the link, for as long as the tab is open."""
+    return tab().notes.setdefault(kind, kind())
 
 
-def go_to(page: str, values: Mapping[str, object]) -> None:
-    st.switch_page(script(page), query_params=_shareable(linked(values)))
+def screen_note(kind: type[Note]) -> Note:
+    """The same, until the link changes."""
+    return tab().screen_notes.setdefault(kind, kind())
 
 
-def enter(page: str, keys: Collection[str]) -> Query:
-    """The menu's links carry no values, so a page takes its own from where the visitor last set them."""
-    keys = {*keys, "projector"}
-    memory = st.session_state.setdefault("memory", {})
-    if st.session_state.get("page", page) != page and not st.query_params:
-        carried = _shareable({key: value for key, value in memory.items() if key in keys})
-        if carried:
-            st.query_params.from_dict(carried)
-    values = current()
-    st.session_state["page"] = page
-    st.session_state["memory"] = {key: value for key, value in memory.items() if key not in keys} | {
-        key: value for key, value in values.items() if key in keys
-    }
-    return Query(values)
+def queued(action: Action, if_still: Callable[[], object] = lambda: True) -> Callable[[], None]:
+    """A callback for a widget. A newer click can cut a callback short, but not this one, so no edit is lost.
+
+    After a run that was cut short, Streamlit also calls back for widgets that nobody touched; `if_still` tells.
+    """
+    return partial(tab().actions.append, (action, if_still))
 
 
-def start_over(**values: str) -> None:
-    """Forget the regression that other pages would carry over."""
-    memory = {key: value for key, value in st.session_state["memory"].items() if key not in KEYS}
-    st.session_state.update(memory=memory | values, hidden={})
+def change(changes: Changes) -> None:
+    visit().change(changes)
+
+
+def go_to(page: str, changes: Changes | None = None) -> None:
+    tab().departure = visit().leave_for(page, changes)
+
+
+def forget() -> None:
+    visit().forget()
+    tab().notes.clear()
 
 
 def projecting() -> bool:
-    return st.query_params.get("projector") == "1"
+    return visit().link.get(PROJECTOR.key) == "1"
 
 
-def datasets() -> dict[str, Dataset]:
-    own = st.session_state.get("dataset")
-    return EXAMPLES | ({OWN: own} if own else {})
+def enter(page: str) -> None:
+    """Brings the visit up to date: from the queued actions, or else from the address bar."""
+    here = tab()
+    with here.acting:  # the run that this one replaces may still be at work
+        here.visit.workspace = WORKSPACES.of(here.secret)
+        before = here.visit.page, here.shown
+        acted = any(if_still() for _, if_still in list(here.actions)) or here.visit.link != here.shown
+        if acted and page == here.visit.page:
+            _act(here)
+        else:
+            here.actions.clear()
+            here.visit.arrive(page, st.query_params.to_dict())
+        here.shown = here.visit.link
+        if (page, here.shown) != before:
+            here.screen_notes.clear()
 
 
-def studies() -> dict[str, StudyExample]:
-    own = st.session_state.get("own_study")
-    return STUDIES | ({OWN: own} if own else {})
+def _act(here: Tab) -> None:
+    """All the actions together make one step in the browser's history."""
+    while here.actions:
+        action, if_still = here.actions[0]
+        try:
+            if if_still():
+                action()
+        except InputError as error:
+            here.refusal = error
+        here.actions.popleft()
+    if here.visit.link != here.shown:
+        st.query_params.from_dict(here.visit.link)

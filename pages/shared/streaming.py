@@ -2,35 +2,64 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from pages.shared import show, state, widgets
+from ppc_core import InputError
 from ppc_core.scenarios.experiments import Experiment
 
-SECONDS_BETWEEN_DRAWINGS = 0.6
+SECONDS_OF_WORK, SECONDS_BETWEEN_RUNS = 0.6, 0.2
+
+
+@dataclass
+class Progress:
+    experiment: str = ""
+    done: int = 1
+    stopped: bool = False
 
 
 def stream(experiment: Experiment, draw: Callable[[Any], None]) -> None:
-    """Any click ends this run of the script. Finished jobs are cached, so the next run resumes where it stopped."""
-    session, key, total = st.session_state, repr(experiment.key), len(experiment.jobs)
-    if session.get("experiment") != key:
-        session.update(experiment=key, jobs_done=1, stopped=False)
-    results = [experiment.job(number) for number in range(session["jobs_done"])]
-    stopped, running = session["stopped"], len(results) < total
-    with st.container(horizontal=True, vertical_alignment="center"):
-        label, icon = ("Resume", ":material/play_arrow:") if stopped else ("Stop", ":material/stop:")
-        st.button(
-            label, icon=icon, key="stop", disabled=not running, on_click=lambda: session.update(stopped=not stopped)
-        )
-        st.progress(
-            len(results) / total,
-            "Finished" if not running else f"{'Stopped' if stopped else 'Refining'}: {len(results) / total:.0%}",
-        )
-    draw(experiment.combine(results))
-    if running and not stopped:
-        until = time.monotonic() + SECONDS_BETWEEN_DRAWINGS
-        while session["jobs_done"] < total and time.monotonic() < until:
-            experiment.job(done := session["jobs_done"])
-            session["jobs_done"] = done + 1
-        st.rerun()
+    """The page ends after the first job, which clears the last view. A fragment then does the rest, in short runs."""
+    progress, total = state.note(Progress), len(experiment.jobs)
+    if progress.experiment != experiment.key:
+        progress.experiment, progress.done, progress.stopped = experiment.key, 1, False
+    running = progress.done < total and not progress.stopped
+    label, icon = ("Resume", ":material/play_arrow:") if progress.stopped else ("Stop", ":material/stop:")
+    stopped = progress.stopped
+    widgets.button(
+        label, lambda: setattr(progress, "stopped", not stopped), icon=icon, key="stop", disabled=progress.done == total
+    )
+    drawn_before = False
+
+    @st.fragment(run_every=SECONDS_BETWEEN_RUNS if running else None)
+    def refine() -> None:
+        nonlocal drawn_before
+        share = progress.done / total
+        st.progress(share, "Finished" if share == 1 else f"{'Refining' if running else 'Stopped'}: {share:.0%}")
+        with show.guarded():
+            draw(experiment.result(progress.done))
+        if running and drawn_before:
+            _work(experiment, progress)
+            if progress.done == total or progress.stopped:
+                st.rerun()
+        drawn_before = True
+
+    refine()
+
+
+def _work(experiment: Experiment, progress: Progress) -> None:
+    """It ends early if a newer run has stopped the experiment, or started another."""
+    key, until = experiment.key, time.monotonic() + SECONDS_OF_WORK
+    for number in range(progress.done, len(experiment.jobs)):
+        try:
+            experiment.jobs[number]()
+        except InputError:  # drawing the results says why
+            until = 0
+        if progress.experiment != key or progress.stopped:
+            return
+        progress.done, progress.stopped = number + 1, until == 0
+        if time.monotonic() > until:
+            return

@@ -1,81 +1,163 @@
-"""Controls whose value is a part of the link. Each shows the value it is given, and writes changes to the URL."""
+"""Controls that always display the value they are given.
 
+Each is for a field of the link, which it changes; or it has just a label, and `on_change` says what to do.
+"""
+
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.shared import state
+from ppc_core.lessons import GLOSSARY
+from ppc_core.readers.files import File
+from ppc_core.scenarios.fields import Changes, Field, Number
 
-Changes = Callable[[Any], Mapping[str, object]]
+OnChange = Callable[[Any], object] | None
 
 
-def _bound(key: str, value: object, options: object, resets: Iterable[str], changes: Changes | None) -> dict[str, Any]:
-    # New options make a new widget, since the browser remembers a choice by its label.
-    name = f"{key}-{hash(repr(options)):x}" if options else key
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
+@dataclass
+class Widget:
+    """`value` is the last that the page gave it or took from it."""
 
-    def write() -> None:
-        chosen = st.session_state[name]
-        state.change(**{**dict.fromkeys(resets), **(changes(chosen) if changes else {key: chosen})})
+    key: str
+    value: object
+    options: str
 
-    return {"key": name, "on_change": write}
+    def is_touched(self) -> bool:
+        return st.session_state.get(self.key, self.value) != self.value
+
+
+@dataclass
+class Widgets:
+    by_name: dict[str, Widget] = field(default_factory=dict)
+
+
+def _widget(name: str, value: object, options: object = None) -> Widget:
+    """A widget lives on, and keeps the focus, only while it holds the right value and has the same options.
+
+    Otherwise a new one takes its place. Setting an old one's value can go unheard by the browser; a default cannot.
+    """
+    known = state.note(Widgets).by_name
+    old = known.get(name)
+    if (
+        not old
+        or (old.value, old.options) != (value, repr(options))
+        or old.key not in st.session_state
+        or old.is_touched()
+    ):
+        known[name] = Widget(f"control-{secrets.token_hex(6)}", value, repr(options))
+    return known[name]
+
+
+def _bound(subject: Field | str, value: object, options: object, on_change: OnChange) -> dict[str, Any]:
+    name, label = (subject, subject) if isinstance(subject, str) else (subject.key, subject.label)
+    widget = _widget(name, value, options)
+
+    def act() -> None:
+        chosen = st.session_state[widget.key]
+        if on_change:
+            on_change(chosen)
+        elif isinstance(subject, Field):
+            state.change({subject: chosen})
+        widget.value = chosen
+
+    explanation = GLOSSARY.get(subject.term) if isinstance(subject, Field) else None
+    return {"label": label, "key": widget.key, "on_change": state.queued(act, widget.is_touched), "help": explanation}
 
 
 def menu(
-    label: str,
-    key: str,
-    options: Mapping[Any, str],
-    value: object,
-    resets: Iterable[str] = (),
-    changes: Changes | None = None,
-    **style: Any,
+    subject: Field | str, options: Mapping[Any, str], value: Any, on_change: OnChange = None, **style: Any
 ) -> None:
-    """`resets` are the link's values that no longer apply after a change; `changes` says what else to write."""
+    bound = _bound(subject, value, options, on_change)
     st.selectbox(
-        label, list(options), format_func=options.__getitem__, **_bound(key, value, options, resets, changes), **style
+        options=list(options), index=list(options).index(value), format_func=options.__getitem__, **bound | style
     )
 
 
 def buttons(
-    label: str, key: str, options: Mapping[str, str], value: str, resets: Iterable[str] = (), **style: Any
+    subject: Field | str, options: Mapping[str, str], value: str, on_change: OnChange = None, **style: Any
 ) -> None:
-    bound = _bound(key, value, options, resets, None)
-    st.segmented_control(label, list(options), format_func=options.__getitem__, required=True, **bound, **style)
+    bound = _bound(subject, value, options, on_change)
+    bound["label_visibility"] = "collapsed"
+    st.segmented_control(
+        options=list(options), default=value, format_func=options.__getitem__, required=True, **bound | style
+    )
 
 
-def several(label: str, key: str, options: Mapping[str, str], values: Sequence[str], **style: Any) -> None:
-    bound = _bound(key, list(values), options, (), lambda chosen: {key: ",".join(chosen) or ","})
-    st.multiselect(label, list(options), format_func=options.__getitem__, **bound, **style)
+def several(
+    subject: Field | str, options: Mapping[str, str], values: Sequence[str], on_change: OnChange, **style: Any
+) -> None:
+    bound = _bound(subject, list(values), options, on_change)
+    st.multiselect(options=list(options), default=list(values), format_func=options.__getitem__, **bound | style)
 
 
-def slider(label: str, key: str, options: Sequence[float], value: float, **style: Any) -> None:
+def slider(subject: Field, options: Sequence[float], value: float) -> None:
     options = sorted({*options, value})
     if len(options) == 1:
-        st.text_input(label, f"{value:,}", disabled=True, **style)
-        return
-    st.select_slider(label, options, format_func="{:,}".format, **_bound(key, value, options, (), None), **style)
+        st.text_input(subject.label, f"{value:,}", disabled=True)
+    else:
+        st.select_slider(
+            options=options, value=value, format_func="{:,}".format, **_bound(subject, value, options, None)
+        )
 
 
-def whole_number(
-    label: str, key: str, value: int, least: int, most: int, resets: Iterable[str] = (), **style: Any
+def whole_number(subject: Number | str, value: int, on_change: OnChange = None, **style: Any) -> None:
+    bound = _bound(subject, value, None, on_change)
+    if isinstance(subject, Number):
+        bound.update(min_value=int(subject.least), max_value=int(subject.most))
+    st.number_input(value=value, **bound | style)
+
+
+def text(subject: Field | str, value: str, on_change: OnChange = None, **style: Any) -> None:
+    st.text_input(value=value, **_bound(subject, value, None, on_change) | style)
+
+
+def long_text(label: str, value: str, on_change: OnChange, **style: Any) -> None:
+    st.text_area(value=value, **_bound(label, value, None, on_change) | style)
+
+
+def switch(subject: Field, on: bool, **style: Any) -> None:
+    st.toggle(
+        value=on, **_bound(subject, on, None, lambda chosen: state.change({subject: 1 if chosen else None})) | style
+    )
+
+
+def checkbox(label: str, on: bool, on_change: OnChange, **style: Any) -> None:
+    st.checkbox(value=on, **_bound(label, on, None, on_change) | style)
+
+
+def uploader(
+    label: str, on_upload: Callable[[list[File]], object], types: Sequence[str] = (), many: bool = False
 ) -> None:
-    st.number_input(label, least, most, **_bound(key, value, None, resets, None), **style)
+    """It hands its files over and is empty again, so that the page alone says which files are in use."""
+    widget = _widget(label, [] if many else None)
+    key = widget.key
+
+    def hand_over() -> None:
+        uploads = st.session_state[key] if many else [st.session_state[key]]
+        files = [File(upload.name, upload.getvalue()) for upload in uploads]
+        try:
+            state.WORKSPACES.require_room(sum(len(file.content) for file in files))
+            on_upload(files)
+        finally:
+            # Streamlit would keep its own copy until the tab is closed.
+            if context := get_script_run_ctx():
+                for upload in uploads:
+                    context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
+
+    st.file_uploader(label, list(types) or None, many, key=key, on_change=state.queued(hand_over, widget.is_touched))
 
 
-def text(
-    label: str, key: str, value: str, resets: Iterable[str] = (), changes: Changes | None = None, **style: Any
-) -> None:
-    st.text_input(label, **_bound(key, value, None, resets, changes), **style)
+def button(label: str, act: state.Action, **style: Any) -> None:
+    st.button(label, on_click=state.queued(act), **style)
 
 
-def switch(label: str, key: str, on: bool, **style: Any) -> None:
-    st.toggle(label, **_bound(key, on, None, (), lambda chosen: {key: 1 if chosen else None}), **style)
-
-
-def action(label: str, changes: Mapping[str, object], **style: Any) -> None:
-    st.button(label, on_click=state.change, kwargs=dict(changes), **style)
+def action(label: str, changes: Changes, **style: Any) -> None:
+    button(label, lambda: state.change(changes), **style)
 
 
 def named(names: Iterable[str], blank: str = "") -> dict[str, str]:

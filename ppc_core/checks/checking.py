@@ -67,6 +67,7 @@ def check_all(
             noise=0 if statistic in realised else _rounding_noise(values),
             units=design.units.get(design.name, "") if statistic.has_units else "",
             fitted=replicates.source == "posterior" and rows is None and statistic.matched in design.matched,
+            source=replicates.source,
         )
         for statistic, values in at_data.items()
         if statistic not in realised or not np.isnan(realised[statistic]).all()
@@ -85,6 +86,8 @@ def check_table(checks: Iterable[Check]) -> pd.DataFrame:
             "mcse": found.mcse,
             "replicates": found.defined,
             "verdict": found.verdict,
+            "label": found.label,
+            "source": found.source,
         }
         for found in checks
     )

@@ -1,7 +1,6 @@
 """FROC's goodness of fit, term by term."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from ppc_core.checks.statistics import Statistic
 from ppc_core.fitting import Fit
 from ppc_core.formatting import number
 from ppc_core.language.evaluation import unknown
+from ppc_core.lazy import lazy
 from ppc_core.models.froc import TERMS, g_squared, pearson
 from ppc_core.models.study import FrocStudy
 from ppc_core.replicates import Progress, Replicates
@@ -65,7 +65,7 @@ class ChiSquare:
     def false_alarm_term(self) -> Array:
         return self.terms[:, 1]
 
-    @cached_property
+    @lazy
     def total(self) -> Array:
         """χ²(D | θᵢ) for each draw."""
         return self.terms.sum(axis=(1, 2, 3, 4))
@@ -84,7 +84,7 @@ class ChiSquare:
         """χ²(D | θ*), at the posterior means of z, μ and σ."""
         return float(self.terms_at_posterior_mean.sum())
 
-    @cached_property
+    @lazy
     def pareto_k(self) -> float:
         return tail_index(self.total)
 
@@ -123,7 +123,7 @@ class ChiSquare:
     def typical(self, draws: Array) -> Array:
         return draws.mean(axis=0) if self.mean_is_estimable else np.median(draws, axis=0)
 
-    @cached_property
+    @lazy
     def contributions(self) -> Array:
         """Each term's posterior mean; its median where the mean is not estimable."""
         return self.typical(self.terms)
@@ -216,7 +216,7 @@ class ChiSquare:
             f"{self.statistic.label}. {self.equation}.",
             self.tail_note,
             f"At the posterior mean of the parameters: {number(self.at_posterior_mean)}.",
-            f"{found.p_text}, {found.verdict}. {self.location}",
+            f"{found.p_text}, {found.label}. {self.location}",
         )
         return "\n".join(filter(None, lines))
 

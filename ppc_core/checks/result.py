@@ -1,16 +1,19 @@
 """A check's p-value, its error, its verdict, and what they mean in words."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.statistics import Statistic
 from ppc_core.formatting import number, with_units
+from ppc_core.lazy import lazy
 from ppc_core.sampling.diagnostics import effective_size
 
 REASONABLE, FAILURE = 0.05, 0.01  # tail areas (Gelman et al. 2013, Bayesian Data Analysis)
+BOUNDARIES = {REASONABLE: ("reasonable", "doubtful"), FAILURE: ("doubtful", "failure")}
+SOURCE_NAMES = {"prior": ", prior predictive", "new-group": ", new groups"}
 NEARLY_ALL = 0.95
 RELATIVE_NOISE = 1e-13
 CONCLUSIONS = {
@@ -38,12 +41,13 @@ class Check:
     noise: float = 0.0  # how far rounding alone can move the observed value
     units: str = ""
     fitted: bool = False  # whether the model is fitted to this very feature
+    source: str = "posterior"  # of the replicates
 
     @property
     def is_discrepancy(self) -> bool:
         return np.ndim(self.observed) > 0
 
-    @cached_property
+    @lazy
     def scores(self) -> Array:
         """For each replicate: 1 above the observed value, ½ tied with it, 0 below it, NaN if undefined."""
         with np.errstate(invalid="ignore"):
@@ -51,7 +55,7 @@ class Check:
             tied = np.isfinite(gap) & (np.abs(gap) <= self.noise + RELATIVE_NOISE * np.abs(self.observed))
         return np.where(tied, 0.5, (np.sign(gap) + 1) / 2)
 
-    @cached_property
+    @lazy
     def undefined(self) -> int:
         """How many replicates have no value of the statistic. Shares are of the others."""
         return int(np.isnan(self.scores).sum())
@@ -63,11 +67,11 @@ class Check:
     def _share(self, score: float) -> float:
         return int(np.sum(self.scores == score)) / self.defined if self.defined else np.nan
 
-    @cached_property
+    @lazy
     def p_greater(self) -> float:
         return self._share(1)
 
-    @cached_property
+    @lazy
     def p_equal(self) -> float:
         return self._share(0.5)
 
@@ -75,7 +79,7 @@ class Check:
     def p_value(self) -> float:
         return self.p_greater + self.p_equal / 2
 
-    @cached_property
+    @lazy
     def mcse(self) -> float:
         """Never below one replicate's weight, so that an empty tail does not claim to be exact."""
         if not self.defined:
@@ -100,29 +104,58 @@ class Check:
         return self.fitted and self.converged and 0.2 < self.p_value < 0.8
 
     @property
+    def borderline(self) -> tuple[str, str] | None:
+        """The two verdicts on either side, if p lies within two Monte Carlo errors of the boundary between them."""
+        if self.verdict in ("unconverged", "uninformative"):
+            return None
+        tail = min(self.p_value, 1 - self.p_value)
+        nearest = min(BOUNDARIES, key=lambda boundary: abs(tail - boundary))
+        return BOUNDARIES[nearest] if abs(tail - nearest) < 2 * self.mcse else None
+
+    @property
+    def label(self) -> str:
+        """The verdict as every screen and export shows it, with its reservations."""
+        if self.can_hardly_fail:
+            return "can hardly fail"
+        return "borderline" if self.borderline else self.verdict
+
+    @property
+    def title(self) -> str:
+        return self.statistic.label + SOURCE_NAMES.get(self.source, "")
+
+    @property
     def p_short(self) -> str:
-        """p alone. An empty tail reads as a count of the replicates above the observed value."""
+        """p alone. An empty tail reads as a bound, which is looser with under a thousand replicates."""
         p = self.p_value
         if not self.defined:
             return "undefined"
         if p in (0, 1):
-            return f"{int(p * self.defined):,} of {self.defined:,}"
+            bound = math.ceil(1000 / self.defined) / 1000
+            return f"< {bound:g}" if p == 0 else f"> {1 - bound:g}"
         return f"{p:.{max(3, int(np.ceil(-np.log10(min(p, 1 - p)))))}f}"
 
     @property
-    def p_text(self) -> str:
-        if not 0 < self.p_value < 1:
-            return f"{self.p_short} higher" if self.defined else "p undefined"
-        return f"p = {self.p_short} ± {self.mcse:.{3 if self.mcse >= 0.0005 else 4 if self.mcse >= 5e-5 else 6}f}"
+    def p_relation(self) -> str:
+        """What follows the letter p."""
+        return self.p_short if self.p_value in (0, 1) else f"= {self.p_short}"
 
-    @cached_property
+    @property
+    def p_text(self) -> str:
+        if not self.defined:
+            return "p undefined"
+        if self.p_value in (0, 1):
+            return f"p {self.p_short} ({int(self.p_value * self.defined):,} of {self.defined:,} higher)"
+        decimals = 3 if self.mcse >= 5e-4 else 4 if self.mcse >= 5e-5 else 6
+        return f"p = {self.p_short} ± {self.mcse:.{decimals}f}"
+
+    @lazy
     def interval(self) -> tuple[float, float]:
         """The middle 90% of the replicated values."""
         values = self.replicated[~np.isnan(self.replicated)]
         low, high = np.quantile(values, [0.05, 0.95], method="nearest") if len(values) else (np.nan, np.nan)
         return float(low), float(high)
 
-    @cached_property
+    @lazy
     def typical_observed(self) -> float:
         return float(np.median(self.observed))
 
@@ -163,9 +196,9 @@ class Check:
     def _conclusion(self) -> str:
         if self.can_hardly_fail:
             return "The model is fitted to this feature, so the check can hardly fail."
-        if self.verdict != "failure" and abs(min(self.p_value, 1 - self.p_value) - REASONABLE) < 2 * self.mcse:
-            return "This is borderline: another seed could tip it between reasonable and doubtful."
+        if self.borderline:
+            return f"This is borderline: another seed could tip it between {' and '.join(self.borderline)}."
         return CONCLUSIONS[self.verdict]
 
     def __repr__(self) -> str:
-        return f"{self.statistic.label}: {self.p_text}, {self.verdict}.\n{self.sentence}"
+        return f"{self.title}: {self.p_text}, {self.label}.\n{self.sentence}"

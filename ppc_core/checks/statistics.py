@@ -28,6 +28,11 @@ class Statistic:
     has_units: bool = False
     function: Callable[..., float] | None = None
 
+    @property
+    def is_template(self) -> bool:
+        """Whether it still waits for a column or a number from the data."""
+        return "{" in self.expression
+
 
 StatisticLike = str | Statistic | Callable[..., float]
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,23 +11,33 @@ import pandas as pd
 from ppc_core.errors import InputError
 from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.language.syntax import parse
+from ppc_core.lazy import lazy
+from ppc_core.models.formula import Formula
 from ppc_core.replicates import Replicates
 
 SMALLEST_N = 10
 LARGEST_SIMULATED_N = 5000
 USUAL_DIAL = 0.7
 FEW_LEVELS = 8
+MOST_KEPT_COLUMNS = 6
 USABLE = 3  # values in a group: enough for a line and a spread of its own
 
 
 @dataclass(frozen=True)
 class ModelChoice:
-    key: str
-    label: str
+    """Its key, label and name are left out of its repr, so that renaming a model does not refit it."""
+
+    key: str = field(repr=False)
+    label: str = field(repr=False)
     formula: str
     family: str = "normal"
     sigma: str = ""
     priors: Mapping[str, str] = field(default_factory=dict)
+    name: str = field(default="", repr=False)  # given by the user
+
+    @property
+    def definition(self) -> tuple[object, ...]:
+        return self.formula, self.family, self.sigma, dict(self.priors)
 
     @property
     def features(self) -> set[str]:
@@ -74,8 +84,10 @@ class Dataset:
     repair: str = ""
     limit: str = ""
     code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
+    origin: str = ""  # identifies the files that the user's own data were read from
+    rows_are: str = "rows"
 
-    @cached_property
+    @lazy
     def digest(self) -> str:
         """Stands for everything that results depend on, in cache keys."""
         digest = hashlib.sha256(repr((self.key, self.models, self.units, self.by, self.x, self.ordered)).encode())
@@ -88,7 +100,20 @@ class Dataset:
         return digest.hexdigest()
 
     def __repr__(self) -> str:
-        return f"Dataset({self.key}, {self.digest})"
+        return f"Dataset({self.key}, {self.origin or self.digest})"
+
+    @property
+    def listed_models(self) -> tuple[ModelChoice, ...]:
+        """Those that a link can name by their key. The user's own data come with none."""
+        return () if self.code else self.models
+
+    def has_outcome_of(self, choice: ModelChoice) -> bool:
+        """A formula that cannot be read yet gets the benefit of the doubt."""
+        try:
+            names = Formula.parse(choice.formula).outcome.names()
+        except InputError:
+            return True
+        return self.table is None or all(name in self.table for name in names)
 
     @property
     def largest_n(self) -> int:
@@ -117,11 +142,16 @@ class Dataset:
             return self.table[: int(n)].copy()
         return subsample(self.table, int(n), seed, self.kept_usable)
 
-    @cached_property
+    @lazy
     def kept_usable(self) -> list[str]:
         """The columns whose groups a subsample must keep. The same for every model, so that they share their rows."""
+        if self.table is None:
+            return []
         used = {self.by, *(name for model in self.models for name in parse(model.formula).names())}
-        return [name for name in (() if self.table is None else self.table) if name in used]
+        if not self.listed_models:  # any column may be modelled later
+            grouping = (name for name in self.table if 1 < self.table[name].nunique() <= FEW_LEVELS)
+            used.update(islice(grouping, MOST_KEPT_COLUMNS))
+        return [name for name in self.table if name in used]
 
 
 def subsample(table: pd.DataFrame, n: int, seed: int = 1, columns: Sequence[str] = ()) -> pd.DataFrame:

@@ -13,26 +13,32 @@ CHAKRABORTY = "Chakraborty 1989, Medical Physics 16:561, as given in the R packa
 SIZES = (5, 5, 4)  # confidence levels, modalities, readers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StudyExample:
-    """`make(n_lesions, seed)` gives the study at any size up to `most_lesions`."""
+    """`make(n_lesions, seed)` gives the study at any size up to `most_lesions`. `origin` identifies it."""
 
+    origin: str
     title: str
     story: str
     credit: str
     make: Callable[[int, int], FrocStudy]
     lesions: int
     most_lesions: int
+    is_real: bool = False
 
     @classmethod
-    def real(cls, title: str, story: str, credit: str, study: FrocStudy) -> "StudyExample":
-        return cls(title, story, credit, study.thin, study.n_lesions, study.n_lesions)
+    def real(cls, origin: str, title: str, story: str, credit: str, study: FrocStudy) -> "StudyExample":
+        return cls(origin, title, story, credit, study.thin, study.n_lesions, study.n_lesions, is_real=True)
+
+    def __repr__(self) -> str:
+        return f"StudyExample({self.origin})"
 
 
-def _one_reader(title: str, hits: list[int], false_alarms: list[int], lesions: int, images: int) -> StudyExample:
+def _one_reader(key: str, hits: list[int], false_alarms: list[int], lesions: int, images: int) -> StudyExample:
     """Counts arrive with the most sure level first."""
     study = FrocStudy(np.array(hits)[::-1, None, None], np.array(false_alarms)[::-1, None, None], lesions, images)
-    return StudyExample.real(title, f"One reader searched {images} images for {lesions} lesions.", CHAKRABORTY, study)
+    title = f"Chakraborty, {len(hits)} levels"
+    return StudyExample.real(key, title, "One reader searched the images for lesions.", CHAKRABORTY, study)
 
 
 def _simulate(shift: float, n_lesions: int, seed: int) -> FrocStudy:
@@ -45,8 +51,9 @@ def _simulate(shift: float, n_lesions: int, seed: int) -> FrocStudy:
     return FrocStudy(counts[0], counts[1], n_lesions, empty.n_images, tuple("ABCDE"))
 
 
-STUDIES = {
-    "odd_reader": StudyExample(
+_STUDIES = (
+    StudyExample(
+        "odd_reader",
         "Simulated: one reader differs",
         "Four readers use five modalities. Reader 3 has lower thresholds, and so marks more readily than the others.",
         "Simulated data.",
@@ -54,7 +61,8 @@ STUDIES = {
         150,
         2000,
     ),
-    "agreeing_readers": StudyExample(
+    StudyExample(
+        "agreeing_readers",
         "Simulated: the model holds",
         "Four readers use five modalities, all with the same thresholds.",
         "Simulated data.",
@@ -62,6 +70,7 @@ STUDIES = {
         150,
         2000,
     ),
-    "chakraborty3": _one_reader("Chakraborty, 3 levels", [97, 32, 31], [1, 14, 74], 259, 57),
-    "chakraborty4": _one_reader("Chakraborty, 4 levels", [160, 25, 15, 7], [8, 16, 18, 13], 397, 50),
-}
+    _one_reader("chakraborty3", [97, 32, 31], [1, 14, 74], 259, 57),
+    _one_reader("chakraborty4", [160, 25, 15, 7], [8, 16, 18, 13], 397, 50),
+)
+STUDIES = {example.origin: example for example in _STUDIES}

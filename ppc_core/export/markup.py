@@ -10,7 +10,17 @@ from ppc_core.checks.result import Check
 from ppc_core.formatting import number
 
 STYLE = (Path(__file__).parent / "results.css").read_text(encoding="utf-8")
-SIGNS = {"reasonable": "✓", "doubtful": "?", "failure": "✕", "uninformative": "–", "unconverged": "…"}
+# By label, those that need attention first.
+SIGNS = {
+    "failure": "✕",
+    "doubtful": "?",
+    "borderline": "≈",
+    "unconverged": "…",
+    "reasonable": "✓",
+    "uninformative": "–",
+    "can hardly fail": "○",
+}
+QUIET = ("reasonable", "uninformative", "can hardly fail")
 
 
 class Html(str):
@@ -49,37 +59,46 @@ def frame(data: pd.DataFrame, most: int = 60, form: Callable[[float], str] = num
     )
 
 
+def estimates(summary: pd.DataFrame) -> Html:
+    """Every row of a fit's summary."""
+    return frame(summary, most=len(summary))
+
+
 def differences(data: pd.DataFrame) -> Html:
     """A table of `auc_differences`. Draws cannot show a chance of exactly 0 or 1."""
     chances = ["< 0.001" if p < 0.001 else "> 0.999" if p > 0.999 else f"{p:.3f}" for p in data["Pr(A > B)"]]
     return frame(data.assign(**{"Pr(A > B)": chances}), form=lambda value: f"{value:.3f}".replace("-", "−"))
 
 
-def badge(found: Check, text: str = "") -> Html:
+def badge(found: Check) -> Html:
     """Sign, word and colour all carry the verdict."""
-    if found.can_hardly_fail:
-        return tag(
-            "span",
-            f"○ {text or 'can hardly fail'}",
-            kind="badge uninformative",
-            title="The model is fitted to this feature",
-        )
-    return tag("span", f"{SIGNS[found.verdict]} {text or found.verdict}", kind=f"badge {found.verdict}")
+    return tag("span", f"{SIGNS[found.label]} {found.label}", kind=f"badge {found.label.replace(' ', '-')}")
+
+
+def remark(found: Check) -> Html:
+    """The verdict in a table, where only what needs attention gets colour."""
+    return tag("span", found.label, kind="quiet") if found.label in QUIET else badge(found)
+
+
+def p_mark(found: Check) -> Html:
+    """p as a mark on a strip from 0 to 1, and as a number."""
+    mark = tag("i", style=f"left: {found.p_value:.1%}") if found.defined else ""
+    strip = tag("span", mark, kind=f"strip {'passing' if found.label in QUIET else found.label}", aria_hidden="true")
+    return tag("span", strip, tag("span", found.p_short), kind="p", title=found.p_text)
+
+
+def urgency(found: Check) -> tuple[int, ...]:
+    """Sorts failures first, and leaves the passes in their order."""
+    if found.label in QUIET:
+        return (len(SIGNS),)
+    return list(SIGNS).index(found.verdict), list(SIGNS).index(found.label)
 
 
 def verdict(found: Check, sentence: str = "", title: str = "", explanation: str = "") -> Html:
-    heading = [
-        tag("span", title or found.statistic.label),
-        tag("strong", found.p_text, title=explanation),
-        badge(found),
-    ]
-    return tag(
-        "div",
-        tag("div", *heading, kind="headline"),
-        tag("p", sentence or found.sentence),
-        kind="verdict",
-        role="status",
-    )
+    p, bracket, count = found.p_text.partition(" (")
+    figures = tag("span", tag("strong", p), tag("small", bracket + count), title=explanation)
+    heading = tag("div", tag("span", title or found.title), figures, badge(found), kind="headline")
+    return tag("div", heading, tag("p", sentence or found.sentence), kind="verdict", role="status")
 
 
 def pick(content: object, value: str, title: str = "", current: bool = False) -> Html:
@@ -94,8 +113,8 @@ def checks_table(checks: Iterable[Check], current: str | None = None) -> Html:
         entry = found.statistic
         return entry.label if current is None else pick(entry.label, entry.key, entry.detects, entry.key == current)
 
-    rows = ((name(found), found.observed_text, found.p_short, badge(found)) for found in checks)
-    return table(("Statistic", "Observed", "p", "Verdict"), rows)
+    rows = ((name(found), found.observed_text, p_mark(found), remark(found)) for found in sorted(checks, key=urgency))
+    return table(("Statistic", "Observed", "p, from 0 to 1", "Verdict"), rows)
 
 
 def grid(checks: Mapping[str, Sequence[Check]], clickable: bool = False) -> Html:
@@ -105,10 +124,12 @@ def grid(checks: Mapping[str, Sequence[Check]], clickable: bool = False) -> Html
     def cell(place: int, found: Check | None) -> object:
         if found is None:
             return ""
-        p = found.p_short + " higher" * (found.p_value in (0, 1))
-        shown = badge(found, f"{p}, {'can hardly fail' if found.can_hardly_fail else found.verdict}")
+        shown = tag("span", p_mark(found), "" if found.label == "reasonable" else remark(found), kind="cell")
         return pick(shown, f"{place} {found.statistic.key}", "Open this check") if clickable else shown
 
-    labels = dict.fromkeys(label for column in columns for label in column)
+    def worst(label: str) -> tuple[int, ...]:
+        return min(urgency(column[label]) for column in columns if label in column)
+
+    labels = sorted(dict.fromkeys(label for column in columns for label in column), key=worst)
     rows = ((label, *(cell(place, column.get(label)) for place, column in enumerate(columns))) for label in labels)
     return table(("Statistic", *checks), rows)

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from ppc_core.checks.statistics import StatisticLike
 from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
 from ppc_core.fitting import Fit
+from ppc_core.formatting import sentences
 from ppc_core.models.froc import Froc
 from ppc_core.models.regression import Regression
 from ppc_core.plots import Figure, Plot
@@ -36,11 +37,15 @@ figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
 """
 
 
-def picture(figure: Figure, form: str, zoom: float = 1.25) -> bytes:
+def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") -> bytes:
     """A figure as "svg" or "png", by default with type large enough for a slide."""
     import vl_convert  # slow to import, and seldom needed
 
+    figure = replace(figure, note=sentences(caption, figure.note))
     spec = figure.chart(width=int(600 * zoom), zoom=zoom).to_dict(validate=False)
+    # The text is measured here and drawn by the reader's browser. These fonts share their widths; others get room.
+    spec["config"]["font"] = "Liberation Sans, Arial, Helvetica, sans-serif"
+    spec["config"]["legend"]["columnPadding"] = 40 * zoom
     if form == "png":
         return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
@@ -54,13 +59,17 @@ class Report:
     results: pd.DataFrame
     sections: dict[str, Sequence[object]]
     figures: dict[str, tuple[Figure, str]] = field(default_factory=dict)
+    caveat: str = ""  # goes with every chart
 
     def add(self, name: str, plot: Plot[Any], *arguments: object) -> None:
         self.figures[name] = plot.figure(*arguments), plot.reading
 
+    def _svg(self, figure: Figure) -> Html:
+        return Html(picture(figure, "svg", 1.1, self.caveat).decode())
+
     def html(self) -> str:
         charts = [
-            tag("figure", tag("h3", name), Html(picture(figure, "svg", 1.1).decode()), tag("figcaption", reading))
+            tag("figure", tag("h3", name), self._svg(figure), tag("figcaption", reading))
             for name, (figure, reading) in self.figures.items()
         ]
         versions = ", ".join(
@@ -88,7 +97,8 @@ def _lines(lines: Sequence[str]) -> Html:
 
 def _sampling(fit: Fit) -> list[object]:
     chains, draws = next(iter(fit.posterior.values())).shape[:2]
-    return [f"{chains} walkers × {draws:,} draws, seed {fit.seed}. {fit.diagnostics}", markup.frame(fit.summary())]
+    run = f"{chains} walkers × {draws:,} draws, seed {fit.seed}. {fit.diagnostics}"
+    return [run, markup.estimates(fit.summary())]
 
 
 def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
@@ -102,16 +112,17 @@ def check_report(
 ) -> Report:
     """The first check leads."""
     sections: dict[str, Sequence[object]] = {
-        "Checks": [markup.verdict(checks[0]), markup.checks_table(checks)],
+        "Checks": [replicates.caveat, markup.verdict(checks[0]), markup.checks_table(checks)],
         "Data": _data(replicates, about),
         "Model and priors": [f"{replicates}."],
     }
     if isinstance(replicates, ModelReplicates):
         sections["Model and priors"] = [_lines(replicates.model.describe()), f"{replicates}, seed {replicates.seed}."]
     if fit:
-        sections["Sampler"] = _sampling(fit)
-    made = Report(f"Predictive checks of {replicates.design.name}", check_table(checks), sections)
-    made.add(checks[0].statistic.label, plots.discrepancy if checks[0].is_discrepancy else plots.histogram, checks[0])
+        sections["Estimates"] = _sampling(fit)
+    kind = "Prior predictive" if replicates.source == "prior" else "Predictive"
+    made = Report(f"{kind} checks of {replicates.design.name}", check_table(checks), sections, caveat=replicates.caveat)
+    made.add(checks[0].title, plots.discrepancy if checks[0].is_discrepancy else plots.histogram, checks[0])
     offers = plots.suitable_plots(replicates)
     for key in (next(iter(offers)), "intervals", "pit"):
         if key in offers:
@@ -122,7 +133,7 @@ def check_report(
 def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
     model = froc_model(fit)
     slices = [
-        (f"{axis} {label}".removeprefix("term "), found.observed_text, found.p_short, markup.badge(found))
+        (f"{axis} {label}".removeprefix("term "), found.observed_text, markup.p_mark(found), markup.remark(found))
         for axis in AXES
         for label, found in chi.totals(axis).items()
     ]
@@ -140,7 +151,7 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
         ],
         "Data": [*about, markup.frame(model.study.table(), 500)],
         "Model and priors": [_lines(model.describe())],
-        "Sampler": _sampling(fit),
+        "Estimates": _sampling(fit),
     }
     made = Report("Posterior predictive check of a FROC study", chi.table(), sections)
     made.add("Contributions", plots.froc.heat_map, chi)

@@ -22,7 +22,7 @@ def _data(scenario: Scenario) -> str:
 
 def _model(scenario: Scenario) -> str:
     choice = scenario.choice
-    options = {"family": choice.family, "sigma": choice.sigma, "priors": dict(choice.priors)}
+    options = {"family": choice.family, "sigma": choice.sigma, "priors": scenario.sample.priors_in_use(choice)}
     listed = "".join(f", {name}={value!r}" for name, value in options.items() if value)
     return f"model = ppc.Regression({choice.formula!r}, data{listed})"
 
@@ -54,12 +54,13 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
 
 
 def froc_script(scenario: FrocScenario) -> str:
-    bundled = f"ppc.example_study({scenario.name!r}, {scenario.study.n_lesions}, seed={scenario.sampling.seed})"
+    simulation = scenario.simulation
+    bundled = f"ppc.example_study({scenario.name!r}, {simulation.lesions}, seed={simulation.sampling.seed})"
     lines = [
         IMPORT,
         f"study = {bundled if scenario.name in STUDIES else f'ppc.{scenario.study!r}'}",
-        f"model = ppc.Froc(study, thresholds={scenario.thresholds!r}, per={scenario.per!r})",
-        f"fit = {scenario.sampling.code}",
+        f"model = ppc.Froc(study, thresholds={simulation.thresholds!r}, per={simulation.per!r})",
+        f"fit = {simulation.sampling.code}",
         f"chi = ppc.chi_square(fit, {scenario.measure!r})",
         "print(chi)",
         "print(chi.table())",

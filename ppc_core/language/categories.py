@@ -1,7 +1,6 @@
 """Columns of labels."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ from scipy import sparse
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.lazy import lazy
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -27,11 +27,11 @@ class Categories:
         codes, levels = pd.factorize(values, sort=True)
         return cls(codes, tuple(level_name(level) for level in levels))
 
-    @cached_property
+    @lazy
     def sizes(self) -> Array:
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
 
-    @cached_property
+    @lazy
     def indicators(self) -> sparse.csr_array:
         """Shape (row, level)."""
         rows = np.flatnonzero(self.codes >= 0)

@@ -60,10 +60,15 @@ class Token(NamedTuple):
     end: int
 
 
-def quote_name(name: str) -> str:
-    """A column's name as it must be typed. Plain `y` is the outcome, so a column called y needs backticks."""
-    plain = re.fullmatch(PLAIN_NAME, name) and name not in (*SPELLINGS, *TRUTH, "y")
+def quote_column(name: str) -> str:
+    """A column's name as it must be typed in a formula."""
+    plain = re.fullmatch(PLAIN_NAME, name) and name not in (*SPELLINGS, *TRUTH)
     return name if plain else quote_text(name, "`")
+
+
+def quote_name(name: str) -> str:
+    """The same for a statistic. There plain `y` is the outcome, so a column called y needs backticks."""
+    return "`y`" if name == "y" else quote_column(name)
 
 
 def quote_text(text: str, mark: str = "'") -> str:

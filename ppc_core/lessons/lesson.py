@@ -118,13 +118,14 @@ class Lesson:
             raise unknown("quantity", name, list(QUANTITIES))
         query = Query(self.values | dict(parse_qsl(changes)))
         result = QUANTITIES[name](query)
-        for complaint in query.complaints.values():
-            raise InputError(f"In {placeholder[0]} of the lesson “{self.title}”: {complaint}")
+        if query.complaints:
+            raise InputError(f"In {placeholder[0]} of the lesson “{self.title}”: {' '.join(query.complaints.values())}")
         return result
 
     def fill(self, text: str) -> str:
         """Replace each {{quantity key=value&key=value}} by its value."""
-        return PLACEHOLDER.sub(lambda placeholder: self._compute(placeholder)[1], text)
+        filled = PLACEHOLDER.sub(lambda placeholder: self._compute(placeholder)[1], text)
+        return re.sub(r"\bp = (?=[<>] )", "p ", filled)  # an empty tail is a bound
 
     def confirms(self, answer: Answer) -> bool:
         condition = PLACEHOLDER.sub(lambda placeholder: f"({float(self._compute(placeholder)[0])!r})", answer.holds)

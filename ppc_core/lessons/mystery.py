@@ -10,9 +10,8 @@ from ppc_core.examples import EXAMPLES
 from ppc_core.examples.dataset import Dataset
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.workload import remember
+from ppc_core.scenarios.workload import shared
 
-LARGEST_CASE = 999_999
 ROWS = 250
 NONE = "No flaw"
 # Heavy tails and outliers share an answer, since no check can tell them apart.
@@ -92,13 +91,11 @@ def _draw(origin: Dataset, flawed: bool, rng: np.random.Generator) -> Case:
     return Case(dataset, origin, flawed)
 
 
+@shared
 def case(number: int) -> Case:
-    def first_fair_one() -> Case:
-        # Cases are dealt from shuffled decks, so that any ten in a row bring variety.
-        deck = [*((key, True) for key in ANSWERS), ("curve", False), ("extra_zeros", False)]
-        shuffle, place = divmod(number - 1, len(deck))
-        key, flawed = deck[np.random.default_rng([shuffle, 11]).permutation(len(deck))[place]]
-        origin, rng = EXAMPLES[key], np.random.default_rng([number, 10])
-        return next(drawn for _ in count() if (drawn := _draw(origin, flawed, rng)).is_fair)
-
-    return remember(("mystery", number), first_fair_one)
+    """Cases are dealt from shuffled decks, so that any ten in a row bring variety."""
+    deck = [*((key, True) for key in ANSWERS), ("curve", False), ("extra_zeros", False)]
+    shuffle, place = divmod(number - 1, len(deck))
+    key, flawed = deck[np.random.default_rng([shuffle, 11]).permutation(len(deck))[place]]
+    origin, rng = EXAMPLES[key], np.random.default_rng([number, 10])
+    return next(drawn for _ in count() if (drawn := _draw(origin, flawed, rng)).is_fair)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import digamma, expit, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.language.evaluation import unknown
+from ppc_core.lazy import lazy
 from ppc_core.models.priors import CONSTRAIN, Prior
 
 Terms = tuple[Array, ...]
@@ -22,11 +22,11 @@ class Outcome:
     values: Array
     trials: Array | float = 1.0
 
-    @cached_property
+    @lazy
     def log(self) -> Array:
         return np.log(self.values)
 
-    @cached_property
+    @lazy
     def _distinct(self) -> tuple[Array, Array]:
         return np.unique(self.values, return_inverse=True)
 

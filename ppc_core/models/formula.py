@@ -25,7 +25,7 @@ class Predictors:
     def of(cls, tree: Node) -> "Predictors":
         terms: list[Term] = [()]
         offsets, groups = [], []
-        for added, part in _summands(tree):
+        for added, part in summands(tree):
             if added and part.is_call("offset") and len(part.children) == 1:
                 offsets.append(part.children[0])
             elif added and part.is_operator("|"):
@@ -82,12 +82,13 @@ class Formula:
         return cls(outcome, Predictors.of(right), known.get("trials"), known.get("se"), columns)
 
 
-def _summands(node: Node, added: bool = True) -> list[tuple[bool, Node]]:
+def summands(node: Node, added: bool = True) -> list[tuple[bool, Node]]:
+    """The parts of a sum, each with whether it is added or taken away."""
     if not node.is_operator("+", "-"):
         return [(added, node)]
     *left, right = node.children
-    last = [(False, right)] if node.value == "-" else _summands(right, added)
-    return [*(_summands(left[0], added) if left else []), *last]
+    last = [(False, right)] if node.value == "-" else summands(right, added)
+    return [*(summands(left[0], added) if left else []), *last]
 
 
 def _groups(node: Node) -> list[Node]:

@@ -1,7 +1,6 @@
 """The binormal FROC model: multinomial hits and Poisson false alarms from one latent signal and its thresholds."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ from scipy.special import log_ndtr, ndtr, ndtri, xlogy
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_PARAMETERS
 from ppc_core.models.families import draw_counts
 from ppc_core.models.model import Design, Parameters
@@ -51,7 +51,7 @@ class FrocPredictive:
     false_alarms: Array  # expected, (draw, confidence, modality, reader)
     n_lesions: int
 
-    @cached_property
+    @lazy
     def expected(self) -> Array:
         return _flatten(self.n_lesions * self.chances[:, 1:], self.false_alarms)
 

@@ -14,32 +14,58 @@ CENTRE, COEFFICIENTS, PRECISION = RESERVED = ("centre", "coefficients", "precisi
 
 
 def choose_priors(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[dict[str, Prior], Array]:
-    """Priors by name, and the matrix that takes the unconstrained parameters to what those priors are on.
-
-    The default prior is on the centre, eta at the predictors' means, unless the intercept is given one. A prior may be
-    on the precision, 1/sigma², in place of sigma. A name without its [level] stands for all levels.
-    """
-    names, mean = list(layout.names), layout.parts[0]
-    texts = dict.fromkeys(mean.names, chosen[COEFFICIENTS]) if COEFFICIENTS in chosen else {}
-    texts |= {name: text for name, text in chosen.items() if name != COEFFICIENTS}
-
-    def text_for(name: str) -> str | None:
-        return texts.get(name, texts.get(name.partition("[")[0]))
-
-    matrix = np.eye(len(names))
-    if layout.has_intercept and len(mean.names) > 1 and INTERCEPT not in texts:
-        names[0], matrix[: len(mean.names), 0] = CENTRE, mean.linear.matrix.mean(axis=0)
-    for at, name in enumerate(names[len(mean.names) :], len(mean.names)):
-        if (
-            name.startswith("sigma")
-            and text_for(precision := name.replace("sigma", PRECISION, 1))
-            and name not in texts
-        ):
-            names[at], matrix[at, at] = precision, -2
-    for key in texts.keys() - {*names, *(name.partition("[")[0] for name in names)}:
-        raise unknown("parameter", key, names)
+    """Priors by name, and the matrix that takes the unconstrained parameters to what those priors are on."""
+    names, matrix = _subjects(layout, chosen)
+    unused = unused_priors(layout, chosen)
+    if unused:
+        raise unknown("parameter", unused[0], names)
+    texts = _chosen_texts(layout, chosen)
     priors = {
-        name: default if (text := text_for(name)) is None else Prior.parse(str(text), name, default.domain)
+        name: Prior.parse(texts[name], name, default.domain) if name in texts else default
         for name, default in zip(names, layout.default_priors, strict=True)
     }
     return priors, matrix
+
+
+def prior_texts(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Every prior as it was typed, even if that cannot be read, or else its default."""
+    names, _ = _subjects(layout, chosen)
+    return dict(zip(names, map(str, layout.default_priors), strict=True)) | _chosen_texts(layout, chosen)
+
+
+def _chosen_texts(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, str]:
+    texts = {}
+    for name in _subjects(layout, chosen)[0]:
+        keys = [*_keys_of(name), COEFFICIENTS] if name in layout.parts[0].names else _keys_of(name)
+        if given := [str(chosen[key]) for key in keys if key in chosen]:
+            texts[name] = given[0]
+    return texts
+
+
+def unused_priors(layout: Coordinates, chosen: Mapping[str, str]) -> list[str]:
+    """The keys that name no parameter."""
+    names, _ = _subjects(layout, chosen)
+    keys = {COEFFICIENTS, *(key for name in names for key in _keys_of(name))}
+    return [key for key in chosen if key not in keys]
+
+
+def _keys_of(name: str) -> list[str]:
+    """A name without its [level] stands for all levels."""
+    return [name, name.partition("[")[0]]
+
+
+def _subjects(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[list[str], Array]:
+    """What each prior is on, by name and as a matrix.
+
+    The default prior is on the centre, eta at the predictors' means, unless the intercept is given one. A prior may be
+    on the precision, 1/sigma², in place of sigma.
+    """
+    names, mean = list(layout.names), layout.parts[0]
+    coefficients, matrix = len(mean.names), np.eye(len(names))
+    if layout.has_intercept and coefficients > 1 and INTERCEPT not in chosen and COEFFICIENTS not in chosen:
+        names[0], matrix[:coefficients, 0] = CENTRE, mean.linear.matrix.mean(axis=0)
+    for at, name in enumerate(names[coefficients:], coefficients):
+        precision = name.replace("sigma", PRECISION, 1)
+        if name.startswith("sigma") and name not in chosen and any(key in chosen for key in _keys_of(precision)):
+            names[at], matrix[at, at] = precision, -2
+    return names, matrix

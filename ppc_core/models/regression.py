@@ -1,9 +1,9 @@
 """Regression by formula."""
 
+import copy
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import parse
+from ppc_core.lazy import lazy
 from ppc_core.models.columns import Columns, complete_rows, label
 from ppc_core.models.families import Family, Outcome, family_named
 from ppc_core.models.formula import Formula
@@ -35,7 +36,7 @@ class RegressionPredictive:
     trials: Array
     extras: list[Array]
 
-    @cached_property
+    @lazy
     def _moments(self) -> tuple[Array, ...]:
         return self.family.moments(self.eta, self.trials, *self.extras)
 
@@ -103,6 +104,12 @@ class Regression:
         if self.left_out:
             warnings.warn(self.note, RowsLeftOut, stacklevel=2)
 
+    def with_priors(self, priors: Mapping[str, str]) -> "Regression":
+        """The same model with these priors in place of the defaults."""
+        model = copy.copy(self)
+        model.priors, model._prior_matrix = choose_priors(self.layout, priors)
+        return model
+
     @property
     def note(self) -> str:
         """Which rows were left out, and how an outcome of labels was coded."""
@@ -138,7 +145,7 @@ class Regression:
         with np.errstate(all="ignore"):
             return self.parameters(laplace(self._target(self.y[None], [])).centre)
 
-    @cached_property
+    @lazy
     def _domains(self) -> dict[str, str]:
         return {name: prior.domain for name, prior in zip(self.layout.names, self.priors.values(), strict=True)}
 

@@ -77,7 +77,7 @@ class FrocStudy:
         return counts.astype(np.int64)
 
     def __repr__(self) -> str:
-        """Complete, since caches use it as a key."""
+        """Complete, so that a script can rebuild the study from it."""
         fields = (self.hits.tolist(), self.false_alarms.tolist(), self.n_lesions, self.n_images)
         return f"FrocStudy{(*fields, self.modalities, self.readers)}"
 

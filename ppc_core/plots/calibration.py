@@ -6,6 +6,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.figure import Figure, Layer, Plot
@@ -31,7 +32,7 @@ def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool
 
     layers = by_group(replicates, by, draw)
     result = "The curve leaves the band." if any(strays) else "The curve stays within the band."
-    note = summaries.sentences(
+    note = sentences(
         f"{sum(strays)} of {len(strays)} curves leave the band." if by else result, groups_note(replicates, by)
     )
     return Figure(layers, "LOO-PIT" if leave_one_out else "PIT", "ECDF − uniform", note)

@@ -1,13 +1,13 @@
 """Figures for teaching: the method step by step, plug-in against posterior predictive, and the line-up."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.result import Check
 from ppc_core.formatting import number, with_units
+from ppc_core.lazy import lazy
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.distributions import value_edges
@@ -66,9 +66,10 @@ class Steps:
     def running_p(self, step: int) -> str:
         higher, tied = (int(np.sum(self.scores[:step] == score)) for score in (1, 0.5))
         ties = f", {tied} tied" if tied else ""
-        return f"{higher} of {step} higher{ties}" + (
-            f": p ≈ {(higher + tied / 2) / step:.2f}" if higher + tied > 0 and higher < step else ""
-        )
+        count = f"{higher} of {step} higher{ties}"
+        if higher + tied == 0 or higher == step:
+            return count
+        return f"{count}: p ≈ {(higher + tied / 2) / step:.2f}"
 
     def comparison(self, step: int) -> str:
         found, draw = self.found, self.draws[step - 1]
@@ -94,7 +95,7 @@ class Steps:
         ]  # fmt: skip
         return Figure(layers, y_ticks=list(self.parameters), layout=Layout(hide_x=True))
 
-    @cached_property
+    @lazy
     def _value_counts(self) -> Array:
         return summaries.bin_counts(np.vstack([self.y, self.y_rep]), self.edges)
 
@@ -119,7 +120,7 @@ class Steps:
         note = summaries.beyond(self.y_rep[step - 1], edges[0], edges[-1])
         return Figure(layers, *self.titles, note)
 
-    @cached_property
+    @lazy
     def _tiles(self) -> tuple[Array, Array, Array]:
         """Bin edges, and each step's bin and height in its stack. Far values join the end bins."""
         edges = edges_for(

@@ -7,12 +7,13 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import split
 from ppc_core.errors import InputError
+from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.panels import by_group, groups_note
-from ppc_core.plots.summaries import axis_range, beyond, quantiles, sentences, some_replicates
+from ppc_core.plots.summaries import axis_range, beyond, quantiles, some_replicates
 from ppc_core.replicates import Replicates
 
 

@@ -4,12 +4,14 @@ import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 from typing import Any, NamedTuple
 
 import altair as alt
 from altair.utils.schemapi import debug_mode
 
 PICK = "pick"  # the name of the click selection
+NARROWEST_PANEL, NARROWEST_BARE_PANEL, PANEL_GAP, AXIS_WIDTH = 170, 115, 18, 50  # pixels
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
                 "symbolType": "square",
                 "symbolStrokeWidth": 4,
                 "labelLimit": 400,
-                "offset": 20 * layout.zoom,
+                "offset": 4 if layout.panels else 20 * layout.zoom,
             }
             encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
         if number in layout.tips:
@@ -147,17 +149,20 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
         },
         legend={"labelFontSize": large, "padding": 0},
         header={"labelFontSize": large, "labelPadding": 3 if layout.hide_x else 14},
-        view={"stroke": "#88888855" if layout.hide_x and layout.hide_y else None},
+        view={"stroke": "#888888aa", "strokeWidth": 1} if layout.hide_x and layout.hide_y else {"stroke": None},
     )
 
 
 def _arrange(layered: Any, layout: Layout) -> Any:
     if not layout.panels:
         return layered.properties(height=layout.height)
-    columns = min(layout.columns, layout.panels, max(2, layout.width // (140 if layout.hide_x else 170)))
-    rows = -(-layout.panels // layout.columns)  # on a wide screen; a narrow one adds rows rather than shrink them
-    gaps = 18 + 45 * (layout.free_y and not layout.hide_y)
-    width = (layout.width - (0 if layout.hide_y or layout.free_y else 45) * layout.zoom) // columns - gaps
+    narrowest = NARROWEST_BARE_PANEL if layout.hide_x else NARROWEST_PANEL
+    most = min(layout.columns, max(2, layout.width // narrowest))
+    columns = ceil(layout.panels / ceil(layout.panels / most))  # as even as the rows can be
+    rows = ceil(layout.panels / layout.columns)  # on a wide screen; a narrow one adds rows rather than shrink them
+    axis = 0 if layout.hide_y else AXIS_WIDTH * layout.zoom
+    axes = columns * axis if layout.free_y else axis
+    width = int(layout.width - axes) // columns - PANEL_GAP
     height = max(75, min((layout.height - 70) // rows - 25, 1.1 * width))
     panel = alt.Facet(
         "panel:N", title=None, sort=alt.EncodingSortField("place", op="min"), header={"labelLimit": width}
@@ -165,7 +170,7 @@ def _arrange(layered: Any, layout: Layout) -> Any:
     y_scale = "independent" if layout.free_y else "shared"
     return (
         layered.properties(width=width, height=height)
-        .facet(panel, columns=columns, spacing=18)
+        .facet(panel, columns=columns, spacing=PANEL_GAP)
         .resolve_scale(y=y_scale)
     )
 

@@ -3,13 +3,14 @@
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, update_wrapper
+from functools import update_wrapper
 from typing import Any, Generic, ParamSpec
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from ppc_core.lazy import lazy
 from ppc_core.plots.drawing import Labels, Layout, Style, chart, specification
 
 # Okabe and Ito's colours, adjusted to read on white and on black.
@@ -53,11 +54,11 @@ class Figure:
         note = " ".join(f"{name}: {figure.note}" for name, figure in figures.items() if figure.note)
         return replace(next(iter(figures.values())), layers=layers, note=note)
 
-    @cached_property
+    @lazy
     def styles(self) -> tuple[Style, ...]:
         return tuple(dict.fromkeys(layer.style for layer in self.layers))
 
-    @cached_property
+    @lazy
     def table(self) -> pd.DataFrame:
         """All marks, under fixed column names: users' names would be read as paths by Vega-Lite."""
         sizes = [len(layer) for layer in self.layers]
@@ -73,8 +74,12 @@ class Figure:
             columns["place"] = pd.factorize(columns["panel"])[0].astype(np.int16)
         return pd.DataFrame(columns)
 
+    @property
+    def has_panels(self) -> bool:
+        return "place" in self.table
+
     def _parts(self, **layout: Any) -> tuple[tuple[Style, ...], Layout, Labels]:
-        panels = int(self.table["place"].max()) + 1 if "place" in self.table else 0
+        panels = int(self.table["place"].max()) + 1 if self.has_panels else 0
         tips = frozenset(self.styles.index(layer.style) for layer in self.layers if "tip" in layer.columns)
         sized = replace(self.layout, **layout, panels=panels, tips=tips)
         sized = replace(sized, named_x=bool(self.x_ticks), named_y=bool(self.y_ticks))
@@ -84,17 +89,22 @@ class Figure:
         """Vega-Lite with the table as a named data set. Far quicker than `chart`, for pages that redraw."""
         many = sum(len(layer) for layer in self.layers if layer.style.mark == "point") > MOST_SVG_POINTS
         renderer = {"embedOptions": {"renderer": "canvas" if many else "svg"}}
-        return specification(*self._parts(**layout)) | {"datasets": {"marks": self.table}, "usermeta": renderer}
+        extras = {"datasets": {"marks": self.table}, "usermeta": renderer, "padding": {"bottom": 4}}
+        return specification(*self._parts(**layout)) | extras
 
     def chart(self, **layout: Any) -> alt.TopLevelMixin:
         drawn = chart(*self._parts(**layout))
         rows = self.table.astype(object).where(self.table.notna(), None).to_dict("records")
         drawn.datasets = {"marks": rows}
-        if "place" not in self.table:
+        if not self.has_panels:
             drawn.width = layout.get("width", 620)
         if self.note:
             drawn.title = alt.Title(
-                textwrap.wrap(self.note, 105), orient="bottom", anchor="start", fontSize=11, fontWeight="normal"
+                textwrap.wrap(self.note, 100),
+                orient="bottom",
+                anchor="start",
+                fontSize=12 * layout.get("zoom", 1),
+                fontWeight="normal",
             )
         return drawn
 

@@ -85,7 +85,7 @@ def totals(chi: ChiSquare, axis: str = "reader") -> Figure:
             replace(styles.OBSERVED_DOTS, size=110), x=observed, y=at, tip=[found.p_text for found in checks.values()]
         ),
     ]
-    names = [f"{label} (p: {found.p_short})" for label, found in checks.items()]
+    names = [f"{label} (p {found.p_relation})" for label, found in checks.items()]
     title = f"{chi.statistic.label} by {axis}"
     return Figure(layers, title, y_ticks=names, layout=Layout(height=110 + 20 * max(len(at), 5)))
 

@@ -12,7 +12,7 @@ from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, Figure, Layer, Plot
 
 POSTERIOR = Style("segment", OTHER, size=2)
-MOST_PARAMETERS = 12
+MOST_PARAMETERS = 200
 
 
 @Plot

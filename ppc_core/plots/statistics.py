@@ -11,12 +11,13 @@ from ppc_core.checks.groups import split
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import StatisticLike
 from ppc_core.errors import InputError
+from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, REPLICATED, Figure, Layer, Plot
 from ppc_core.plots.panels import groups_note
-from ppc_core.plots.summaries import axis_range, count_beyond, sentences
+from ppc_core.plots.summaries import axis_range, count_beyond
 from ppc_core.replicates import Replicates
 
 LOWER = Style("rect", f"{REPLICATED}66", "Lower")
@@ -89,7 +90,7 @@ def histogram_of(checks: Mapping[str, Check]) -> Figure:
     layers, outside = [], []
     for (name, found), (values, _) in zip(checks.items(), pairs, strict=True):
         edges = edges_for(found, 36 if len(checks) < 3 else 24, limits)
-        layers += [layer.on(name and f"{name} · {found.p_text}") for layer in _bars(found, edges)]
+        layers += [layer.on(name and f"{name} · p {found.p_relation}") for layer in _bars(found, edges)]
         outside.append((values < edges[0]) | (values > edges[-1]))
     first, beyond_axis = next(iter(checks.values())), np.concatenate(outside)
     whole = bool(np.all(first.replicated == np.round(first.replicated))) and not first.is_discrepancy

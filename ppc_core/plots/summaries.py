@@ -173,7 +173,3 @@ def shown_rows(y: Array, count: int) -> Array:
 
 def shown_note(shown: int, total: int) -> str:
     return f"Showing {shown:,} of {total:,} observations." if shown < total else ""
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))

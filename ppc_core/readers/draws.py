@@ -36,7 +36,7 @@ def read_draws(
     files = list(map(File.open, cast("Sequence[Source]", sources if several else [sources])))
     if not files:
         raise InputError("Give at least one file of draws.")
-    if files[0].extension in ("nc", "netcdf"):
+    if is_netcdf(files[0]):
         stored, y_rep, variable = _netcdf(files[0], variable)
         observed = stored if y is None else y
         if observed is None:
@@ -56,6 +56,10 @@ def read_draws(
             chains.append(_replicate_columns(table, np.size(y), variable))
     equal = len({len(chain) for chain in chains}) == 1
     return Replicates(y, np.concatenate(chains), data, name, chains=len(chains) if equal else 1)
+
+
+def is_netcdf(file: File) -> bool:
+    return file.extension in ("nc", "netcdf")
 
 
 def _is_coda_index(text: str) -> bool:

@@ -12,7 +12,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +22,7 @@ from python_calamine import CalamineWorkbook
 from ppc_core.errors import InputError
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
+from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 
 WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
@@ -57,7 +57,7 @@ class File:
             raise InputError(f"{file.name} is empty.")
         return file
 
-    @cached_property
+    @lazy
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 

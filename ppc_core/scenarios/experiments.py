@@ -1,4 +1,4 @@
-"""Simulations of many fits, cut into small jobs so that results can stream in and stop at any time."""
+"""Simulations of many fits, cut into small shared jobs so that results can stream in and stop at any time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,49 +12,65 @@ import pandas as pd
 from ppc_core.checks.calibration import CalibrationPlan, Refits, refit
 from ppc_core.checks.checking import check_all
 from ppc_core.checks.chi_square import DISCREPANCIES
-from ppc_core.checks.result import Check
+from ppc_core.checks.statistics import Statistic
 from ppc_core.errors import InputError
-from ppc_core.fitting import Fit
-from ppc_core.scenarios.froc import FrocScenario
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.scenarios.froc import FrocScenario, FrocSimulation
 from ppc_core.scenarios.regression import LARGE_N, Scenario
 from ppc_core.scenarios.sampling import Sampling, sizes_between
-from ppc_core.scenarios.workload import progress, remember
+from ppc_core.scenarios.simulation import Sample, Simulation
+from ppc_core.scenarios.workload import progress, shared
 
 DATASETS = 300
 SUBSAMPLES = 12
 POWER_SIZES = [20, 50, 100, 200, 500, 1000]
 POWER_ROUNDS, POWER_BATCH = 5, 20
+Statistics = tuple[Statistic, ...]
+Row = tuple[object, ...]
 
 
 @dataclass(frozen=True)
 class Experiment:
     """`combine` turns the results of the first few jobs, or of all, into an answer."""
 
-    key: object
-    jobs: Sequence[Callable[[], Any]]
+    jobs: Sequence[partial[Any]]
     combine: Callable[[list[Any]], Any]
 
-    def job(self, number: int) -> Any:
-        return remember((self.key, number), self.jobs[number])
+    @property
+    def key(self) -> str:
+        return repr((self.jobs[0], len(self.jobs)))
 
-    def result(self) -> Any:
-        return self.combine([self.job(number) for number in range(len(self.jobs))])
+    def result(self, jobs: int | None = None) -> Any:
+        return self.combine([job() for job in self.jobs[:jobs]])
 
 
-def _calibration(key: object, fit: Fit, checks: list[Check], datasets: int) -> Experiment:
-    plan = CalibrationPlan.of(fit, {found.statistic.label: found for found in checks}, datasets, fit.seed)
-    jobs = [partial(plan.run, batch, progress) for batch in range(len(plan.counts))]
-    return Experiment(("calibration", key, [found.statistic for found in checks], datasets), jobs, plan.combine)
+def _statistics(scenario: Scenario, stats: Sequence[str]) -> Statistics:
+    return tuple(replace(scenario, stat=stat).statistic for stat in stats)
+
+
+@shared
+def _plan(simulation: Simulation | FrocSimulation, statistics: Statistics, datasets: int) -> CalibrationPlan:
+    checks = {statistic.label: simulation.check(statistic) for statistic in statistics}
+    return CalibrationPlan.of(simulation.fit(), checks, datasets, simulation.sampling.seed)
+
+
+@shared
+def _batch(simulation: Simulation | FrocSimulation, statistics: Statistics, datasets: int, batch: int) -> Refits:
+    return _plan(simulation, statistics, datasets).run(batch, progress)
+
+
+def _calibration(simulation: Simulation | FrocSimulation, statistics: Statistics, datasets: int) -> Experiment:
+    plan = _plan(simulation, statistics, datasets)
+    jobs = [partial(_batch, simulation, statistics, datasets, batch) for batch in range(len(plan.counts))]
+    return Experiment(jobs, plan.combine)
 
 
 def calibration(scenario: Scenario, stats: Sequence[str], datasets: int = DATASETS) -> Experiment:
-    checks = [replace(scenario, stat=stat).check() for stat in stats]
-    return _calibration(scenario.key, scenario.fit(), checks, datasets)
+    return _calibration(scenario.simulation, _statistics(scenario, stats), datasets)
 
 
 def froc_calibration(scenario: FrocScenario, datasets: int = DATASETS) -> Experiment:
-    checks = [scenario.breakdown(measure).check() for measure in DISCREPANCIES]
-    return _calibration(scenario.key, scenario.fit(), checks, datasets)
+    return _calibration(scenario.simulation, tuple(DISCREPANCIES.values()), datasets)
 
 
 def subsample_sizes(scenario: Scenario) -> list[int]:
@@ -64,43 +80,48 @@ def subsample_sizes(scenario: Scenario) -> list[int]:
     return sorted({sizes[at] for at in np.linspace(min(2, len(sizes) // 3), len(sizes) - 1, 6).round().astype(int)})
 
 
+@shared
+def _subsample(sample: Sample, choice: ModelChoice, statistics: Statistics, number: int) -> list[Row]:
+    sample = replace(sample, seed=sample.seed + number)
+    try:
+        fit = sample.fit(choice, Sampling(1000, sample.seed, budget=4))
+        checks = check_all(fit.replicate(), statistics, progress=progress)
+    except InputError:  # a subsample can lack a group, or be constant
+        return [(sample.n, number, statistic.label, np.nan, False) for statistic in statistics]
+    return [(sample.n, number, found.statistic.label, found.p_value, found.converged) for found in checks]
+
+
 def subsamples(scenario: Scenario, stats: Sequence[str]) -> Experiment:
     """p for several random subsamples of each size, as rows of n, sample, statistic, p and converged."""
-    statistics = [replace(scenario, stat=stat).statistic for stat in stats]
 
-    def run(sample: int, n: int) -> list[tuple[object, ...]]:
-        smaller = replace(scenario, n=n, sampling=Sampling(1000, scenario.sampling.seed + sample, budget=4))
-        try:
-            checks = check_all(smaller.fit().replicate(), statistics, progress=progress)
-        except InputError:  # a subsample can lack a group, or be constant
-            return [(n, sample, statistic.label, np.nan, False) for statistic in statistics]
-        return [(n, sample, found.statistic.label, found.p_value, found.converged) for found in checks]
-
-    def combine(parts: list[list[tuple[object, ...]]]) -> pd.DataFrame:
+    def combine(parts: list[list[Row]]) -> pd.DataFrame:
         rows = [row for part in parts for row in part]
         return pd.DataFrame(rows, columns=["n", "sample", "statistic", "p", "converged"]).astype({"converged": bool})
 
-    dataset, sizes = scenario.dataset, subsample_sizes(scenario)
+    dataset, sizes, statistics = scenario.dataset, subsample_sizes(scenario), _statistics(scenario, stats)
     varies = [n for n in sizes if dataset.truth or (n < dataset.largest_n and not dataset.ordered)]
-    pairs = [*product([0], sizes), *product(range(1, SUBSAMPLES), varies)]
-    key = ("subsamples", dataset, scenario.choice, scenario.dial, scenario.sampling.seed, statistics)
-    return Experiment(key, [partial(run, *pair) for pair in pairs], combine)
+    jobs = [
+        partial(_subsample, replace(scenario.sample, n=n), scenario.choice, statistics, number)
+        for number, n in (*product([0], sizes), *product(range(1, SUBSAMPLES), varies))
+    ]
+    return Experiment(jobs, combine)
+
+
+@shared
+def _power_batch(sample: Sample, statistics: Statistics, turn: int) -> Refits:
+    truth, rng = sample.dataset.truth, np.random.default_rng([sample.seed, turn, sample.n, 9])
+    assert truth
+    design = truth.design(sample.n)
+    datasets = np.array([truth.outcome(design, sample.dial, rng) for _ in range(POWER_BATCH)], dtype=float)
+    return refit(sample.model(sample.dataset.models[0]), statistics, datasets, int(rng.integers(2**62)), progress)
 
 
 def power(scenario: Scenario, stats: Sequence[str]) -> Experiment:
     """How often each check flags simulated data, with the flaw and without, and by how much the statistic misses."""
-    dataset, seed = scenario.dataset, scenario.sampling.seed
-    truth, statistics = dataset.truth, [replace(scenario, stat=stat).statistic for stat in stats]
-    if truth is None:
+    if scenario.dataset.truth is None:
         raise InputError("Power needs a known truth. Choose simulated data.")
+    statistics = _statistics(scenario, stats)
     settings = list(product(range(POWER_ROUNDS), POWER_SIZES, (True, False)))
-
-    def run(turn: int, n: int, flawed: bool) -> Refits:
-        dial, rng = scenario.dial * flawed, np.random.default_rng([seed, turn, n, 9])
-        design = truth.design(n)
-        datasets = np.array([truth.outcome(design, dial, rng) for _ in range(POWER_BATCH)], dtype=float)
-        model = replace(scenario, choice=dataset.models[0], n=n, dial=dial).model()
-        return refit(model, statistics, datasets, int(rng.integers(2**62)), progress)
 
     def combine(parts: list[Refits]) -> pd.DataFrame:
         rows = []
@@ -112,5 +133,8 @@ def power(scenario: Scenario, stats: Sequence[str]) -> Experiment:
         columns = ["n", "flawed", "statistic", "flagged", "error", "gap", "data sets", "unconverged"]
         return pd.DataFrame(rows, columns=columns)
 
-    key = ("power", dataset, scenario.dial, seed, statistics)
-    return Experiment(key, [partial(run, *setting) for setting in settings], combine)
+    jobs = [
+        partial(_power_batch, replace(scenario.sample, n=n, dial=scenario.dial if flawed else 0.0), statistics, turn)
+        for turn, n, flawed in settings
+    ]
+    return Experiment(jobs, combine)

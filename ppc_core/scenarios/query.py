@@ -1,9 +1,8 @@
 """The values in a link, checked."""
 
 from collections.abc import Collection, Mapping
-from typing import TypeVar
 
-Number = TypeVar("Number", int, float)
+from ppc_core.scenarios.fields import Choice, Field, Number
 
 
 class Query:
@@ -11,29 +10,43 @@ class Query:
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = {key: value for key, value in values.items() if value != ""}
-        self.complaints: dict[str, str] = {}
+        self.complaints: dict[Field, str] = {}
 
-    def text(self, key: str, default: str = "") -> str:
-        return self.values.get(key, default)
+    def text(self, field: Field, default: str = "") -> str:
+        return self.values.get(field.key, default)
 
-    def complain(self, key: str, used: object) -> None:
-        self.complaints[key] = (
-            f"The link asks for {key} = {self.values[key][:60]}, which is not on offer. Using {used}."
-        )
+    def complain(self, field: Field, used: object) -> None:
+        asked = f"{field.key} = {self.text(field)[:60]}"
+        self.complaints[field] = f"The link asks for {asked}, which is not on offer. Using {used}."
 
-    def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
-        default = next(iter(options)) if default is None else default
-        if key in self.values and self.values[key] not in options:
-            self.complain(key, default or "the default")
-            return default
-        return self.text(key, default)
+    def choice(self, field: Choice, options: Collection[str] = (), default: str | None = None) -> str:
+        options = options or field.options
+        chosen = self.preference(field, options, default)
+        if self.text(field, chosen) != chosen:
+            self.complain(field, chosen or "the default")
+        return chosen
 
-    def number(self, key: str, default: Number, least: float, most: float) -> Number:
+    def preference(self, field: Choice, options: Collection[str], default: str | None = None) -> str:
+        """For options that come and go as other controls change, so that a missing one is no fault of the link."""
+        if self.text(field) and self.text(field) in options:
+            return self.text(field)
+        return next(iter(options)) if default is None else default
+
+    def number(
+        self, field: Number, default: float | None = None, least: float | None = None, most: float | None = None
+    ) -> float:
+        """The arguments replace the field's own, where those depend on the data."""
+        default = field.default if default is None else default
         try:
-            value = type(default)(self.values.get(key, default))
-            if least <= value <= most:
+            value = type(default)(self.text(field) or default)
+            if (field.least if least is None else least) <= value <= (field.most if most is None else most):
                 return value
         except ValueError:
             pass
-        self.complain(key, default)
+        self.complain(field, default)
         return default
+
+    def whole(
+        self, field: Number, default: int | None = None, least: int | None = None, most: int | None = None
+    ) -> int:
+        return int(self.number(field, default, least, most))

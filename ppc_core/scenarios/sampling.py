@@ -5,30 +5,29 @@ from dataclasses import dataclass
 from ppc_core.fitting import BUDGET, Fit, fit
 from ppc_core.models.model import Model
 from ppc_core.sampling.ensemble import MOVES
+from ppc_core.scenarios import fields
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.workload import progress
 
 DRAWS = (1000, 2000, 4000, 8000, 20000)
-LARGEST_BUDGET = 512
-LARGEST_SEED = 999_999
 
 
 @dataclass(frozen=True)
 class Sampling:
-    draws: int = 4000
-    seed: int = 1
+    draws: int = int(fields.DRAWS.default)
+    seed: int = int(fields.SEED.default)
     move: str = MOVES[0]
     budget: int = BUDGET
 
     @classmethod
     def from_query(cls, query: Query, large: bool = False) -> "Sampling":
         """`large` data get fewer draws by default. The stretch move does not sample on, so that its slowness shows."""
-        move = query.choice("move", MOVES)
+        move = query.choice(fields.MOVE)
         return cls(
-            query.number("draws", DRAWS[0] if large else cls.draws, DRAWS[0], DRAWS[-1]),
-            query.number("seed", cls.seed, 0, LARGEST_SEED),
+            query.whole(fields.DRAWS, DRAWS[0] if large else None),
+            query.whole(fields.SEED),
             move,
-            query.number("budget", 1 if move == "stretch" else BUDGET, 1, LARGEST_BUDGET),
+            query.whole(fields.BUDGET, 1 if move == "stretch" else None),
         )
 
     def fit(self, model: Model) -> Fit:
@@ -37,12 +36,15 @@ class Sampling:
     @property
     def longer(self) -> int | None:
         """The budget of a longer run, if there is one."""
-        return None if self.budget == LARGEST_BUDGET else min(max(4 * self.budget, BUDGET), LARGEST_BUDGET)
+        largest = int(fields.BUDGET.most)
+        return None if self.budget == largest else min(max(4 * self.budget, BUDGET), largest)
 
     @property
     def code(self) -> str:
-        unusual = f", move={self.move!r}, budget={self.budget}" * ((self.move, self.budget) != (MOVES[0], BUDGET))
-        return f"ppc.fit(model, draws={self.draws}, seed={self.seed}{unusual})"
+        arguments = f"draws={self.draws}, seed={self.seed}"
+        if (self.move, self.budget) != (MOVES[0], BUDGET):
+            arguments += f", move={self.move!r}, budget={self.budget}"
+        return f"ppc.fit(model, {arguments})"
 
 
 def sizes_between(least: int, most: int) -> list[int]:

@@ -1,161 +1,139 @@
-"""One process serving many visitors: a cache bounded in bytes, and taking turns at the processor."""
+"""One process serving many visitors: each result is computed once, by whoever asks first, and shared."""
 
 import threading
-import time
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
-import numpy as np
-import pandas as pd
-
+from ppc_core.errors import InputError
 from ppc_core.replicates import Progress
+from ppc_core.scenarios.cache import Cache
+from ppc_core.scenarios.turns import Turns
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 CACHE_BYTES = 250_000_000
-TURN_SECONDS = 0.01
-LONG_SECONDS = 0.5  # more than an ordinary click needs
+SECONDS_BETWEEN_REPORTS = 0.1
+TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
+# Hears of progress, and raises to stop work that its visitor no longer wants.
 listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 
-class _Usage(threading.local):
-    """Of one thread, which serves one click."""
+@dataclass(eq=False)
+class _Task:
+    """A result in the making. `value` is an InputError if the input was refused."""
+
+    ended: threading.Event = field(default_factory=threading.Event)
+    waiters: int = 0
+    progress: tuple[float, str] = (0.0, "Working")
+    finished: bool = False  # rather than stopped
+    value: Any = None
+
+
+class _Worker(threading.local):
+    """What this thread is computing, outermost first, and a request to stop that it has yet to honour."""
 
     def __init__(self) -> None:
-        self.arrived, self.seconds = time.monotonic(), 0.0
+        self.tasks: list[_Task] = []
+        self.stop: BaseException | None = None
 
 
-class Turns:
-    """One computation at a time: NumPy threads that run together mostly wait for the interpreter, and all end late.
-
-    Clicks are served in order of arrival. One that has used much time goes behind the rest, and shares what is left.
-    """
-
-    def __init__(self) -> None:
-        self._waiting: list[tuple[bool, float, int]] = []
-        self._holder: int | None = None
-        self._changed, self._usage, self._since = threading.Condition(), _Usage(), 0.0
-
-    def _place(self) -> tuple[bool, float, int]:
-        long = self._usage.seconds > LONG_SECONDS
-        return long, time.monotonic() if long else self._usage.arrived, threading.get_ident()
-
-    def _join(self) -> None:
-        place = self._place()
-        with self._changed:
-            self._waiting.append(place)
-            self._changed.wait_for(lambda: self._holder is None and place == min(self._waiting))
-            self._waiting.remove(place)
-            self._holder, self._since = threading.get_ident(), time.monotonic()
-
-    def _leave(self) -> None:
-        with self._changed:
-            self._usage.seconds += time.monotonic() - self._since
-            self._holder = None
-            self._changed.notify_all()
-
-    @contextmanager
-    def take(self) -> Iterator[None]:
-        if self._holder == threading.get_ident():
-            yield
-            return
-        self._join()
-        try:
-            yield
-        finally:
-            self._leave()
-
-    def give_way(self) -> None:
-        if self._waiting and self._holder == threading.get_ident() and time.monotonic() - self._since > TURN_SECONDS:
-            self._leave()
-            self._join()
+_tasks: dict[str, _Task] = {}
+_tasks_lock = threading.Lock()  # never held while computing or waiting
+_worker = _Worker()
 
 
-class Entry(NamedTuple):
-    value: Any
-    size: int
-    cheap: bool
+def shared(function: Callable[Arguments, Result], cheap: bool = False) -> Callable[Arguments, Result]:
+    """Computes a pure function once for each set of arguments. Their reprs are the key, so each must be complete."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        value = _result(_key(function, arguments, options), partial(function, *arguments, **options), cheap)
+        if isinstance(value, InputError):
+            raise InputError(*value.args)
+        return value
+
+    return call
 
 
-class Cache:
-    """Drops the least recently used results beyond a number of bytes.
-
-    Results that are cheap to redo go first while they fill a third of it. Otherwise, in a crowd, bulky replicates
-    would push out the fits, and every click would need a new one.
-    """
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity, self.size, self.cheap_size = capacity, 0, 0
-        self._entries: OrderedDict[str, Entry] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: str) -> Entry | None:
-        with self._lock:
-            if key in self._entries:
-                self._entries.move_to_end(key)
-            return self._entries.get(key)
-
-    def put(self, key: str, value: object, cheap: bool = False) -> None:
-        entry = Entry(value, len(key) + weigh(value, set()), cheap)
-        with self._lock:
-            if key in self._entries:
-                return
-            while self._entries and self.size + entry.size > self.capacity:
-                only_cheap = self.cheap_size > self.capacity / 3
-                oldest = next(name for name, old in self._entries.items() if old.cheap or not only_cheap)
-                self._count(self._entries.pop(oldest), -1)
-            self._entries[key] = entry
-            self._count(entry, 1)
-
-    def _count(self, entry: Entry, sign: int) -> None:
-        self.size += sign * entry.size
-        self.cheap_size += sign * entry.size * entry.cheap
+def shared_briefly(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For bulky results that are cheap to compute again: they leave the cache first."""
+    return shared(function, cheap=True)
 
 
-def weigh(value: object, seen: set[int]) -> int:
-    """Roughly the bytes that a value keeps alive."""
-    if id(value) in seen:
-        return 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return weigh(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
-    if isinstance(value, pd.DataFrame):
-        return 16 * value.size
-    if isinstance(value, str | bytes):
-        return len(value)
-    parts = (
-        value
-        if isinstance(value, list | tuple)
-        else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
-    )
-    return 100 + sum(weigh(part, seen) for part in parts)
-
-
-TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
-
-
-def recall(key: object) -> Any:
-    """The result for this key if there is one already, or None."""
-    return found.value if (found := CACHE.get(repr(key))) else None
-
-
-def remember(key: object, compute: Callable[[], Result], cheap: bool = False) -> Result:
-    """The result for `repr(key)`, which must hold everything that `compute` depends on."""
-    text = repr(key)
-    if found := CACHE.get(text):
-        return found.value
-    with TURNS.take():
-        if found := CACHE.get(text):  # another visitor asked first
-            return found.value
-        value = compute()
-        CACHE.put(text, value, cheap)
-    return value
+def known(function: Callable[..., Result], *arguments: object) -> Result | None:
+    """The result of a shared function, if it is at hand."""
+    found = CACHE.get(_key(function, arguments, {}))
+    return found.value if found and not isinstance(found.value, InputError) else None
 
 
 def progress(share: float, stage: str) -> None:
-    """Long work calls this often: it lets others have a turn, and tells whoever listens."""
+    """Long work calls this often: it lets others have a turn, and tells whoever listens or waits."""
     TURNS.give_way()
-    if report := listener.get():
-        report(share, stage)
+    for task in _worker.tasks:
+        task.progress = share, stage
+    if (report := listener.get()) and not _worker.stop:
+        try:
+            report(share, stage)
+        except BaseException as stop:
+            _worker.stop = stop
+    _stop_unless_awaited()
+
+
+def _stop_unless_awaited() -> None:
+    """Work that others wait for goes on after its own visitor has left."""
+    if _worker.stop and not any(task.waiters for task in _worker.tasks):
+        stop, _worker.stop = _worker.stop, None
+        raise stop
+
+
+def _key(function: Callable[..., object], arguments: tuple[object, ...], options: dict[str, object]) -> str:
+    return repr((function.__module__, function.__qualname__, arguments, options))
+
+
+def _result(key: str, compute: Callable[[], object], cheap: bool) -> Any:
+    while True:
+        with _tasks_lock:
+            found = CACHE.get(key)
+            if found:
+                return found.value
+            task = _tasks.get(key)
+            if task is None:
+                task = _tasks[key] = _Task()
+                break
+            task.waiters += 1
+        _wait_for(task)
+        if task.finished:
+            return task.value
+    _run(key, task, compute, cheap)
+    return task.value
+
+
+def _wait_for(task: _Task) -> None:
+    try:
+        with TURNS.stand_aside():
+            while not task.ended.wait(SECONDS_BETWEEN_REPORTS):
+                progress(*task.progress)
+    finally:
+        with _tasks_lock:
+            task.waiters -= 1
+
+
+def _run(key: str, task: _Task, compute: Callable[[], object], cheap: bool) -> None:
+    _worker.tasks.append(task)
+    try:
+        with TURNS.take():
+            try:
+                task.value = compute()
+            except InputError as error:
+                task.value = InputError(*error.args)  # without the traceback, which keeps the input alive
+            task.finished = True
+            CACHE.put(key, task.value, cheap)
+    finally:
+        _worker.tasks.pop()
+        with _tasks_lock:
+            del _tasks[key]
+        task.ended.set()
+        _stop_unless_awaited()

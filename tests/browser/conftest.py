@@ -32,8 +32,7 @@ class Visitor:
 
     def open(self, link=""):
         self.page.goto(f"{self.address}/{link}")
-        self.page.wait_for_selector("[data-testid=stMain] button")
-        return self.settled()
+        return self.drawn()
 
     def settled(self):
         serving.settle(self.page)
@@ -48,12 +47,48 @@ class Visitor:
         self.page.get_by_role(role, name=name).first.click()
         return self.settled()
 
+    def go(self, page):
+        self.page.get_by_role("navigation").get_by_role("link", name=page, exact=True).click()
+        expect(self.page.locator("nav [aria-current=page]")).to_have_text(page)
+        return self.drawn()
+
+    def back(self):
+        self.page.go_back()
+        return self.drawn()
+
+    def reload(self):
+        self.page.reload()
+        return self.drawn()
+
+    def drawn(self):
+        self.page.wait_for_selector("[data-testid=stMain] button")
+        return self if "sample_size" in self.page.url else self.settled()  # which works on for a while
+
+    @property
+    def link(self):
+        return self.page.url.split("/", 3)[3]
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def shows(self, **controls):
+        """What these controls display."""
+        for label, value in controls.items():
+            if label == "Sample size":
+                expect(self.page.get_by_test_id("stSliderThumbValue").first).to_have_text(value)
+            else:
+                named = {"name": label, "exact": True}
+                control = self.page.get_by_role("combobox", **named).or_(self.page.get_by_role("textbox", **named))
+                expect(control).to_have_value(value)
+        return self
+
     def view(self, name):
         self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first.click()
         return self.settled()
 
     def type(self, label, text):
-        box = self.page.get_by_role("textbox", name=label)
+        box = self.page.get_by_role("textbox", name=label, exact=True)
         box.fill(text)
         box.press("Enter")
         return self.settled()

@@ -17,7 +17,7 @@ def test_froc_tiles_views_and_repair(visit):
     visitor = visit("froc").sees("reader 3").sees_charts(5)
     visitor.page.locator(f"{CHART} path[opacity='0.001']").first.click(force=True)
     visitor.sees("Hits at confidence 1: modality A, reader 1").click("Try: separate thresholds").sees("reasonable")
-    for view in ("p-value", "Curves", "AUC", "Model and sampler", "Export"):
+    for view in ("p-value", "Curves", "AUC", "Estimates", "Model and sampler", "Export"):
         visitor.view(view).sees_charts()
     assert b"AUC, with false alarms per lesion" in visitor.download("Report")
     assert visitor.download("Results").count(b"\n") == 201
@@ -39,8 +39,7 @@ def test_experiments_stream_stop_and_resume(visit):
     visitor = visit("sample_size?n=30").sees("Finished").sees_charts(1)
     visitor.page.get_by_text("Power", exact=True).click()
     visitor.sees("Refining").sees_charts(1)
-    # During a slow run, Streamlit's header has a Stop button of its own.
-    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.page.get_by_role("button", name="Stop").click()
     visitor.settled().sees("Stopped")
     visitor.page.get_by_role("button", name="Resume").click()
     visitor.sees("Refining").page.get_by_text("FROC calibration").click()
@@ -66,11 +65,12 @@ def test_a_student_takes_a_lesson_and_a_case_on_a_phone(visit):
 def test_the_guide_opens_each_stop_in_projector_mode(visit):
     visitor = visit("learn?view=guide&projector=1")
     for stop in GUIDE:
-        visitor.click(stop.title, "link")
+        visitor.page.get_by_role("link", name=stop.title).click()
+        expect(visitor.page).not_to_have_url(re.compile("learn"))
+        visitor.drawn()
         assert all(f"{key}=" in visitor.page.url for key in (*stop.values, "projector"))
         visitor.sees("failure") if stop.page == "compare" else visitor.sees_charts()
-        visitor.page.go_back()
-        visitor.settled().sees("A demo of 20 minutes")
+        visitor.back().sees("A demo of 20 minutes")
 
 
 def test_upload_check_and_report_keep_text_private_and_inert(visit):
@@ -89,8 +89,8 @@ def test_upload_check_and_report_keep_text_private_and_inert(visit):
     assert b"&lt;img src=x&gt;" in visitor.download("Report")
     assert visitor.download("PNG").startswith(b"\x89PNG")
     assert not re.search("FEV|secret|cor|lungs", visitor.page.url)
-    visit(visitor.page.url.split("/", 3)[3]).sees("needs an uploaded file")
-    visitor.click("Compare", "link").sees("Lognormal").click("Your data", "link").sees("60 rows")
+    visit(visitor.link).sees("needs an uploaded file")
+    visitor.go("Compare").sees("Lognormal").go("Your data").sees("60 rows")
     expect(visitor.page.get_by_role("textbox", name="Formula")).to_have_value(re.compile("secret"))
 
 
@@ -101,5 +101,5 @@ def test_draws_from_another_program(visit):
     draws = pd.DataFrame(y_rep, columns=[f"Yp[{at + 1}]" for at in range(15)]).to_csv(index=False).encode()
     visitor.upload("draws.csv", draws, which=1).click("Check this model")
     visitor.sees(ppc.check(ppc.Replicates(y, y_rep), "max(y)").p_text).sees_charts(3)
-    for view in ("Plots", "Step through", "Line-up", "Export"):
+    for view in ("Plots", "Demos", "Line-up", "Export"):
         visitor.view(view).sees_charts()

@@ -1,0 +1,68 @@
+"""The three things that only the browser can do: change page in one step, measure the page, and click a table."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pages.shared import state
+from ppc_core.export.markup import Html, tag
+from ppc_core.scenarios.fields import SCREENS
+from ppc_core.scenarios.visit import address
+
+HOLDER = '<div class="holder"></div>'
+NARROWEST_PAGE, WIDEST_PAGE = 200, 4000
+
+
+@cache
+def _script(name: str) -> str:
+    return (Path(__file__).parent / "js" / f"{name}.js").read_text(encoding="utf-8")
+
+
+def _mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) -> None:
+    """The script answers by setting the trigger `picked`."""
+
+    def picked() -> None:
+        if value := st.session_state[key].get("picked"):
+            state.queued(partial(on_pick, value))()
+
+    component = st.components.v2.component(name, html=HOLDER, js=_script(name), isolate_styles=False)
+    component(data=data, key=key, on_picked_change=picked)
+
+
+def menu() -> None:
+    """Streamlit's own menu drops the link's values, and its change of page takes two steps in the history."""
+    here = state.tab()
+    links = [
+        tag(
+            "a",
+            screen.title,
+            href=address(page, here.visit.link_to(page)),
+            data_page=page,
+            aria_current=page == here.visit.page and "page",
+        )
+        for page, screen in SCREENS.items()
+    ]
+    data = {
+        "html": str(tag("nav", tag("h1", "PPC Explorer"), *links, aria_label="Pages")),
+        "cookie": f"{state.COOKIE}={here.secret}",
+        "departure": here.departure and {"address": here.departure, "id": secrets.token_hex(8)},
+    }
+    _mount("menu", "menu", data, state.go_to)
+
+
+def ruler() -> None:
+    """Small multiples cannot follow their container by themselves, so the page reports its width."""
+
+    def resize(width: int) -> None:
+        state.tab().width = min(max(int(width), NARROWEST_PAGE), WIDEST_PAGE)
+
+    _mount("ruler", "ruler", state.tab().width, resize)
+
+
+def clickable(table: Html, key: str, on_pick: Callable[[str], object]) -> None:
+    """A table whose `markup.pick` cells answer to the mouse and the keyboard."""
+    _mount("clickable", key, str(table), on_pick)

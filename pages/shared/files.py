@@ -1,0 +1,31 @@
+"""The visitor's files on a page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from pages.shared import show, state, widgets
+from ppc_core.limits import WORKSPACE_HOURS
+from ppc_core.readers.files import File
+
+
+def in_use(file: File, remove: Callable[[], object], key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: **{show.plain(file.name)}**", width="content")
+        widgets.button("Remove file", remove, key=key, type="tertiary", icon=":material/close:")
+
+
+def privacy() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.button(
+            "Forget my data",
+            state.forget,
+            icon=":material/delete:",
+            disabled=state.visit().workspace.is_empty,
+            help="Deletes all your uploads and models at once. Back does not bring them back.",
+        )
+        show.small(
+            "Your uploads and models stay in the server's memory, for this browser only, until "
+            f"{WORKSPACE_HOURS} hours after your last click. A reload keeps them.",
+            essential=True,
+        )

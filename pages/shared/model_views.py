@@ -1,0 +1,106 @@
+"""The views of a fitted model: its equations and priors, its estimates, and its sampler."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from pages.shared import check_views, model_controls, show, state, widgets
+from ppc_core import Fit, plots
+from ppc_core.errors import listing
+from ppc_core.export import markup
+from ppc_core.lessons import GLOSSARY
+from ppc_core.models.equations import equations
+from ppc_core.models.prior_choice import prior_texts
+from ppc_core.models.priors import prior_forms
+from ppc_core.scenarios import choices
+from ppc_core.scenarios.fields import MOVE, SOURCE
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.sampling import Sampling
+
+MOST_EDITABLE = 24
+
+
+def model(scenario: Scenario, query: Query) -> None:
+    built = scenario.sample.model_without_priors(scenario.choice)
+    left, right = show.columns([1, 1])
+    with left:
+        spread = f", spread by {built.sigma}" if built.sigma else ""
+        show.heading(f"{built.family.label}: {built.formula}{spread}")
+        latex, key = equations(built)
+        st.latex(latex)
+        show.small(key)
+        _priors(scenario)
+    with right, show.guarded():
+        if scenario.source != "prior":
+            widgets.action("Check the priors alone", {SOURCE: "prior"}, help=GLOSSARY["prior predictive"])
+        check_views.result(scenario)
+
+
+def _priors(scenario: Scenario) -> None:
+    choice = scenario.choice
+    built, in_use = scenario.sample.model_without_priors(choice), scenario.sample.priors_in_use(choice)
+    texts = prior_texts(built.layout, in_use)
+    names = list(texts)[-MOST_EDITABLE:]
+    domains = [prior.domain for prior in built.priors.values()][-MOST_EDITABLE:]
+    show.heading("Priors")
+    for name, domain, place in zip(names, domains, show.in_pairs(len(names)), strict=True):
+        with place:
+            forms = f"One of: {', '.join(prior_forms(domain))}."
+            widgets.text(f"prior of {name}", texts[name], partial(_set_prior, name), label=show.plain(name), help=forms)
+    if "centre" in names:
+        show.small(GLOSSARY["centre"])
+    if len(names) < len(texts):
+        show.small(f"The last {len(names)} of {len(texts)} priors.")
+    if unused := [name for name in choice.priors if name not in in_use]:
+        show.small(f"Set aside, since this model has no such parameter: {listing(unused)}.", essential=True)
+    if choices.is_own(choice) and choice.priors:
+        widgets.button("Restore the priors", _restore_priors, icon=":material/undo:")
+
+
+def _set_prior(name: str, text: str) -> None:
+    scenario = state.visit().scenario()
+    choice = scenario.choice
+    if model_controls.is_editable(scenario):
+        choice = choices.as_written(choice)
+    priors = {key: value for key, value in {**choice.priors, name: text.strip()}.items() if value}
+    model_controls.choose(replace(choice, priors=priors))
+
+
+def _restore_priors() -> None:
+    if choices.is_written(state.visit().scenario().choice):
+        model_controls.edit(lambda choice: replace(choice, priors={}))
+    else:
+        model_controls.remove()
+
+
+def estimates_of(fit: Fit) -> None:
+    left, right = show.columns([1, 1])
+    with left:
+        show.plot(plots.sampler.parameters, fit)
+    with right:
+        st.html(markup.estimates(fit.summary().drop(columns="median")))
+        show.small(f"R-hat: {GLOSSARY['R-hat']} ESS: {GLOSSARY['effective sample size']}")
+
+
+def estimates(scenario: Scenario, query: Query) -> None:
+    estimates_of(scenario.fit())
+
+
+def move_switch(scenario: Scenario) -> None:
+    widgets.buttons(MOVE, MOVE.options, scenario.sampling.move)
+
+
+def sampler(scenario: Scenario, query: Query) -> None:
+    """The traces, and what slow mixing does to p."""
+    settings = scenario.sampling
+    with st.container(horizontal=True, vertical_alignment="center"):
+        move_switch(scenario)
+        show.lead(scenario.fit().diagnostics.figures)
+    show.plot(plots.sampler.traces, scenario.fit(), height=180 if state.projecting() else None)
+    runs = {settings.move: scenario}
+    if settings.move == "stretch":
+        runs["hamiltonian"] = replace(scenario, sampling=Sampling(settings.draws, settings.seed))
+    checks = {f"{MOVE.options[move]}: {run.check().p_text}": run.check() for move, run in runs.items()}
+    show.plot(plots.sampler.p_by_walker, checks, height=110 + 40 * len(runs))

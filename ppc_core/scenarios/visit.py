@@ -1,0 +1,263 @@
+"""One browser tab's way through the pages. The link is the screen; an action makes a new link."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+from urllib.parse import parse_qsl, urlencode
+
+from ppc_core.errors import InputError
+from ppc_core.examples import EXAMPLES
+from ppc_core.examples.dataset import Dataset, ModelChoice
+from ppc_core.language.syntax import parse
+from ppc_core.scenarios import choices
+from ppc_core.scenarios.fields import (
+    DATA,
+    FIELDS,
+    FORMULA,
+    OWN_DATA,
+    PROJECTOR,
+    REGRESSION,
+    SCREENS,
+    STAT,
+    STUDY,
+    VIEW,
+    Changes,
+    Field,
+    Link,
+    N,
+    changed,
+    only,
+)
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.sources import OWN_DATASETS, OWN_STUDIES, DrawFiles, Source, TableFile
+from ppc_core.scenarios.workspace import Step, Workspace
+
+Kind = TypeVar("Kind", bound=Source)
+NOTHING = "none"  # the token of no step
+KINDS_BY_VIEW: dict[str, type[Source]] = {"table": TableFile, "draws": DrawFiles}  # of Your data
+FIRST_DATA = next(iter(EXAMPLES))
+
+
+class NoUpload(InputError):
+    """The link is about data that this browser's workspace does not hold, or cannot read."""
+
+
+def address(page: str, link: Link) -> str:
+    """Relative to any page."""
+    path = "./" if page == "check" else f"./{page}"
+    return f"{path}?{urlencode(link)}" if link else path
+
+
+def _names_in(formula: str) -> set[str]:
+    try:
+        return set(parse(formula).names())
+    except InputError:
+        return set()
+
+
+class Visit:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.page = "check"
+        self.link: Link = {}
+        self._recent: Link = {}  # the last value of each field that the menu carries
+        # A link without a token means these, not the newest, so that Back to it undoes an upload.
+        self._at_start = workspace.latest()
+        self._edited: set[str] = set()  # keys of the models that were changed in this tab
+
+    # Reading
+
+    def arrive(self, page: str, link: Link) -> None:
+        """At an address, by any route. The workspace stays as it is."""
+        self.page, self.link = page, self._with_implied(page, link)
+        in_use = self._recent.get(DATA.key)
+        # A look at Your data does not put those data in use, unless no others were chosen.
+        if page != "your_data" or in_use == self.link[DATA.key] or not (in_use or self.own_data().is_empty):
+            self._note_recent()
+
+    def disregard(self, fields: Iterable[Field]) -> None:
+        """Leaves values that were not on offer out of the next link."""
+        keys = {each.key for each in fields}
+        self.link = {key: text for key, text in self.link.items() if key not in keys}
+        self._recent = {key: text for key, text in self._recent.items() if key not in keys}
+
+    def query(self, link: Link | None = None) -> Query:
+        """The link's values, with those that the workspace holds for it."""
+        link = self.link if link is None else link
+        kind = OWN_DATASETS.get(link.get(DATA.key, ""))
+        return Query((self._step(kind, link).values if kind else {}) | link)
+
+    def source(self, kind: type[Kind], link: Link | None = None) -> Kind:
+        """The link's own data of this kind if it shows any, and otherwise the last that were in use."""
+        link = self.link if link is None else link
+        if link.get(kind.subject.key) != kind.key:
+            link = changed({}, self.showing(kind))
+        source = self._step(kind, link).source
+        assert isinstance(source, kind)
+        return source
+
+    def own_data(self, link: Link | None = None) -> TableFile | DrawFiles:
+        link = self.link if link is None else link
+        return self.source(DrawFiles, link) if link[DATA.key] == DrawFiles.key else self.source(TableFile, link)
+
+    def showing(self, kind: type[Source]) -> Changes:
+        """The values that make a link show the last own data of this kind."""
+        return {kind.subject: kind.key, kind.token: self.workspace.latest().get(kind, NOTHING)}
+
+    def own_titles(self, kinds: Mapping[str, type[Source]]) -> dict[str, str]:
+        sources = {key: self.source(kind) for key, kind in kinds.items()}
+        return {key: source.title for key, source in sources.items() if not source.is_empty}
+
+    def datasets(self, link: Link | None = None) -> dict[str, Dataset]:
+        """Own data are read only for a link that shows them."""
+        link = self.link if link is None else link
+        if link.get(DATA.key) not in OWN_DATASETS:
+            return EXAMPLES
+        source = self.own_data(link)
+        if source.is_empty:
+            raise NoUpload("This link needs an uploaded file, and links do not carry data.")
+        try:
+            return EXAMPLES | {source.key: source.dataset()}
+        except InputError as error:
+            raise NoUpload(f"Your upload cannot be used as it is. {error}") from None
+
+    def scenario(self, link: Link | None = None) -> Scenario:
+        return Scenario.from_query(self.query(link), self.datasets(link))
+
+    def kept_models(self) -> list[ModelChoice]:
+        return list(self.workspace.models(self.link.get(DATA.key, FIRST_DATA)).values())
+
+    def as_pin(self) -> str:
+        return urlencode({DATA.key: FIRST_DATA} | only(self.link, REGRESSION))
+
+    def pinned(self, pin: str) -> Scenario:
+        return self.scenario(dict(parse_qsl(pin)))
+
+    def link_to(self, page: str) -> Link:
+        """Where the menu leads."""
+        link = only(self._recent, SCREENS[page].carried)
+        if page == "your_data" and link.get(DATA.key) not in OWN_DATASETS:
+            return changed(link, self.showing(self._likelier_kind(self.workspace.latest())))
+        return link
+
+    # Acting
+
+    def change(self, changes: Changes, source: Source | None = None) -> None:
+        """`source` becomes the data on show."""
+        self.link = self._with_implied(self.page, self._after(changes, source))
+        self._note_recent()
+
+    def use_table(self, source: TableFile) -> None:
+        """A corrected file keeps its settings and its model. Another table starts afresh."""
+        old, formula = self.source(TableFile), self.query().text(FORMULA)
+        columns = set(source.columns())
+        known = [set(old.columns()), _names_in(formula)]
+        if not columns or not any(known) or any(names and names <= columns for names in known):
+            self.change({N: None}, source)
+            return
+        fresh = TableFile(source.file) if source.file is not old.file else replace(source, swapped=())
+        self.change({each: None for each in FIELDS.values() if DATA in each.follows and each is not OWN_DATA}, fresh)
+
+    def use_draws(self, source: DrawFiles) -> None:
+        self.change({N: None}, source)
+
+    def open(self, link: Link) -> None:
+        """Another link of the same page, in the same mode."""
+        self._secure()
+        self.arrive(self.page, link | only(self.link, (PROJECTOR,)))
+
+    def leave_for(self, page: str, changes: Changes | None = None) -> str:
+        """The address to go to. With `changes`, it shows what this screen would after them."""
+        if changes is None:
+            self._secure()
+            return address(page, self.link_to(page))
+        return address(page, only(self._after(changes), SCREENS[page].carried))
+
+    def remove_model(self, key: str, changes: Changes) -> None:
+        self.change(changes)
+        self.workspace.remove(self.link.get(DATA.key, FIRST_DATA), key)
+
+    def forget(self) -> None:
+        self.workspace.forget()
+        self._recent = {}
+        self.arrive(self.page, only(self.link, (VIEW, PROJECTOR)))
+
+    def _after(self, changes: Changes, source: Source | None = None) -> Link:
+        self._secure()
+        before = self.query().values
+        if source:
+            changes = {**changes, source.subject: source.key}
+        link = changed(before, changes)
+        kind = OWN_DATASETS.get(link.get(DATA.key, ""))
+        if kind and link.get(OWN_DATA.key) != before.get(OWN_DATA.key):
+            link = self.query(link).values
+        model = self._own_model(link)
+        if model and model != self._own_model(before):
+            self.workspace.keep(link.get(DATA.key, FIRST_DATA), model)
+            self._edited.add(model.key)
+        return self._sealed(link, source)
+
+    def _sealed(self, values: Link, source: Source | None = None) -> Link:
+        """Puts own data, and the private values that go with them, in the workspace, and their token in the link."""
+        link = dict(values)
+        for kind in self._kinds(values):
+            private = {}
+            if kind.subject is DATA:
+                private = {key: link.pop(key) for key in values if key in FIELDS and FIELDS[key].private}
+            own = source if isinstance(source, kind) else self._step(kind, values).source
+            if source is own or not own.is_empty:
+                link[kind.token.key] = self.workspace.record(Step(own, private))
+        return link
+
+    def _secure(self) -> None:
+        """Keeps the work on a screen that is about to be left. It may have come by a link, or by Back."""
+        values = self.query().values
+        self._sealed(values)
+        model, data = self._own_model(values), values.get(DATA.key, FIRST_DATA)
+        if model:
+            namesake = self.workspace.models(data).get(model.key, model)
+            # After Back, the older version is the one wanted. After a link from elsewhere, both are.
+            if namesake != model and model.key not in self._edited:
+                self.workspace.keep(data, replace(namesake, key=choices.new_key()))
+            self.workspace.keep(data, model)
+
+    def _own_model(self, values: Link) -> ModelChoice | None:
+        query = Query(values)
+        data = query.text(DATA, FIRST_DATA)
+        if self.page == "learn":  # a lesson's data are not in its link
+            return None
+        if data in EXAMPLES:
+            model = choices.listed_model(query, EXAMPLES[data].models)
+        elif query.text(FORMULA):
+            model = choices.spelled_model(query, ModelChoice("", "", ""))
+        else:
+            return None
+        return model if choices.is_own(model) else None
+
+    def _step(self, kind: type[Source], link: Link) -> Step:
+        step = self.workspace.step(link.get(kind.token.key, NOTHING))
+        return step if step and isinstance(step.source, kind) else Step(kind())
+
+    def _kinds(self, link: Link) -> list[type[Source]]:
+        kinds = OWN_DATASETS.get(link.get(DATA.key, "")), OWN_STUDIES.get(link.get(STUDY.key, ""))
+        return [kind for kind in kinds if kind]
+
+    def _with_implied(self, page: str, link: Link) -> Link:
+        link = dict(link)
+        if page == "check" and link.keys() <= {PROJECTOR.key}:
+            link[STAT.key] = EXAMPLES[FIRST_DATA].exposed_by  # a first look should show a check that fails
+        if page == "your_data" and link.get(DATA.key) not in OWN_DATASETS:
+            kind = KINDS_BY_VIEW.get(link.get(VIEW.key, "")) or self._likelier_kind(self._at_start)
+            link = changed(link, {DATA: kind.key})
+        for each in self._kinds(link):
+            link.setdefault(each.token.key, self._at_start.get(each, NOTHING))
+        return link
+
+    def _likelier_kind(self, tokens: Mapping[type[Source], str]) -> type[Source]:
+        return DrawFiles if DrawFiles in tokens and TableFile not in tokens else TableFile
+
+    def _note_recent(self) -> None:
+        carried = SCREENS[self.page].carried
+        others = {key: text for key, text in self._recent.items() if FIELDS[key] not in carried}
+        self._recent = others | only(self.link, carried)
