@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ppc_core as ppc
-from ppc_core.examples.own import suggest_family, write_formula
+from ppc_core.examples.own import suggest_family
 from ppc_core.readers import files
 from ppc_core.readers.files import File
+from ppc_core.scenarios.formula_parts import FormulaParts
 
 PLAIN = "town,FEV (L),n\nKöln,1.25,3\nNîmes,-0.5,1200\nOslo,2,7\n"
 WANTED = {"town": ["Köln", "Nîmes", "Oslo"], "FEV (L)": [1.25, -0.5, 2], "n": [3, 1200, 7]}
@@ -185,7 +186,8 @@ def test_numbers_survive_a_round_trip(values, marks):
 def test_odd_column_names_work_from_menus_to_statistics():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"FEV (L)": rng.normal(size=30), "y": rng.normal(size=30), "it's": ["a`b", "c'd"] * 15})
-    replicates = ppc.fit(ppc.Regression(write_formula("FEV (L)", ["y", "it's"]), table)).replicate()
+    formula = FormulaParts.of("y ~ 1").with_outcome("FEV (L)").with_predictors(["y", "it's"])
+    replicates = ppc.fit(ppc.Regression(str(formula), table)).replicate()
     found = {each.statistic.key: each.observed for each in ppc.check_all(replicates)}
     assert found["correlation"] == pytest.approx(table["FEV (L)"].corr(table["y"]))
     assert found["mean_difference"] == pytest.approx(table.groupby("it's")["FEV (L)"].mean().diff().iloc[1])
