@@ -10,7 +10,7 @@ from pages.shared import check_views, controls, demos, downloads, model_views, n
 from ppc_core import InputError
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script
-from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SPLIT, STAT, VIEW, N
+from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SCALE, SPLIT, STAT, VIEW, N
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
@@ -23,7 +23,7 @@ def export(scenario: Scenario, query: Query) -> None:
     fit = scenario.fit() if scenario.fitted else None
     checks = [lead, *(found for found in scenario.checks() if found.statistic != lead.statistic)]
     report = check_report(replicates, checks, fit, scenario.about)
-    if query.text(PLOT) or query.text(SPLIT):
+    if any(map(query.text, (PLOT, SPLIT, SCALE))):
         chosen = ChosenPlot.from_query(scenario, query)
         with suppress(InputError):  # Plots says why
             report.figures[chosen.title] = chosen.figure(), chosen.offer.plot.reading
@@ -61,7 +61,7 @@ def tabs(query: Query, titles: dict[str, str]) -> str:
     """The demos share one tab, which opens a second row of buttons."""
     view, first_demo = query.choice(VIEW, titles), DEMOS[0]
     main = {key: title for key, title in titles.items() if key not in DEMOS[1:]} | {first_demo: "Demos"}
-    with st.container(horizontal=True, gap="medium", key="tabs"):
+    with st.container(horizontal=True, key="tabs"):
         widgets.buttons(VIEW, main, first_demo if view in DEMOS else view)
         if view in DEMOS:
             offered = {key: titles[key] for key in DEMOS if key in titles}

@@ -4,12 +4,13 @@ import streamlit as st
 
 from pages.shared import browser, controls, downloads, model_controls, navigation, show, state, widgets
 from ppc_core import Check, InputError, compare, plots
+from ppc_core.checks.leave_one_out import high_k_advice
 from ppc_core.export import markup
 from ppc_core.export.report import comparison_report
 from ppc_core.export.scripts import comparison_script
 from ppc_core.lessons import GLOSSARY
-from ppc_core.scenarios.comparison import Comparison
-from ppc_core.scenarios.fields import BY, DATA, EXPORTED, MODEL_A, MODEL_B, SOURCE, STAT, VIEW, N, X
+from ppc_core.scenarios.comparison import Comparison, overlays
+from ppc_core.scenarios.fields import BY, DATA, EXPORTED, MODEL_A, MODEL_B, SCALE, SOURCE, STAT, VIEW, N, X
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -18,7 +19,7 @@ def grid(comparison: Comparison, query: Query) -> None:
     rivals = list(comparison.rivals.values())
 
     def open_check(picked: str) -> None:
-        place, stat = picked.split()
+        place, stat = picked.split(" ", 1)
         rival = rivals[int(place)]
         state.go_to("check", {**rival.link_to(rival.choice), STAT: stat, BY: rival.by, X: rival.x, SOURCE: None})
 
@@ -37,9 +38,10 @@ def side_by_side(comparison: Comparison, query: Query) -> None:
         with place:
             widgets.menu(side, comparison.labels, rival.choice.key, label_visibility="collapsed")
             show.verdict(rival.check_of(pair[0].statistic))
-    show.plot(plots.side_by_side, checks_of(pair))
-    overlay = next(iter(pair[0].plots().values())).plot
-    show.figure(plots.Figure.beside({rival.choice.label: rival.figure(overlay) for rival in pair}), overlay.reading)
+    scale = query.choice(SCALE)
+    show.plot(plots.side_by_side, checks_of(pair), scale)
+    show.figure(*overlays(pair, scale))
+    widgets.menu(SCALE, SCALE.options, scale, width=160)
 
 
 def leave_one_out(comparison: Comparison, query: Query) -> None:
@@ -50,6 +52,7 @@ def leave_one_out(comparison: Comparison, query: Query) -> None:
         "The best of these can still fail its checks."
     )
     st.html(markup.frame(ranking.replace({"converged": {True: "yes", False: "no: do not trust"}})))
+    show.small(high_k_advice(ranking), essential=True)
     show.small(f"elpd: {GLOSSARY['elpd']} Pareto k: {GLOSSARY['Pareto k']}")
     left, right = show.columns([1, 1])
     with left:
@@ -65,7 +68,7 @@ def export(comparison: Comparison, query: Query) -> None:
         {name: rival.checks() for name, rival in rivals.items()},
         compare({name: rival.loo() for name, rival in rivals.items()}),
         checks_of(pair),
-        pair[0].about,
+        [*pair[0].about, comparison.refitted],
     )
     key = query.preference(EXPORTED, comparison.rivals)
     widgets.menu(EXPORTED, comparison.labels, key, width=320)
@@ -95,8 +98,10 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
     widgets.button("Add a model", add, icon=":material/add:")
 with st.container(key=f"view-{view}"):
     comparison = Comparison.of(scenario, state.visit().kept_models())
+    if view in ("loo", "export"):
+        comparison = comparison.on_shared_rows()
     with st.container():
-        for reason in comparison.left_out:
+        for reason in filter(None, [*comparison.left_out, comparison.refitted]):
             show.notice(reason)
         if paired and scenario.substitution:
             show.notice(scenario.substitution)

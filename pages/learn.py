@@ -29,7 +29,8 @@ from ppc_core.lessons import GLOSSARY, mystery
 from ppc_core.lessons.guide import GUIDE
 from ppc_core.lessons.lesson import CALIBRATION_DATASETS, Lesson, lesson_files
 from ppc_core.scenarios import experiments
-from ppc_core.scenarios.fields import CASE, DATA, LARGEST_NUMBER, LESSON, PLOT, STAT, VIEW, X, only
+from ppc_core.scenarios.fields import CASE, DATA, LARGEST_NUMBER, LESSON, STAT, VIEW, X, only
+from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -42,9 +43,8 @@ class Answers:
 
 
 def overlay(scenario: Scenario, query: Query) -> None:
-    offers = scenario.plots()
-    offer = offers[query.choice(PLOT, offers)]
-    show.figure(scenario.figure(offer.plot, **dict.fromkeys(offer.takes, scenario.columns.x)), offer.plot.reading, 380)
+    chosen = ChosenPlot.from_query(scenario, query)
+    show.figure(chosen.figure(), chosen.offer.plot.reading, 380)
 
 
 def beside_check(other: Callable[[Scenario, Query], None]) -> Callable[[Scenario, Query], None]:

@@ -1,10 +1,16 @@
 """The one exception that users' input can raise."""
 
 from collections.abc import Iterable
+from types import UnionType
 
 
 class InputError(ValueError):
     """Bad input. The message names the value, row or column, and the way out."""
+
+
+def require(value: object, kind: type | UnionType, need: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{need}, not a {type(value).__name__}.")
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

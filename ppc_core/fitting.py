@@ -1,7 +1,9 @@
 """From a model to its posterior: sample, diagnose, and sample on until converged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from math import ceil
 from numbers import Integral
 
@@ -9,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError
+from ppc_core.errors import InputError, require
 from ppc_core.limits import MAX_DRAWS
 from ppc_core.models.model import Model, Parameters
 from ppc_core.models.regression import Regression
@@ -55,11 +57,11 @@ class Fit:
         return self._replicates(means, "plug-in", seed)
 
     def table(self) -> pd.DataFrame:
-        """A row per draw and a column per scalar parameter. Indices count from 1."""
+        """A row per draw and a column per scalar parameter. Groups, readers and the like go by their labels."""
         names = [
-            f"{name}[{','.join(str(at + 1) for at in index)}]" if index else name
-            for name, values in self.posterior.items()
-            for index in np.ndindex(values.shape[2:])
+            f"{name}[{','.join(labels)}]" if labels else name
+            for name in self.posterior
+            for labels in product(*self.model.axis_labels(name))
         ]
         return pd.DataFrame(_scalars(self.posterior).reshape(len(names), -1).T, columns=names)
 
@@ -71,7 +73,7 @@ class Fit:
 
     def __repr__(self) -> str:
         table = self.summary().to_string(float_format="{:.4g}".format, max_rows=30)
-        return f"{self.model.describe()[0]}\n{table}\n{self.diagnostics}"
+        return "\n".join([self.model.describe()[0], *self.model.notes(), table, repr(self.diagnostics)])
 
 
 def fit(
@@ -87,12 +89,14 @@ def fit(
     An unconverged run goes on, to at most `budget` times its length. `move="stretch"` is emcee's own, much slower
     move. `progress` is called often with the share done and the stage.
     """
+    require_model(model)
     standard = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
     return fit_datasets(model, model.y[None], draws, checked_seed(seed), standard, move, budget, progress)[0]
 
 
 def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
     """Data sets from the priors alone."""
+    require_model(model)
     seed = checked_seed(seed)
     with np.errstate(all="ignore"):
         parameters = model.draw_prior(checked_count("draws", draws, MAX_DRAWS), np.random.default_rng([seed, 2]))
@@ -101,6 +105,7 @@ def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> M
 
 def bootstrap(model: Regression, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
     """The frequentist counterpart, a parametric bootstrap: data sets from the maximum-likelihood estimate."""
+    require(model, Regression, "A bootstrap needs a regression model")
     checked_count("draws", draws, MAX_DRAWS)
     estimate = {name: np.repeat(value, draws, axis=0) for name, value in model.maximum_likelihood().items()}
     return ModelReplicates(model, model.y, estimate, "bootstrap", checked_seed(seed), chains=1, converged=True)
@@ -123,9 +128,9 @@ def fit_datasets(
         return lambda done: progress(done / length if length else 0, name) if progress else None
 
     def fits_of(run: Run) -> list[Fit]:
-        return _assess(model, datasets, run, standard, seed)
+        return _assess(model, datasets, run, ensemble.unvisited(run), standard, seed)
 
-    with np.errstate(all="ignore"):
+    with _extreme_numbers_refused():
         ensemble = Ensemble(model.target(datasets), standard.walkers, move, np.random.default_rng(seed))
         iterations = max(ceil(draws / ensemble.walkers), standard.least_iterations)
         ensemble.warm_up(stage("Warming up"))
@@ -150,7 +155,22 @@ def fit_datasets(
     return fits
 
 
-def _assess(model: Model, datasets: Array, run: Run, standard: Standard, seed: int) -> list[Fit]:
+@contextmanager
+def _extreme_numbers_refused() -> Iterator[None]:
+    """A step that overflows is simply rejected. If all of them do, the linear algebra or emcee gives up."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(
+            "The posterior cannot be computed: its numbers overflow. Look for a prior that is extremely narrow, or "
+            "extremely far from the data."
+        ) from error
+
+
+def _assess(model: Model, datasets: Array, run: Run, unvisited: Array, standard: Standard, seed: int) -> list[Fit]:
     walkers, iterations, blocks, dimension = run.positions.shape
     count = len(datasets)
     positions = run.positions.reshape(walkers * iterations, count, blocks // count, dimension)
@@ -160,9 +180,19 @@ def _assess(model: Model, datasets: Array, run: Run, standard: Standard, seed: i
     ]
     rhat, bulk, tail = rhat_and_ess(np.concatenate(list(map(_scalars, posteriors)))).reshape(3, count, -1)
     acceptance = run.accepted.reshape(count, -1).mean(axis=1) / run.proposals
-    divergences = run.divergent.reshape(count, -1).max(axis=1)
+    divergences, stuck, missed = (each.reshape(count, -1).max(axis=1) for each in (run.divergent, run.stuck, unvisited))
     diagnostics = [
-        Diagnostics(rhat[at], bulk[at], tail[at], float(acceptance[at]), int(divergences[at]), run.proposals, standard)
+        Diagnostics(
+            rhat[at],
+            bulk[at],
+            tail[at],
+            float(acceptance[at]),
+            int(divergences[at]),
+            run.proposals,
+            standard,
+            int(stuck[at]),
+            float(missed[at]),
+        )
         for at in range(count)
     ]
     return [Fit(model, datasets[at], posteriors[at], diagnostics[at], seed + at) for at in range(count)]
@@ -171,6 +201,14 @@ def _assess(model: Model, datasets: Array, run: Run, standard: Standard, seed: i
 def _scalars(posterior: Parameters) -> Array:
     """(parameter, chain, draw)"""
     return np.concatenate([values.reshape(*values.shape[:2], -1).transpose(2, 0, 1) for values in posterior.values()])
+
+
+def require_model(model: object) -> None:
+    require(model, Model, "This needs a model, such as Regression(formula, data)")
+
+
+def require_fit(found: object) -> None:
+    require(found, Fit, "This needs a fit, such as fit(model)")
 
 
 def checked_count(name: str, value: int, most: int, least: int = 1) -> int:

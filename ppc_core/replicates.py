@@ -10,13 +10,16 @@ from numpy.typing import ArrayLike
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
-from ppc_core.language.categories import plain_table
+from ppc_core.language.categories import date_columns, plain_table
 from ppc_core.lazy import lazy
-from ppc_core.models.model import Design, Model, Parameters, Predictive
+from ppc_core.models.design import Design
+from ppc_core.models.model import Model, Parameters, Predictive
+from ppc_core.models.restating import restated_columns
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
+TWIN_STREAM = 12
 CAVEATS = {
     "prior": "Prior predictive: these replicates come from the priors alone, before any fitting.",
     "new-group": "These replicates are of new groups, not of the observed ones.",
@@ -54,11 +57,13 @@ class Replicates:
                 f"y_rep needs a row per draw and a column per observation: y has the shape {self.y.shape}, "
                 f"y_rep {self._kept.shape}."
             )
-        for at in np.flatnonzero(~np.isfinite(self.y)):
+        if not np.isfinite(self.y).all():
+            at = np.argmin(np.isfinite(self.y))
             raise InputError(f"Observation {at + 1} is {self.y[at]}. Leave it out of both y and y_rep.")
         if isinstance(y, pd.Series) and isinstance(data, pd.DataFrame) and not y.index.equals(data.index):
             raise InputError("y and data have different indexes. Put their rows in one order, that of y_rep's columns.")
-        data = plain_table(pd.DataFrame(index=range(len(self.y))) if data is None else data)
+        data = pd.DataFrame(index=range(len(self.y))) if data is None else pd.DataFrame(data)
+        dates, data = date_columns(data), plain_table(data)
         if len(data) != len(self.y):
             raise InputError(f"data has {len(data):,} rows, but y has {len(self.y):,}.")
         self.draws = len(self._kept)
@@ -66,7 +71,9 @@ class Replicates:
             raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
         self.chains = chains
         others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
-        self.design = Design(others, name, kind=outcome_kind(np.append(self.y, self.subset(50))), modelled=False)
+        kind = outcome_kind(np.append(self.y, self.subset(50)))
+        restated = restated_columns(self.y, others)
+        self.design = Design(others, name, kind=kind, dates=dates, restated=restated, modelled=False)
 
     @lazy
     def y_rep(self) -> Array:
@@ -132,6 +139,12 @@ class ModelReplicates(Replicates):
     @lazy
     def y_rep(self) -> Array:
         return self._draw_all()
+
+    def twins(self, draws: Array) -> "ModelReplicates":
+        """A second, independent data set from each of these parameter draws."""
+        parameters = {name: values[draws] for name, values in self.parameters.items()}
+        seed = int(np.random.default_rng([self.seed, TWIN_STREAM]).integers(2**62))
+        return ModelReplicates(self.model, self.y, parameters, self.source, seed, 1, self.converged)
 
     def hold(self, progress: Progress | None = None) -> "ModelReplicates":
         """Draw now, rather than on first use, whatever will be held in memory."""

@@ -10,7 +10,7 @@ def assert_gradient_matches(target, seed=0):
     _, gradient = target.density(position)
     for at, step in enumerate(1e-6 * np.eye(position.shape[-1])):
         slope = (target.density(position + step)[0] - target.density(position - step)[0]) / 2e-6
-        np.testing.assert_allclose(gradient[..., at], slope, rtol=2e-5, atol=2e-5)
+        np.testing.assert_allclose(gradient[..., at], slope, rtol=2e-5, atol=2e-5, equal_nan=False)
 
 
 def conjugate_replicates(y, draws, rng):

@@ -134,7 +134,7 @@ def test_words_give_direction_size_and_what_cannot_fail(lecture):
 
 def test_every_statistic_on_the_menu_is_offered_for_some_example():
     offered = {key for name in EXAMPLES for key in Scenario.from_query(Query({"data": name})).columns.menu}
-    assert offered == {entry.key for entry in MENU}
+    assert {key.partition(":")[0] for key in offered} == {entry.key for entry in MENU}
 
 
 @pytest.mark.parametrize(("y", "y_rep"), [([1, 2], [[1, 2, 3]]), ([1, np.nan], [[1, 2]]), (["a"], [[1]]), ([], [[]])])

@@ -98,15 +98,24 @@ def test_gradient_matches_finite_differences(family, right):
         assert_gradient_matches(model.target(np.array([model.y, model.y[::-1]])))
 
 
-def test_the_sampled_density_is_likelihood_times_prior(family):
+@pytest.mark.parametrize("right", ["x", "factor(h)"])
+def test_the_sampled_density_is_likelihood_times_prior(family, right):
     """Covers the shortcuts: sufficient statistics, merged rows, rows in blocks and tables of distinct counts."""
-    for right in ("x", "factor(h)"):
-        model, _ = model_of(family, 1200, right, priors={"coefficients": "normal(0, 1e9)"})
-        target = model.target(model.y[None])
-        positions = np.zeros((1, 4, target.start.shape[1]))
-        positions[..., :2] = np.random.default_rng(0).normal(0, 0.3, (4, 2))
-        direct = model.predictive(model.parameters(positions.swapaxes(0, 1))).deviance(model.y).sum(axis=1) / -2
-        np.testing.assert_allclose(np.diff(target.density(positions)[0][0]), np.diff(direct), atol=1e-6)
+    texts = {extra.name: "beta(2, 5)" if extra.domain == "share" else "gamma(2, 3)" for extra in family.extras}
+    model, _ = model_of(family, 1200, right, priors={"coefficients": "normal(0.3, 0.2)", **texts})
+    target = model.target(model.y[None])
+    positions = np.random.default_rng(0).normal(0, 0.3, (1, 4, target.start.shape[1]))
+    parameters = model.parameters(positions.swapaxes(0, 1))
+    direct = model.predictive(parameters).deviance(model.y).sum(axis=1) / -2
+    for name, values in parameters.items():
+        if name not in texts:
+            direct += stats.norm.logpdf(values, 0.3, 0.2)
+        elif name == "zero_share":  # sampled as its logit, and the others as their logs
+            direct += stats.beta.logpdf(values, 2, 5) + np.log(values * (1 - values))
+        else:
+            direct += stats.gamma.logpdf(values, 2, scale=1 / 3) + np.log(values)
+    assert np.isfinite(direct).all()
+    np.testing.assert_allclose(np.diff(target.density(positions)[0][0]), np.diff(direct), atol=1e-6)
 
 
 def test_known_parameters_are_recovered(family):

@@ -13,6 +13,7 @@ RNG = np.random.default_rng(0)
 DATA = pd.DataFrame(
     {"x": RNG.uniform(1, 3, 48), "z": RNG.normal(size=48), "a": list("pqr") * 16, "b": ["u", "v"] * 24, "k": 1}
 ).assign(y=lambda d: 3 + d.x + RNG.normal(0, 0.3, 48), count=RNG.poisson(3, 48), twice=lambda d: 2 * d.x)
+DATA = DATA.assign(treated=DATA.b == "v", arm=["Drug", "Émulsion", "control"] * 16)
 
 
 def coefficients(formula):
@@ -27,7 +28,17 @@ def coefficients(formula):
         ("a + x - 1", "a[p] a[q] a[r] x"),
         ("x:b", "Intercept x:b[u] x:b[v]"),
         ("b / x", "Intercept b[v] b[u]:x b[v]:x"),
-        ("a:b", "Intercept b[v] a[q] a[r] a[q]:b[v] a[r]:b[v]"),
+        ("a:b", "Intercept a[p]:b[u] a[q]:b[u] a[r]:b[u] a[p]:b[v] a[q]:b[v]"),
+        ("0 + a:b", "a[p]:b[u] a[q]:b[u] a[r]:b[u] a[p]:b[v] a[q]:b[v] a[r]:b[v]"),
+        ("0 + x + x:b", "x x:b[u]"),
+        ("x + (z - x)", "Intercept x z"),
+        ("x + (z - 1)", "x z"),
+        ("0 + x - 0", "Intercept x"),
+        ("x + `x` + z - `z` + log(`x`) - log(x)", "Intercept x"),
+        ("treated / x", "Intercept treated treated[FALSE]:x treated[TRUE]:x"),
+        ("0 + I(z>0)", "I(z>0)[FALSE] I(z>0)[TRUE]"),
+        ("x:(z>0)", "Intercept x:z>0[FALSE] x:z>0[TRUE]"),
+        ("arm", "Intercept arm[Drug] arm[Émulsion]"),
         ("(x + z + b)^2 - x:z", "Intercept x z b[v] x:b[v] z:b[v]"),
         ("log(x) + I(x^2) + x:z + z:x", "Intercept log(x) I(x^2) x:z"),
     ],
@@ -128,6 +139,10 @@ def test_a_predictor_may_share_a_parameters_name():
         ("y ~ log(z)", {}, r"log\(z\) is nan in row"),
         ("y ~ x^2", {}, r"I\(x\^2\)"),
         ("y ~ (x | a)", {}, "varying intercepts"),
+        ("y ~ x + (1 | z)", {}, "z differs in every row"),
+        ("b ~ x + (1 | z)", {"family": "bernoulli"}, "z differs in every row"),
+        ("y ~ x:offset(z)", {}, "interaction"),
+        ("y ~ " + "-" * 190 + "x", {}, "limit"),
         ("y ~ y", {}, "is the outcome"),
         ("y + x", {}, "no formula"),
         ("y ~ open('f')", {}, "no function “open”"),
@@ -182,7 +197,7 @@ def test_any_formula_gives_a_model_or_an_input_error(left, right, family, sigma)
         assert str(error)
     else:
         target = model.target(model.y[None])
-        assert target.density(target.start[:, None])[0].shape == (1, 1)
+        assert all(np.isfinite(part).all() for part in target.density(target.start[:, None]))
 
 
 def test_dates_are_days_and_labels_say_which_is_one():
@@ -199,3 +214,59 @@ def test_rows_with_labels_are_named_by_them():
         assert ppc.Regression("y ~ x", data).left_out == [1006]
     with pytest.raises(ppc.InputError, match="different indexes"):
         ppc.Replicates(data.x[::-1], np.zeros((2, 48)), data)
+
+
+@pytest.mark.parametrize(
+    ("formula", "key", "reached"),
+    [
+        ("y ~ a * x", "a", "a[q] a[r]"),
+        ("y ~ a * x", "a:x", "a[q]:x a[r]:x"),
+        ("y ~ a * b", "a[q]", "a[q]"),
+        ("y ~ treated * x", "treated", "treated"),
+    ],
+)
+def test_a_prior_reaches_its_own_term_only(formula, key, reached):
+    priors = ppc.Regression(formula, DATA, priors={key: "normal(7, 7)"}).priors
+    assert [name for name, prior in priors.items() if str(prior) == "normal(7, 7)"] == reached.split()
+
+
+def test_a_prior_on_the_intercept_says_where_it_applies():
+    fit = ppc.fit(ppc.Regression("y ~ x", DATA, priors={"Intercept": "normal(0, 9)"}), 1000)
+    assert all("brms" in text for text in (repr(fit.model), repr(fit), str(ppc.report(fit, "max(y)").sections)))
+    assert "brms" not in repr(ppc.Regression("y ~ x", DATA, priors={"centre": "normal(0, 9)"}))
+
+
+@pytest.mark.parametrize("successes", [[7, 15], [9, 9], [12]])
+def test_a_trial_with_a_row_for_each_arm_matches_the_beta_posterior(successes):
+    data = pd.DataFrame({"k": successes, "n": 40, "arm": ["a", "b"][: len(successes)]})
+    formula = "k | trials(n) ~ 0 + arm" if len(data) > 1 else "k | trials(n) ~ 1"
+    fit = ppc.fit(ppc.Regression(formula, data, "binomial", priors={"coefficients": "normal(0, 1000)"}))
+    np.testing.assert_allclose(fit.replicate().y_rep.mean(axis=0), successes, atol=0.3)
+    assert "failure" not in {found.verdict for found in ppc.check_all(fit.replicate())}
+
+
+def test_an_empty_cell_loses_its_column_and_the_others_keep_their_means():
+    data = DATA[(DATA.a != "q") | (DATA.b != "u")]
+    model = ppc.Regression("y ~ a * b", data, priors=FLAT)
+    assert "No coefficient for a[q]:b[v]" in model.note
+    fitted = model.predictive(model.maximum_likelihood()).expected[0]
+    np.testing.assert_allclose(fitted, data.groupby(["a", "b"]).y.transform("mean"), atol=1e-6)
+
+
+def test_a_formula_may_list_hundreds_of_predictors():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 401))).add_prefix("measurement_")
+    model = ppc.Regression("measurement_0 ~ " + " + ".join(data.columns[1:]), data)
+    assert len(model.priors) == 402
+
+
+def test_group_effects_go_by_their_labels():
+    data = DATA.assign(subject=DATA.a.map({"p": 308, "q": 2, "r": 77}), y=DATA.y + 9 * (DATA.a == "p"))
+    assert ppc.fit(ppc.Regression("y ~ (1 | subject)", data), 1000).table().filter(like="|").mean().idxmax() == (
+        "1|subject[308]"
+    )
+
+
+@pytest.mark.parametrize("prior", ["normal(1e99, 1e-99)", "normal(1e50, 1)"])
+def test_a_prior_that_overflows_is_refused(prior):
+    with pytest.raises(ppc.InputError, match="prior"):
+        ppc.fit(ppc.Regression("y ~ x", DATA, priors={"x": prior}))

@@ -83,6 +83,24 @@ def test_diagnostics_catch_drift_and_a_stuck_walker():
     assert min(bulk[1], tail[1]) < 400
 
 
+@pytest.mark.parametrize("width", [0, 0.3])
+@pytest.mark.parametrize("iterations", [50, 100])
+def test_a_few_walkers_held_aside_are_not_hidden_by_pooling(width, iterations):
+    rng = np.random.default_rng(0)
+    draws = rng.normal(size=(200, 40, iterations))
+    assert np.mean(rhat_and_ess(draws)[0] > 1.01) < 0.02
+    draws[:, [3, 14, 25, 36]] = 1 + width * draws[:, :4]
+    assert np.mean(rhat_and_ess(draws)[0] > 1.01) > 0.98
+
+
+@pytest.mark.parametrize("chance", [0, 0.05, 0.5])
+def test_ties_do_not_look_like_disagreement(chance):
+    draws = (np.random.default_rng(0).random((3, 40, 100)) < chance).astype(float)
+    rhat, bulk, _ = rhat_and_ess(draws)
+    np.testing.assert_allclose(rhat, 1, atol=0.005)
+    np.testing.assert_allclose(bulk, 4000, rtol=0.15)
+
+
 @pytest.mark.parametrize("options", [{"draws": 0}, {"draws": 10**9}, {"draws": 2.5}, {"seed": -1}, {"move": "walk"}])
 def test_bad_settings_are_refused(lecture_fit, options):
     with pytest.raises(ppc.InputError, match=next(iter(options))):

@@ -168,16 +168,36 @@ def test_a_model_that_came_by_link_is_kept_when_it_is_left():
     visit.change({DATA: "fev"})
     assert formulas(visit) == ["FEV ~ Ht"]
     other_tab = at("check", visit.workspace, model="custom", formula="FEV ~ Gender")
-    other_tab.change({STAT: "max"})
+    other_tab.change({MODEL: "gamma"})
     assert sorted(formulas(visit)) == ["FEV ~ Gender", "FEV ~ Ht"]
 
 
-def test_back_undoes_an_edit_without_leaving_a_copy():
+def test_an_edit_after_back_replaces_the_one_that_was_undone():
     visit = write(at("check"), formula="FEV ~ Ht")
     earlier = dict(visit.link)
     write(visit, formula="FEV ~ typo").arrive("check", earlier)
-    visit.change({STAT: "max"})
-    assert formulas(visit) == ["FEV ~ Ht"]
+    assert formulas(write(visit, formula="FEV ~ Age")) == ["FEV ~ Age"]
+
+
+def test_a_tab_with_an_older_version_of_a_model_destroys_nothing():
+    first = write(at("check"), formula="FEV ~ Ht")
+    write(at("check", first.workspace, **first.link), formula="FEV ~ Ht + Age")
+    first.change({STAT: "max"})
+    assert formulas(first) == ["FEV ~ Ht + Age"]
+    assert sorted(formulas(write(first, formula="FEV ~ 1"))) == ["FEV ~ 1", "FEV ~ Ht + Age"]
+
+
+def test_a_second_edit_of_the_listed_priors_keeps_the_first():
+    visit = at("check")
+    for priors in ('{"Intercept": "normal(1, 1)"}', None, '{"Age": "normal(2, 2)"}'):
+        visit.change({fields.PRIORS: priors})
+    assert sorted(sorted(choice.priors)[0] for choice in visit.kept_models()) == ["Age", "Intercept"]
+
+
+def test_a_reload_on_another_page_keeps_the_way_back():
+    visit = at("check", data="roaches")
+    follow(visit, visit.leave_for("learn"))
+    assert at("learn", visit.workspace).link_to("check") == {"data": "roaches"}
 
 
 def test_a_suggestion_changes_only_the_family_of_a_written_model():

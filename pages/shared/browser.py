@@ -26,7 +26,7 @@ def _mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) 
     """The script answers by setting the trigger `picked`."""
 
     def picked() -> None:
-        if value := st.session_state[key].get("picked"):
+        if value := st.session_state.get(key, {}).get("picked"):  # it may have left the page meanwhile
             state.queued(partial(on_pick, value))()
 
     component = st.components.v2.component(name, html=HOLDER, js=_script(name), isolate_styles=False)

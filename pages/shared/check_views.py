@@ -5,13 +5,13 @@ import streamlit as st
 from pages.shared import browser, model_controls, show, state, widgets
 from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
-from ppc_core.scenarios.fields import PIN, PLOT, SECOND, SPLIT, STAT, X
+from ppc_core.scenarios.fields import EVERY_GROUP, PIN, PLOT, SCALE, SECOND, SPLIT, STAT, X
 from ppc_core.scenarios.gallery import GROUPED_PLOTS, ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.suggestions import suggestion
 
-CHART_HEIGHT, CRAMPED_CHART_HEIGHT = 300, 265
+CHART_HEIGHT, BOXES_HEIGHT, NOTICE_HEIGHT, NARROWEST_WITH_TABLE = 300, 35, 60, 860  # pixels
 
 
 def result(scenario: Scenario, height: int = CHART_HEIGHT) -> None:
@@ -28,9 +28,14 @@ def all_statistics(scenario: Scenario) -> None:
 def overview(scenario: Scenario, query: Query) -> None:
     pin = query.text(PIN)
     has_boxes = scenario.typed or model_controls.is_editable(scenario)
-    height = CRAMPED_CHART_HEIGHT if has_boxes else CHART_HEIGHT
+    height = CHART_HEIGHT
+    if has_boxes:
+        height -= BOXES_HEIGHT
+    if scenario.source != "posterior" and state.projecting():
+        height -= NOTICE_HEIGHT
     # On a projector, a pair of checks needs the whole width.
-    left, right = [st.container(), st.container()] if pin and state.projecting() else show.columns([3, 2])
+    is_stacked = (pin and state.projecting()) or show.width() < NARROWEST_WITH_TABLE
+    left, right = [st.container(), st.container()] if is_stacked else show.columns([3, 2])
     with left:
         with st.container():
             if pin:
@@ -122,7 +127,7 @@ def _beside_pinned(scenario: Scenario, pin: str, height: int) -> None:
 
 def gallery(scenario: Scenario, query: Query) -> None:
     chosen, columns = ChosenPlot.from_query(scenario, query), scenario.columns
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.menu(PLOT, {key: each.title for key, each in scenario.plots().items()}, chosen.key, width=290)
         if columns.groups:
             blank = "" if chosen.key in GROUPED_PLOTS else "nothing"
@@ -132,4 +137,11 @@ def gallery(scenario: Scenario, query: Query) -> None:
             widgets.menu("Along", along, columns.x, lambda name: state.change({X: name}), width=200)
         if "second" in chosen.offer.takes:
             widgets.menu(SECOND, {key: each.label for key, each in columns.menu.items()}, chosen.second, width=260)
+        if chosen.offer.has_scale:
+            widgets.menu(SCALE, SCALE.options, chosen.scale, width=160)
+        if chosen.has_more_groups:
+            widgets.switch(EVERY_GROUP, chosen.every_group)
+    with st.container():
+        if chosen.substitution:
+            show.notice(chosen.substitution)
     show.figure(chosen.figure(), chosen.offer.plot.reading, height=380)

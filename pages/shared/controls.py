@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -26,6 +27,13 @@ TYPING_HELP = (
     f"Write it as in R, with `y` for the outcome. Functions: {', '.join(f'`{name}`' for name in FUNCTIONS)}. "
     "With the model's parameters: `expected(y)`, `residual(y)`, `chi_square(y)`, `deviance(y)`."
 )
+
+
+@dataclass
+class LastTyped:
+    """A typed statistic comes back when the visitor returns to typing."""
+
+    by_data: dict[str, str] = field(default_factory=dict)
 
 
 def scenario_of(query: Query) -> Scenario:
@@ -56,7 +64,10 @@ def statistic(scenario: Scenario, custom: bool = True) -> None:
         options[TYPED] = "Type your own…"
 
     def choose(key: str) -> None:
-        state.change({STAT: current.expression if key == TYPED else key})
+        last_typed = state.note(LastTyped).by_data
+        if scenario.typed:
+            last_typed[scenario.dataset.key] = scenario.stat
+        state.change({STAT: last_typed.get(scenario.dataset.key, current.expression) if key == TYPED else key})
 
     widgets.menu(STAT, options, TYPED if scenario.typed else current.key, choose)
 

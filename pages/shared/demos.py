@@ -15,6 +15,7 @@ from ppc_core.scenarios.regression import Scenario
 
 SECONDS_A_STEP = 0.5
 LONG_STRIDE = 25
+PROJECTOR_SHARE = 0.85
 
 
 @dataclass
@@ -35,6 +36,11 @@ class Dealer:
 
     def round_for(self, scenario: Scenario) -> int:
         return random.Random(repr((self.seed, scenario.simulation))).randint(1, LARGEST_NUMBER)
+
+
+def _height(usual: int) -> int:
+    """A projector's large controls leave less room."""
+    return int(PROJECTOR_SHARE * usual) if state.projecting() else usual
 
 
 def step_through(scenario: Scenario, query: Query) -> None:
@@ -84,19 +90,25 @@ def _panels(steps: demos.Steps, step: int, playback: Playback) -> None:
     with first:
         show.heading("1. Draw parameters")
         if steps.parameters:
-            show.figure(steps.parameter_figure(shown), height=300)
+            show.figure(steps.parameter_figure(shown), height=_height(300))
         show.lead(f"Draw {shown} from the {'prior' if found.source == 'prior' else 'posterior'}")
     with second:
         show.heading("2. Simulate a data set from them")
         data = steps.data_figure(shown)
-        show.figure(replace(data, note=""), height=300)
+        show.figure(replace(data, note=""), height=_height(300))
         show.lead(steps.comparison(shown))
         show.small(data.note, essential=True)
     with third:
         show.heading("3. Add its statistic to the pile")
         tiles = steps.histogram_figure(step, shown)
-        show.figure(tiles, height=300, key="tiles", on_pick=lambda tile: setattr(playback, "clicked", tile))
+        show.figure(
+            replace(tiles, note=""),
+            height=_height(300),
+            key="tiles",
+            on_pick=lambda tile: setattr(playback, "clicked", tile),
+        )
         show.heading(steps.running_p(step))
+        show.small(tiles.note, essential=True)
         show.small(f"Click a tile to see its replicate. All {found.defined:,} draws give {found.p_text}.")
 
 
@@ -141,7 +153,7 @@ def line_up(scenario: Scenario, query: Query) -> None:
         if reveal:
             show.lead(_outcome(guess, demos.hiding_place(turn)))
     drawn = scenario.figure(demos.line_up, x=x if shape == "scatter" else None, round_number=turn, reveal=reveal)
-    show.figure(drawn, demos.line_up.reading)
+    show.figure(drawn, demos.line_up.reading, _height(470))
 
 
 def _shuffle() -> None:

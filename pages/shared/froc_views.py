@@ -58,10 +58,12 @@ def breakdown(scenario: FrocScenario, query: Query) -> None:
     left, right = show.columns([2, 1])
     with left:
         show.verdict(chi.check(), chi.location)
-        with st.container(key="wide" if chi.hit_term[0, 0].size > 6 else None):
+        is_wide = chi.hit_term[0, 0].size > 6
+        with st.container(key="wide" if is_wide else None):
             drawn = plots.froc.heat_map.figure(chi, cell)
             show.figure(drawn, key="heat_map", on_pick=pick)
-        show.small(plots.froc.heat_map.reading)
+        scrolls = is_wide and state.tab().width < show.STACKED_BELOW
+        show.small("Scroll sideways for the rest." if scrolls else "", plots.froc.heat_map.reading)
     with right:
         show.heading(chi.equation)
         if chi.tail_note:

@@ -10,8 +10,9 @@ from ppc_core import Fit, plots
 from ppc_core.errors import listing
 from ppc_core.export import markup
 from ppc_core.lessons import GLOSSARY
+from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.equations import equations
-from ppc_core.models.prior_choice import prior_texts
+from ppc_core.models.prior_choice import INTERCEPT_NOTE, prior_texts
 from ppc_core.models.priors import prior_forms
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import MOVE, SOURCE
@@ -51,6 +52,8 @@ def _priors(scenario: Scenario) -> None:
             widgets.text(f"prior of {name}", texts[name], partial(_set_prior, name), label=show.plain(name), help=forms)
     if "centre" in names:
         show.small(GLOSSARY["centre"])
+    if INTERCEPT in texts and len(built.layout.parts[0].names) > 1:
+        show.small(INTERCEPT_NOTE, essential=True)
     if len(names) < len(texts):
         show.small(f"The last {len(names)} of {len(texts)} priors.")
     if unused := [name for name in choice.priors if name not in in_use]:

@@ -69,7 +69,7 @@ def navigate() -> None:
         here.departure = ""
         return
     bar = st.container(key="progress").empty()
-    workload.listener.set(_reporter(bar))
+    unheard = workload.listener.set(_reporter(bar))
     refusal, here.refusal = here.refusal, None
     if refusal:
         st.toast(show.plain(refusal), icon=":material/error:", duration="infinite")
@@ -84,6 +84,7 @@ def navigate() -> None:
             show.problem(error)
         finally:
             _query.reset(outside)
+            workload.listener.reset(unheard)  # a fragment may run on in this thread, and cannot reach the bar
     bar.empty()
     for complaint in query.complaints.values():
         st.toast(show.plain(complaint), icon=":material/link_off:", duration="long")

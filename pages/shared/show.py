@@ -114,7 +114,8 @@ def figure(
     spec = drawn.spec(zoom=zoom, height=height or drawn.layout.height, **size)
 
     def picked() -> None:
-        if on_pick and (points := st.session_state[str(key)]["selection"].get(PICK)) and points[0].get("series"):
+        selection = st.session_state.get(str(key), {}).get("selection", {})
+        if on_pick and (points := selection.get(PICK)) and points[0].get("series"):
             on_pick(int(points[0]["series"]))
 
     events: dict[str, Any] = {"key": key, "on_select": picked} if on_pick else {}

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
-from ppc_core.fitting import Fit
+from ppc_core.fitting import Fit, require_fit
 from ppc_core.models.froc import Froc
 
 
 def froc_model(fit: Fit) -> Froc:
+    require_fit(fit)
     if not isinstance(fit.model, Froc):
         raise InputError("This needs the fit of a FROC model. For a regression, check the statistic chi_square(y).")
     return fit.model

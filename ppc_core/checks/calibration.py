@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.checks.checking import check, check_all
+from ppc_core.checks.checking import check, compare_all
 from ppc_core.checks.result import Check, flagged
-from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic
+from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, as_statistics, listed
 from ppc_core.errors import InputError
-from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets
+from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets, require_fit
 from ppc_core.models.model import Model
 from ppc_core.replicates import Progress
 from ppc_core.sampling.convergence import ROUGH
@@ -62,7 +62,7 @@ def refit(
     fits = fit_datasets(model, datasets, REFIT_DRAWS, seed, ROUGH, budget=REFIT_BUDGET, progress=progress)
     p, gap = np.full((2, len(fits), len(statistics)), np.nan)
     for row, fit in enumerate(fits):
-        for found in check_all(fit.replicate(), statistics, progress=progress):
+        for found in compare_all(fit.replicate(), statistics, progress=progress):
             at = row, [statistic == found.statistic for statistic in statistics]
             with np.errstate(invalid="ignore"):
                 gaps = found.observed - found.replicated
@@ -151,10 +151,10 @@ def calibrate(
     executor: Executor | None = None,
 ) -> Calibration:
     """Simulate data sets from the fitted model, refit each with the same priors, and collect their p-values."""
+    require_fit(fit)
+    given = listed(statistics)
+    as_typed = {as_statistic(each): each for each in given if isinstance(each, str)}
     replicates = fit.replicate()
-    checks = {
-        given if isinstance(given, str) else as_statistic(given).label: check(replicates, given)
-        for given in ([statistics] if isinstance(statistics, str) else statistics)
-    }
+    checks = {as_typed.get(each, each.label): check(replicates, each) for each in as_statistics(given)}
     plan = CalibrationPlan.of(fit, checks, datasets, checked_seed(seed))
     return plan.combine(list((executor.map if executor else map)(plan.run, range(len(plan.counts)))))

@@ -1,18 +1,25 @@
 """Statistics of every replicate, in one pass."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from ppc_core.arrays import Array
-from ppc_core.checks.expressions import DataColumns, DataSets, uses_outcome, uses_parameters
+from ppc_core.checks.expressions import DataColumns, DataSets, uses_parameters
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, suitable_statistics
-from ppc_core.errors import InputError
+from ppc_core.checks.rounding import is_only_rounding, nearby_data, rounding_noise, without_rounding
+from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, as_statistics, suitable_statistics
+from ppc_core.errors import InputError, require
+from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
-from ppc_core.replicates import Progress, Replicates
+from ppc_core.replicates import ModelReplicates, Progress, Replicates
+
+TWINS = 600  # they give a correlation to within 0.03
+PRIOR_CELLS = 200_000
 
 
 def check(replicates: Replicates, statistic: StatisticLike, progress: Progress | None = None) -> Check:
@@ -36,42 +43,105 @@ def check_all(
 
     Those that are undefined on the observed data are left out.
     """
-    if not isinstance(replicates, Replicates):
-        raise InputError(f"A check needs replicates, such as fit.replicate(), not a {type(replicates).__name__}.")
+    checks = compare_all(replicates, statistics, rows, progress)
+    if replicates.source == "prior":
+        overview = _prior_overview(replicates)
+        return [replace(found, prior_overview=overview) for found in checks]
+    if isinstance(replicates, ModelReplicates) and replicates.source == "posterior":
+        middling = [found for found in checks if found.is_middling]
+        absorbed = _absorbed(replicates, middling, rows)
+        return [replace(found, absorbed=absorbed.get(found.statistic, np.nan)) for found in checks]
+    return checks
+
+
+def compare_all(
+    replicates: Replicates,
+    statistics: Iterable[StatisticLike] | None = None,
+    rows: Array | None = None,
+    progress: Progress | None = None,
+) -> list[Check]:
+    """Like `check_all`, for callers that need only the p-values."""
+    require(replicates, Replicates, "A check needs replicates, such as fit.replicate()")
     if statistics is None:
         statistics = suitable_statistics(replicates.design, replicates.y).values()
-    chosen = map(as_statistic, [statistics] if isinstance(statistics, str) else statistics)
-    columns, y = DataColumns(replicates, rows), replicates.y[None]
+    columns = DataColumns(replicates, rows)
     with np.errstate(all="ignore"):
-        nearby = _nearby_data(columns)
-        at_data = {statistic: _evaluate(statistic, nearby) for statistic in chosen}
-        at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
-        replicated = {statistic: np.empty(replicates.draws) for statistic in at_data}
-        realised = {statistic: np.empty(replicates.draws) for statistic in at_data if _is_discrepancy(statistic)}
-        for chunk in replicates.chunks() if at_data else ():
-            draws, predictive = range(replicates.draws)[chunk.draws], cache(partial(replicates.predictive, chunk.draws))
-            for results, values in ((replicated, chunk.y_rep), (realised, y)):
-                scope = DataSets(columns, values, draws, predictive)
+        nearby = nearby_data(columns)
+        at_data = {statistic: _evaluate(statistic, nearby) for statistic in as_statistics(statistics)}
+    at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
+    replicated, realised = _over_replicates(replicates, list(at_data), rows, progress)
+    design, checks = replicates.design, []
+    for statistic, values in at_data.items():
+        observed, noise = (
+            realised.get(statistic, float(values[0])),
+            0 if statistic in realised else rounding_noise(values),
+        )
+        if np.isnan(observed).all():
+            continue
+        if is_only_rounding(values):
+            observed, replicated[statistic] = (
+                without_rounding(each, values) for each in (observed, replicated[statistic])
+            )
+        units = design.units.get(design.name, "") if statistic.has_units else ""
+        settings = replicates.chains, replicates.converged, noise, units, replicates.source
+        checks.append(Check(statistic, observed, replicated[statistic], *settings))
+    return checks
+
+
+def _over_replicates(
+    replicates: Replicates, statistics: list[Statistic], rows: Array | None, progress: Progress | None = None
+) -> tuple[dict[Statistic, Array], dict[Statistic, Array]]:
+    """Each statistic of every replicate; and each discrepancy of the observed data under every draw."""
+    columns = DataColumns(replicates, rows)
+    replicated = {statistic: np.empty(replicates.draws) for statistic in statistics}
+    realised = {statistic: np.empty(replicates.draws) for statistic in statistics if _is_discrepancy(statistic)}
+    for chunk in replicates.chunks() if statistics else ():
+        draws, predictive = range(replicates.draws)[chunk.draws], cache(partial(replicates.predictive, chunk.draws))
+        for results, values in ((replicated, chunk.y_rep), (realised, replicates.y[None])):
+            scope = DataSets(columns, values, draws, predictive)
+            with np.errstate(all="ignore"):
                 for statistic, result in results.items():
                     result[chunk.draws] = _evaluate(statistic, scope)
-            if progress:
-                progress(draws.stop / replicates.draws, "Checking replicates")
-    design = replicates.design
-    return [
-        Check(
-            statistic,
-            realised.get(statistic, float(values[0])),
-            replicated[statistic],
-            replicates.chains,
-            replicates.converged,
-            noise=0 if statistic in realised else _rounding_noise(values),
-            units=design.units.get(design.name, "") if statistic.has_units else "",
-            fitted=replicates.source == "posterior" and rows is None and statistic.matched in design.matched,
-            source=replicates.source,
-        )
-        for statistic, values in at_data.items()
-        if statistic not in realised or not np.isnan(realised[statistic]).all()
-    ]
+        if progress:
+            progress(draws.stop / replicates.draws, "Checking replicates")
+    return replicated, realised
+
+
+def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | None) -> dict[Statistic, float]:
+    """How much of each statistic the fit absorbs: its rank correlation between two replicates of one parameter draw
+    (Robins, van der Vaart and Ventura 2000). It is near ½ for a feature that the model is fitted to."""
+    if not checks:
+        return {}
+    draws = np.linspace(0, replicates.draws - 1, min(TWINS, replicates.draws)).astype(int)
+    twins, _ = _over_replicates(replicates.twins(draws), [found.statistic for found in checks], rows)
+    absorbed = {}
+    for found in checks:
+        observed = np.broadcast_to(found.observed, replicates.draws)[draws]
+        with np.errstate(all="ignore"):
+            pairs = np.array([found.replicated[draws], twins[found.statistic]]) - observed
+            ranks = rankdata(pairs[:, ~np.isnan(pairs).any(axis=0)], axis=1)
+            absorbed[found.statistic] = float(np.corrcoef(ranks)[0, 1]) if ranks.shape[1] > TWINS / 10 else np.nan
+    return absorbed
+
+
+def _prior_overview(replicates: Replicates) -> str:
+    """The single values that the priors allow, beside the data's. The data's own bounds say what is impossible."""
+    y, design = replicates.y, replicates.design
+    values = replicates.subset(max(1, PRIOR_CELLS // len(y)))
+    low, high = np.nanquantile(values, [0.05, 0.95], method="nearest")
+    allowed, seen = (
+        with_units(f"{number(first)} to {number(last)}", design.units.get(design.name, ""))
+        for first, last in ((low, high), (y.min(), y.max()))
+    )
+    overview = f"Single values run from {allowed} under the priors, and from {seen} in the data."
+    if y.min() < 0:
+        return overview
+    if y.max() <= 1:
+        impossible, where = (values < 0) | (values > 1), "outside 0 to 1"
+    else:
+        impossible, where = values < 0, "below 0"
+    share = np.mean(impossible | ~np.isfinite(values))
+    return f"{overview} {share:.0%} of them are impossible ({where})."
 
 
 def check_table(checks: Iterable[Check]) -> pd.DataFrame:
@@ -106,20 +176,6 @@ def _evaluate(statistic: Statistic, scope: DataSets) -> Array:
         return values.ravel()
     tree = parse(statistic.expression)
     values = scope.statistic(tree)
-    if not uses_outcome(tree, scope.columns.outcome):
+    if not scope.columns.uses_outcome(tree):
         raise InputError(f"{tree.source} does not use the outcome, y, so no replicate could change it.")
     return values
-
-
-def _nearby_data(columns: DataColumns) -> DataSets:
-    """The observed data, then the same nudged by rounding's size, and by a million times that."""
-    replicates = columns.replicates
-    nudges = np.array([[0], [1e-14], [1e-8]]) * np.random.default_rng(0).standard_normal(len(replicates.y))
-    return DataSets(columns, replicates.y * (1 + nudges), [0, 0, 0], lambda: replicates.predictive(slice(1)))
-
-
-def _rounding_noise(values: Array) -> float:
-    """How far the small nudge moved the statistic. A jump, as in mean(y == 3), is no rounding: both nudges cause it."""
-    with np.errstate(invalid="ignore"):
-        small, large = np.abs(values[1:] - values[0])
-    return float(small) if small < large / 1000 else 0.0

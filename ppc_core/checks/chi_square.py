@@ -11,7 +11,7 @@ from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
-from ppc_core.fitting import Fit
+from ppc_core.fitting import Fit, require_fit
 from ppc_core.formatting import number
 from ppc_core.language.evaluation import unknown
 from ppc_core.lazy import lazy
@@ -223,6 +223,7 @@ class ChiSquare:
 
 def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
     """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
+    require_fit(fit)
     return break_down(fit, fit.replicate(), discrepancy)
 
 

@@ -35,8 +35,8 @@ def is_outcome(node: Node, name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def uses_outcome(tree: Node, name: str) -> bool:
-    return any(is_outcome(node, name) for node in tree.walk())
+def _mentions(tree: Node, names: frozenset[str]) -> bool:
+    return any(node == Y or (node.is_name and node.value in names) for node in tree.walk())
 
 
 def uses_parameters(tree: Node) -> bool:
@@ -52,6 +52,11 @@ class DataColumns(Scope):
         data = replicates.design.data
         super().__init__(data if rows is None else data.iloc[rows])
         self.replicates, self.rows, self.outcome = replicates, rows, replicates.design.name
+        self.restated = {name: rule for name, rule in replicates.design.restated.items() if rule}
+        self._varying = frozenset([self.outcome, *self.restated])
+
+    def uses_outcome(self, tree: Node) -> bool:
+        return _mentions(tree, self._varying)
 
     def column(self, name: str) -> Value:
         if name not in self.data:
@@ -81,7 +86,9 @@ class DataSets(Scope):
     def compute(self, node: Node) -> Value:
         if is_outcome(node, self.columns.outcome):
             return self.columns.restrict(self.y)
-        if not uses_outcome(node, self.columns.outcome):
+        if node.is_name and node.value in self.columns.restated:
+            return self.columns.restrict(self.columns.restated[node.value].of(self.y))
+        if not self.columns.uses_outcome(node):
             return self.columns.value(node)
         return self.model_term(node) if node.is_call(*MODEL_TERMS) else super().compute(node)
 

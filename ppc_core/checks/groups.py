@@ -1,37 +1,54 @@
 """Which columns can split the observations into groups, or lie along an axis."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.model import Design
+from ppc_core.models.design import Design
 
 FEW_VALUES = 5
-MOST_GROUPS = 12
+MOST_GROUPS, MOST_OF_EVERY = 12, 300
 
 
-def _in_order(design: Design) -> list[str]:
-    return list(dict.fromkeys([*design.predictors, *design.data]))
+@dataclass(frozen=True)
+class Every:
+    """For `by=`: every group of this column, not only the largest."""
+
+    column: str
+
+    def __str__(self) -> str:
+        return self.column
+
+
+By = str | Every | None
+
+
+def _on_offer(design: Design) -> list[str]:
+    """The model's predictors come first."""
+    return [name for name in dict.fromkeys([*design.predictors, *design.data]) if name not in design.restated]
 
 
 def group_columns(design: Design) -> list[str]:
-    """Labels that repeat, and numbers with few values. The model's predictors come first."""
-    data = design.data
-    most = {
-        name: FEW_VALUES if holds_numbers(data[name]) and name not in design.groups else len(data) / 2 for name in data
-    }
-    return [name for name in _in_order(design) if 2 <= data[name].nunique() <= min(most[name], len(data) / 2)]
+    """Labels that repeat, and numbers with few values."""
+
+    def makes_groups(values: pd.Series) -> bool:
+        is_label = not holds_numbers(values) or values.name in design.groups
+        count = values.nunique()
+        return 2 <= count <= len(values) / 2 and (is_label or count <= FEW_VALUES)
+
+    return [name for name in _on_offer(design) if makes_groups(design.data[name])]
+
+
+def lies_along_axis(values: pd.Series) -> bool:
+    return holds_numbers(values) and values.nunique() > 2 and bool(np.isfinite(values.astype(float)).all())
 
 
 def numeric_columns(design: Design) -> list[str]:
-    columns = ((name, design.data[name]) for name in _in_order(design) if name not in design.groups)
-    return [
-        name
-        for name, values in columns
-        if holds_numbers(values) and values.nunique() > 2 and np.isfinite(values.astype(float)).all()
-    ]
+    return [name for name in _on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
 
 
 def column(design: Design, name: str) -> pd.Series:
@@ -40,13 +57,14 @@ def column(design: Design, name: str) -> pd.Series:
     return design.data[name]
 
 
-def split(design: Design, by: str | None, most: int = MOST_GROUPS) -> dict[str, Array]:
+def split(design: Design, by: By, most: int = MOST_GROUPS) -> dict[str, Array]:
     """The rows of each group, at most the `most` largest. A number with many values is cut into quarters."""
     if not by:
         return {"": np.arange(len(design.data))}
-    values = column(design, by)
-    if holds_numbers(values) and by not in design.groups and values.nunique() > MOST_GROUPS:
+    name, most = str(by), MOST_OF_EVERY if isinstance(by, Every) else most
+    values = column(design, name)
+    if holds_numbers(values) and name not in design.groups and values.nunique() > MOST_GROUPS:
         values = pd.qcut(values, 4, duplicates="drop")
     groups = Categories.of(values)
     largest = np.sort(np.argsort(-groups.sizes, kind="stable")[:most])
-    return {f"{by}: {groups.levels[code]}": np.flatnonzero(groups.codes == code) for code in largest}
+    return {f"{name}: {groups.levels[code]}": np.flatnonzero(groups.codes == code) for code in largest}

@@ -8,10 +8,13 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
-from ppc_core.errors import InputError
-from ppc_core.fitting import Fit
+from ppc_core.errors import InputError, listing, require
+from ppc_core.fitting import Fit, require_fit
 from ppc_core.models.regression import Regression
+from ppc_core.models.rows import Rows
 from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Progress, Replicates
+
+NEEDS_A_REGRESSION = "Leave-one-out needs the posterior of a regression model."
 
 
 def supports_loo(replicates: Replicates) -> bool:
@@ -25,7 +28,7 @@ def supports_loo(replicates: Replicates) -> bool:
 def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
     """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
     if not supports_loo(replicates):
-        raise InputError("Leave-one-out needs the posterior of a regression model.")
+        raise InputError(NEEDS_A_REGRESSION)
     y = replicates.y
     log_density = np.empty((len(y), len(draws)))
     for part in np.array_split(np.arange(len(draws)), min(len(draws), log_density.size // CHUNK_CELLS + 1)):
@@ -42,6 +45,7 @@ class Loo:
     """`pointwise` is each observation's log density, predicted from the others."""
 
     y: Array
+    rows: Rows
     pointwise: Array
     pareto_k: Array
     draws: int
@@ -66,7 +70,10 @@ class Loo:
 
 
 def loo(fit: Fit, progress: Progress | None = None) -> Loo:
-    replicates = fit.replicate()
+    require_fit(fit)
+    model, replicates = fit.model, fit.replicate()
+    if not isinstance(model, Regression):
+        raise InputError(NEEDS_A_REGRESSION)
     draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(fit.y))).astype(int)
     pointwise, pareto_k = np.empty((2, len(fit.y)))
     for rows, log_density, weights, k in loo_weights(replicates, draws):
@@ -75,17 +82,23 @@ def loo(fit: Fit, progress: Progress | None = None) -> Loo:
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
         if progress:
             progress(rows.start / len(fit.y), "Leaving out each observation")
-    return Loo(fit.y, pointwise, pareto_k, len(draws), fit.diagnostics.converged, fit.model.design.discrete)
+    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, fit.model.design.discrete)
 
 
 def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
     """Models of the same observations, best predictions first, with each one's difference from the best."""
+    require(models, Mapping, 'A comparison needs fits by name, as in {"simple": fit}')
     scores = {name: found if isinstance(found, Loo) else loo(found) for name, found in models.items()}
     if not scores:
         raise InputError("Give at least one model to compare.")
     ranked = sorted(scores, key=lambda name: -scores[name].elpd)
     best = scores[ranked[0]]
     for name, score in scores.items():
+        if not score.rows.same_as(best.rows):
+            raise InputError(
+                f"{name} and {ranked[0]} were fitted to different rows, so they cannot be ranked. Fit both to the "
+                "rows that have a value in every column of either, as from data.dropna(subset=columns)."
+            )
         if not np.array_equal(score.y, best.y):
             raise InputError(f"{name} and {ranked[0]} model different outcomes or rows, so they cannot be ranked.")
         if score.discrete != best.discrete:
@@ -105,6 +118,18 @@ def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
         for name, score in scores.items()
     }
     return pd.DataFrame.from_dict(rows, orient="index").loc[ranked]
+
+
+def high_k_advice(ranking: pd.DataFrame) -> str:
+    """What a ranking's high Pareto k values mean, if it has any."""
+    counts = [f"{count:,} in {name}" for name, count in ranking["high k"].items() if count]
+    if not counts:
+        return ""
+    return (
+        f"Pareto k is too high for some observations: {listing(counts)}. Each sways its fit so much that leaving it "
+        "out cannot be estimated, and the elpd is probably too good. They are often outliers that the model does not "
+        "expect, or groups with few rows. Trust only large differences, and try heavier tails."
+    )
 
 
 def _standard_error(terms: Array) -> float:

@@ -7,13 +7,15 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.statistics import Statistic
-from ppc_core.formatting import number, with_units
+from ppc_core.formatting import number, sentences, with_units
 from ppc_core.lazy import lazy
 from ppc_core.sampling.diagnostics import effective_size
 
 REASONABLE, FAILURE = 0.05, 0.01  # tail areas (Gelman et al. 2013, Bayesian Data Analysis)
 BOUNDARIES = {REASONABLE: ("reasonable", "doubtful"), FAILURE: ("doubtful", "failure")}
 SOURCE_NAMES = {"prior": ", prior predictive", "new-group": ", new groups"}
+MIDDLE = 0.2
+MOSTLY_ABSORBED = 0.38  # then a true model has p outside 0.05 to 0.95 once in a thousand data sets
 NEARLY_ALL = 0.95
 RELATIVE_NOISE = 1e-13
 CONCLUSIONS = {
@@ -40,8 +42,9 @@ class Check:
     converged: bool = True
     noise: float = 0.0  # how far rounding alone can move the observed value
     units: str = ""
-    fitted: bool = False  # whether the model is fitted to this very feature
     source: str = "posterior"  # of the replicates
+    absorbed: float = np.nan  # by the fit: 0 for none of the statistic, ½ for all; measured only where p is middling
+    prior_overview: str = ""
 
     @property
     def is_discrepancy(self) -> bool:
@@ -92,6 +95,8 @@ class Check:
     def verdict(self) -> str:
         if not self.converged:
             return "unconverged"
+        if self.source == "prior":
+            return "no verdict"  # absurdly wide priors would pass every check
         if not self.p_equal < NEARLY_ALL:
             return "uninformative"
         if not FAILURE <= self.p_value <= 1 - FAILURE:
@@ -99,14 +104,18 @@ class Check:
         return "doubtful" if flagged(np.array(self.p_value)) else "reasonable"
 
     @property
+    def is_middling(self) -> bool:
+        return self.verdict == "reasonable" and MIDDLE < self.p_value < 1 - MIDDLE
+
+    @property
     def can_hardly_fail(self) -> bool:
-        """A fitted feature lands in the middle, unless a strong prior keeps the fit away from it."""
-        return self.fitted and self.converged and 0.2 < self.p_value < 0.8
+        """A feature that the fit absorbs lands in the middle, unless a strong prior keeps the fit away from it."""
+        return self.is_middling and bool(self.absorbed > MOSTLY_ABSORBED)
 
     @property
     def borderline(self) -> tuple[str, str] | None:
         """The two verdicts on either side, if p lies within two Monte Carlo errors of the boundary between them."""
-        if self.verdict in ("unconverged", "uninformative"):
+        if self.verdict in ("unconverged", "uninformative", "no verdict"):
             return None
         tail = min(self.p_value, 1 - self.p_value)
         nearest = min(BOUNDARIES, key=lambda boundary: abs(tail - boundary))
@@ -176,8 +185,17 @@ class Check:
             return "The sampler has not converged, so this p-value cannot be trusted and there is no verdict."
         if not self.defined:
             return "The statistic is undefined on every replicate, so it says nothing."
-        left_out = f" It is undefined on {self.undefined:,} of {len(self.scores):,} replicates, which are left out."
-        return f"{self._comparison} {self._conclusion}{left_out * bool(self.undefined)}"
+        left_out = ""
+        if self.undefined:
+            left_out = f"It is undefined on {self.undefined:,} of {len(self.scores):,} replicates, which are left out."
+        if self.source == "prior":
+            return sentences(self._prior_range, self.prior_overview, left_out)
+        return sentences(self._comparison, self._conclusion, left_out)
+
+    @property
+    def _prior_range(self) -> str:
+        allowed = f"The priors allow {self.statistic.plural} from {self.interval_text} (middle 90%)"
+        return f"{allowed}; the observed one is {self.observed_text}."
 
     @property
     def _comparison(self) -> str:

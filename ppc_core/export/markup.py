@@ -19,8 +19,9 @@ SIGNS = {
     "reasonable": "✓",
     "uninformative": "–",
     "can hardly fail": "○",
+    "no verdict": "–",
 }
-QUIET = ("reasonable", "uninformative", "can hardly fail")
+QUIET = ("reasonable", "uninformative", "can hardly fail", "no verdict")
 
 
 class Html(str):
@@ -106,13 +107,16 @@ def pick(content: object, value: str, title: str = "", current: bool = False) ->
     return tag("button", content, data_pick=value, title=title, aria_current=current and "true", type="button")
 
 
-def checks_table(checks: Iterable[Check], current: str | None = None) -> Html:
+def checks_table(checks: Sequence[Check], current: str | None = None) -> Html:
     """With `current`, the key of the statistic on show, the names can be clicked."""
 
     def name(found: Check) -> object:
         entry = found.statistic
         return entry.label if current is None else pick(entry.label, entry.key, entry.detects, entry.key == current)
 
+    if any(found.source == "prior" for found in checks):
+        ranges = ((name(found), found.observed_text, found.interval_text) for found in checks)
+        return table(("Statistic", "Observed", "The priors allow (90%)"), ranges)
     rows = ((name(found), found.observed_text, p_mark(found), remark(found)) for found in sorted(checks, key=urgency))
     return table(("Statistic", "Observed", "p, from 0 to 1", "Verdict"), rows)
 

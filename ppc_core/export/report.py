@@ -13,15 +13,16 @@ from ppc_core import plots
 from ppc_core.checks.areas import auc_differences, auc_draws, froc_model
 from ppc_core.checks.checking import check, check_all, check_table
 from ppc_core.checks.chi_square import AXES, ChiSquare, chi_square
-from ppc_core.checks.leave_one_out import compare
+from ppc_core.checks.leave_one_out import compare, high_k_advice
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import StatisticLike
+from ppc_core.checks.statistics import StatisticLike, as_statistics
+from ppc_core.errors import require
 from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
 from ppc_core.models.froc import Froc
-from ppc_core.models.regression import Regression
+from ppc_core.models.model import Model
 from ppc_core.plots import Figure, Plot
 from ppc_core.replicates import ModelReplicates, Replicates
 
@@ -102,9 +103,11 @@ def _sampling(fit: Fit) -> list[object]:
 
 
 def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
-    design, model = replicates.design, getattr(replicates, "model", None)
-    described = pd.Series(replicates.y).describe().to_frame(design.label).T
-    return [*about, model.note if isinstance(model, Regression) else "", markup.frame(described)]
+    return [*about, markup.frame(pd.Series(replicates.y).describe().to_frame(replicates.design.label).T)]
+
+
+def _model(model: Model) -> list[object]:
+    return [_lines(model.describe()), *model.notes()]
 
 
 def check_report(
@@ -117,7 +120,7 @@ def check_report(
         "Model and priors": [f"{replicates}."],
     }
     if isinstance(replicates, ModelReplicates):
-        sections["Model and priors"] = [_lines(replicates.model.describe()), f"{replicates}, seed {replicates.seed}."]
+        sections["Model and priors"] = [*_model(replicates.model), f"{replicates}, seed {replicates.seed}."]
     if fit:
         sections["Estimates"] = _sampling(fit)
     kind = "Prior predictive" if replicates.source == "prior" else "Predictive"
@@ -130,7 +133,8 @@ def check_report(
     return made
 
 
-def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
+def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = (), checks: Sequence[Check] = ()) -> Report:
+    """`checks` are of further statistics."""
     model = froc_model(fit)
     slices = [
         (f"{axis} {label}".removeprefix("term "), found.observed_text, markup.p_mark(found), markup.remark(found))
@@ -150,10 +154,14 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = ()) -> Report:
             *([markup.differences(differences), AUC_CAVEAT] * (len(differences) > 0)),
         ],
         "Data": [*about, markup.frame(model.study.table(), 500)],
-        "Model and priors": [_lines(model.describe())],
+        "Model and priors": _model(model),
         "Estimates": _sampling(fit),
     }
+    if checks:
+        sections["Check"] = [*sections["Check"], *map(markup.verdict, checks)]
     made = Report("Posterior predictive check of a FROC study", chi.table(), sections)
+    for found in checks:
+        made.add(found.title, plots.discrepancy if found.is_discrepancy else plots.histogram, found)
     made.add("Contributions", plots.froc.heat_map, chi)
     made.add("Observed against replicated", plots.discrepancy, chi.check())
     made.add("Over the posterior", plots.froc.distribution, chi)
@@ -172,9 +180,9 @@ def comparison_report(
     """`pair` holds the checks to draw side by side."""
     sections: dict[str, Sequence[object]] = {
         "Checks": [markup.grid(checks)],
-        "Leave-one-out prediction": [markup.frame(ranking)],
+        "Leave-one-out prediction": [markup.frame(ranking), high_k_advice(ranking)],
         "Data": _data(next(iter(fits.values())).replicate(), about),
-        **{f"Model: {name}": [_lines(fit.model.describe()), *_sampling(fit)] for name, fit in fits.items()},
+        **{f"Model: {name}": [*_model(fit.model), *_sampling(fit)] for name, fit in fits.items()},
     }
     results = pd.concat({name: check_table(found) for name, found in checks.items()}, names=["model", None])
     made = Report("Comparison of models", results.reset_index(level=0).reset_index(drop=True), sections)
@@ -182,17 +190,22 @@ def comparison_report(
     return made
 
 
-def report(subject: Fit | Replicates | Mapping[str, Fit], statistics: Sequence[StatisticLike] | None = None) -> Report:
+def report(
+    subject: Fit | Replicates | Mapping[str, Fit], statistics: StatisticLike | Sequence[StatisticLike] | None = None
+) -> Report:
     """A report on a fit, on replicates, or on several named fits. By default it checks every suitable statistic."""
+    require(subject, Fit | Replicates | Mapping, "A report needs a fit, replicates, or fits by name")
+    chosen = as_statistics(statistics or ())
 
     def checks_of(replicates: Replicates) -> list[Check]:
-        return [check(replicates, each) for each in statistics] if statistics else check_all(replicates)
+        return [check(replicates, each) for each in chosen] if chosen else check_all(replicates)
 
     if isinstance(subject, Replicates):
         return check_report(subject, checks_of(subject))
     if isinstance(subject, Mapping):
+        ranking = compare(subject)
         checks = {name: checks_of(fit.replicate()) for name, fit in subject.items()}
-        return comparison_report(subject, checks, compare(subject), {name: found[0] for name, found in checks.items()})
+        return comparison_report(subject, checks, ranking, {name: found[0] for name, found in checks.items()})
     if isinstance(subject.model, Froc):
-        return froc_report(subject, chi_square(subject))
+        return froc_report(subject, chi_square(subject), checks=checks_of(subject.replicate()) if chosen else ())
     return check_report(replicates := subject.replicate(), checks_of(replicates), subject)

@@ -1,8 +1,10 @@
 """Python scripts that reproduce a screen's numbers. Users' text enters them only as quoted strings."""
 
+import textwrap
 from collections.abc import Sequence
 
 from ppc_core.examples.studies import STUDIES
+from ppc_core.models.prior_choice import INTERCEPT_NOTE
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.regression import Scenario
 
@@ -24,7 +26,10 @@ def _model(scenario: Scenario) -> str:
     choice = scenario.choice
     options = {"family": choice.family, "sigma": choice.sigma, "priors": scenario.sample.priors_in_use(choice)}
     listed = "".join(f", {name}={value!r}" for name, value in options.items() if value)
-    return f"model = ppc.Regression({choice.formula!r}, data{listed})"
+    line = f"model = ppc.Regression({choice.formula!r}, data{listed})"
+    if INTERCEPT_NOTE in scenario.model().notes():
+        return "\n".join([*(f"# {part}" for part in textwrap.wrap(INTERCEPT_NOTE, 100)), line])
+    return line
 
 
 def _table(scenario: Scenario) -> str:
@@ -45,7 +50,10 @@ def check_script(scenario: Scenario) -> str:
 
 
 def comparison_script(scenarios: Sequence[Scenario]) -> str:
-    lines = [IMPORT, _data(scenarios[0]), "fits = {}"]
+    lines = [IMPORT, _data(scenarios[0])]
+    if scenarios[0].complete:
+        lines.append(f"data = data.dropna(subset={list(scenarios[0].complete)!r})  # the rows that all models share")
+    lines.append("fits = {}")
     for scenario in scenarios:
         lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
     lines += ["", _table(scenarios[0]), "for name, fit in fits.items():", "    print(name)"]

@@ -1,5 +1,6 @@
 """Columns of labels."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,9 @@ from scipy import sparse
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.lazy import lazy
+
+LOGICAL_LEVELS = ("FALSE", "TRUE")
+SIGN_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"  # Unicode's default collation
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -25,7 +29,12 @@ class Categories:
     @classmethod
     def of(cls, values: pd.Series | Array) -> "Categories":
         codes, levels = pd.factorize(values, sort=True)
-        return cls(codes, tuple(level_name(level) for level in levels))
+        names = tuple(level_name(level) for level in levels)
+        if isinstance(values.dtype, pd.CategoricalDtype) or not all(isinstance(level, str) for level in levels):
+            return cls(codes, names)
+        order = sorted(range(len(names)), key=lambda at: _dictionary_order(names[at]))
+        places = np.append(np.argsort(order), -1)  # the last is for missing labels
+        return cls(places[codes], tuple(names[at] for at in order))
 
     @lazy
     def sizes(self) -> Array:
@@ -42,15 +51,27 @@ class Categories:
         return values @ self.indicators / self.sizes
 
 
+def _dictionary_order(label: str) -> tuple[object, ...]:
+    """As R sorts: signs, digits, letters. Accents only break ties, and then case, with small letters first."""
+    decomposed = unicodedata.normalize("NFKD", label)
+    letters = [sign for sign in decomposed.casefold() if not unicodedata.combining(sign)]
+    ranks = [(sign.isalnum(), SIGN_ORDER.find(sign), sign) for sign in letters]
+    return ranks, decomposed.casefold(), decomposed.swapcase()
+
+
 def level_name(level: object) -> str:
     return f"{level:.15g}" if isinstance(level, float) else str(level)
+
+
+def date_columns(data: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(map(str, data.select_dtypes(["datetime", "datetimetz"])))
 
 
 def plain_table(data: pd.DataFrame) -> pd.DataFrame:
     """With text for names and, as in R, dates as days since 1970 and durations as days."""
     data = pd.DataFrame(data).rename(columns=str)
-    for name in data.columns[data.columns.duplicated()]:
-        raise InputError(f"Two columns are called {name}. Rename one.")
+    if data.columns.has_duplicates:
+        raise InputError(f"Two columns are called {data.columns[data.columns.duplicated()][0]}. Rename one.")
     for name, column in data.select_dtypes(["datetime", "datetimetz"]).items():
         data[name] = column - pd.Timestamp(0, tz=column.dt.tz)
     for name, column in data.select_dtypes("timedelta").items():

@@ -71,6 +71,8 @@ class Scope:
             return self.column(node.value)
         if node.is_call(*FACTOR):
             return self.factor(node)
+        if node.is_call("I") and len(node.children) == 1:
+            return self.value(node.children[0])  # a condition stays one
         if node.kind == "call":
             return self.call(node)
         if node.value == "[":
@@ -81,8 +83,8 @@ class Scope:
         if name not in self.data:
             raise unknown("column", name, list(self.data))
         column = self.data[name]
-        if column.dtype == bool:
-            return column.to_numpy()[None]
+        if pd.api.types.is_bool_dtype(column) and holds_numbers(column) and not column.hasnans:
+            return column.to_numpy(bool)[None]
         return column.to_numpy(float, na_value=np.nan)[None] if holds_numbers(column) else Categories.of(column)
 
     def factor(self, node: Node) -> Categories:
@@ -134,12 +136,12 @@ class Scope:
             for labels, level in (node.children, node.children[::-1]):
                 if level.kind == "text" or (level.kind == "number" and isinstance(self.value(labels), Categories)):
                     return self.matches(labels, level_name(level.value), node.value == "==")
-        operators = BINARY if len(node.children) == 2 else UNARY
+        operators = UNARY if len(node.children) == 1 else BINARY
         if node.value not in operators:
             raise InputError(f"“{node.value}” belongs in a formula and has no meaning in {node.source}.")
         operands = [self.numbers(child) for child in node.children]
         _require_one_length(node, {_length(operand) for operand in operands} - {1})
-        result = operators[node.value](*operands)
+        result = operators[node.value](*operands) if len(operands) == 1 else reduce(BINARY[node.value], operands)
         if result.dtype != bool:
             return result
         # As in R, a condition on a missing value is missing too, unless the other side of & or | settles it.

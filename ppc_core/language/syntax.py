@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ppc_core.errors import InputError
-from ppc_core.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_TOKENS
+from ppc_core.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_TOKENS
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
 TOKEN = re.compile(
@@ -27,12 +27,16 @@ PREFIX = {"!": 4, "-": 9, "+": 9}
 
 @dataclass(frozen=True)
 class Node:
-    """`kind` is number, text, name, column (a name in backticks), call or operator."""
+    """`kind` is number, text, name, column (a name in backticks), call or operator.
+
+    A sum has all its summands as children, so that a long formula makes no deep tree.
+    """
 
     kind: str
     value: Any
     children: tuple["Node", ...] = ()
     source: str = field(default="", compare=False)
+    depth: int = field(default=1, compare=False)
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -41,6 +45,11 @@ class Node:
 
     def names(self) -> list[str]:
         return [node.value for node in self.walk() if node.is_name]
+
+    def unquoted(self) -> "Node":
+        """The same tree for a formula, where a name means the same with backticks as without."""
+        kind = "name" if self.is_name else self.kind
+        return replace(self, kind=kind, children=tuple(child.unquoted() for child in self.children))
 
     @property
     def is_name(self) -> bool:
@@ -92,7 +101,7 @@ def _parse(text: str) -> Node:
 
 
 class _Parser:
-    """Precedence climbing. The token limit also bounds the depth of recursion."""
+    """Precedence climbing. It bounds the depth of the tree, and so that of every recursion over it."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -103,9 +112,9 @@ class _Parser:
             for match in TOKEN.finditer(text)
         ]
         if len(self.tokens) > MAX_EXPRESSION_TOKENS:
-            raise InputError(f"The expression has {len(self.tokens)} parts; the limit is {MAX_EXPRESSION_TOKENS}.")
+            raise InputError(f"The expression has {len(self.tokens):,} parts; the limit is {MAX_EXPRESSION_TOKENS:,}.")
         self.tokens.append(Token("end", "", len(text), len(text)))
-        self.at = 0
+        self.at = self.nesting = 0
 
     @property
     def next(self) -> Token:
@@ -131,10 +140,18 @@ class _Parser:
         }.get(token.text, " Put a column name with spaces or signs in `backticks`." if token.text else "")
         return InputError(f"Cannot read “{self.text}”: expected {wanted} but found {found}.{hint}")
 
+    def require_depth(self, depth: int) -> None:
+        if depth > MAX_EXPRESSION_DEPTH:
+            raise InputError(f"The expression nests signs or brackets beyond the limit of {MAX_EXPRESSION_DEPTH}.")
+
     def node(self, start: int, kind: str, value: Any, *children: Node) -> Node:
-        return Node(kind, value, children, self.text[start : self.tokens[self.at - 1].end])
+        depth = 1 + max((child.depth for child in children), default=0)
+        self.require_depth(depth)
+        return Node(kind, value, children, self.text[start : self.tokens[self.at - 1].end], depth)
 
     def expression(self, tighter_than: int = 0) -> Node:
+        self.nesting += 1
+        self.require_depth(self.nesting)
         start = self.next.start
         left = self.operand()
         while self.accept("["):
@@ -143,10 +160,14 @@ class _Parser:
             left = self.node(start, "operator", "[", left, index)
         while INFIX.get(symbol := self.next.text, 0) > tighter_than:
             self.at += 1
-            right = self.expression(INFIX[symbol] - (symbol == "^"))  # only ^ groups from the right
-            left = self.node(start, "operator", symbol, left, right)
+            binding = INFIX[symbol] - 1 if symbol == "^" else INFIX[symbol]  # only ^ groups from the right
+            operands = [left, self.expression(binding)]
+            while symbol == "+" and self.accept("+"):
+                operands.append(self.expression(binding))
+            left = self.node(start, "operator", symbol, *operands)
             if symbol in COMPARISONS and self.next.text in COMPARISONS:
                 raise InputError(f"Cannot read “{self.text}”: join two comparisons with &, as in 1 < y & y < 3.")
+        self.nesting -= 1
         return left
 
     def operand(self) -> Node:

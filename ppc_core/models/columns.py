@@ -1,22 +1,19 @@
-"""A formula's variables as checked arrays, and its terms as a design matrix."""
+"""A formula's variables as checked arrays."""
 
 from collections.abc import Sequence
-from itertools import combinations, product
-from math import prod
 
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
-from ppc_core.language.categories import Categories, plain_table
+from ppc_core.language.categories import LOGICAL_LEVELS, Categories, plain_table
 from ppc_core.language.evaluation import Scope, unknown
 from ppc_core.language.syntax import Node
-from ppc_core.limits import MAX_DESIGN_CELLS, MAX_PARAMETERS, MAX_ROWS
+from ppc_core.limits import MAX_ROWS
 from ppc_core.models.families import Family, Outcome
-from ppc_core.models.formula import Formula, Term
+from ppc_core.models.formula import Formula
 
-INTERCEPT = "Intercept"
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
 
@@ -31,8 +28,8 @@ def complete_rows(data: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFr
         if name not in data:
             raise unknown("column", name, list(data))
     missing = data[list(columns)].isna().to_numpy().any(axis=1)
-    if np.sum(~missing) < 2:
-        raise InputError(f"Fewer than two rows have a value in each of: {listing(columns)}.")
+    if missing.all():
+        raise InputError(f"No row has a value in each of: {listing(columns)}.")
     return data[~missing], list(data.index[missing])
 
 
@@ -72,12 +69,23 @@ class Columns:
             )
         return self.categories(variable)
 
+    def predictor(self, variable: Node) -> Array | Categories:
+        """As in R, a condition is a factor."""
+        values = self.variable(variable)
+        if isinstance(values, Categories) or self.scope.value(variable).dtype != bool:
+            return values
+        return self._varying(variable, Categories(values.astype(int), LOGICAL_LEVELS))
+
     def categories(self, variable: Node) -> Categories:
         groups = self.scope.argument("factor", variable)
         if len(groups.codes) != len(self.data) or (groups.codes < 0).any():
             raise InputError(f"{variable.source} must give one label for each of the {len(self.data)} rows.")
-        if len(groups.levels) < 2:
-            raise InputError(f"{label(variable)} is “{groups.levels[0]}” in every row used. Remove it from the model.")
+        return self._varying(variable, groups)
+
+    def _varying(self, variable: Node, groups: Categories) -> Categories:
+        if np.ptp(groups.codes) == 0:
+            only = groups.levels[groups.codes[0]]
+            raise InputError(f"{label(variable)} is “{only}” in every row used. Remove it from the model.")
         return groups
 
     def outcome(self, formula: Formula, family: Family) -> Outcome:
@@ -106,7 +114,9 @@ class Columns:
         if formula.trials:
             trials = self.counts(formula.trials, "trials are whole numbers from 1 up", least=1)
             self.require(values <= trials, variable, values, "it cannot exceed the number of trials")
-        if np.ptp(values) == 0 and np.ptp(trials) == 0:
+        # Equal counts out of known trials or exposures still say something about their rate.
+        is_rate = family.has_trials or (family.kind == "count" and formula.predictors.offsets)
+        if np.ptp(values) == 0 and not is_rate:
             raise InputError(f"The outcome {label(variable)} is constant: {values[0]:g} in every row used.")
         return Outcome(values, trials)
 
@@ -116,71 +126,3 @@ class Columns:
         self.require((np.abs(values - whole) < 1e-8) & (whole >= least), variable, values, rule)
         self.require(whole <= 1e10, variable, values, "counts go up to 1e10. Try the lognormal family")
         return whole
-
-    def matrix(self, terms: Sequence[Term]) -> tuple[list[str], Array]:
-        """Names and columns, with treatment contrasts against each factor's first level."""
-        values = {variable: self.variable(variable) for term in terms for variable in term}
-        sizes = {variable: len(value.levels) for variable, value in values.items() if isinstance(value, Categories)}
-        codings = _codings(terms, sizes)
-        width = sum(prod(map(len, coding.values())) for coding in codings)
-        most = min(MAX_PARAMETERS, MAX_DESIGN_CELLS // len(self.data), len(self.data) - 1)
-        if width > most:
-            factors = (f" {label(variable)} is a factor with {size:,} levels." for variable, size in sizes.items())
-            raise InputError(
-                f"The formula needs {width:,} coefficients, but {len(self.data):,} rows allow at most {most:,}."
-                + "".join(factors)
-            )
-        names: list[str] = []
-        matrix: Array = np.ones((len(self.data), width), order="F")
-        for coding in codings:
-            for choice in product(*coding.values()):
-                parts = []
-                for variable, level in zip(coding, choice, strict=True):
-                    value = values[variable]
-                    if isinstance(value, Categories):
-                        matrix[:, len(names)] *= value.codes == level
-                        parts.append(f"{label(variable)}[{value.levels[level]}]")
-                    else:
-                        matrix[:, len(names)] *= value
-                        parts.append(label(variable))
-                names.append(":".join(parts) or INTERCEPT)
-        return names, matrix
-
-
-def _codings(terms: Sequence[Term], sizes: dict[Node, int]) -> list[dict[Node, range]]:
-    """The levels of each variable that get a column, such that no term repeats what earlier ones span."""
-    spanned: set[frozenset[Node]] = set()
-    codings = []
-    for term in terms:
-        factors = [variable for variable in term if variable in sizes]
-        if 2 ** len(factors) > MAX_PARAMETERS:
-            raise InputError(
-                f"An interaction of {len(factors)} factors needs more than {MAX_PARAMETERS:,} coefficients."
-            )
-        omissions = [
-            omitted
-            for count in range(len(factors), -1, -1)
-            for omitted in combinations(factors, count)
-            if frozenset(term).difference(omitted) not in spanned
-        ]
-        spanned.update(frozenset(term).difference(omitted) for omitted in omissions)
-        # As in R, a factor whose margin is absent gets a column for every level.
-        in_full = omissions.pop(0) if len(omissions) == 2 else ()
-        for omitted in omissions:
-            kept = (variable for variable in term if variable not in omitted)
-            codings.append({v: range(v not in in_full, sizes[v]) if v in sizes else range(1) for v in kept})
-    return codings
-
-
-def orthonormalise(names: list[str], matrix: Array) -> tuple[Array, Array]:
-    """`basis` with columns of mean square 1, and `back`, such that matrix @ back = basis. Refuses collinearity."""
-    rows = len(matrix)
-    lengths = np.linalg.norm(matrix, axis=0)
-    basis, triangle = np.linalg.qr(matrix / np.where(lengths > 0, lengths, 1))
-    for at in np.flatnonzero(np.abs(np.diag(triangle)) < 1e-11):
-        weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])
-        others = [name for name, weight in zip(names, weights, strict=False) if abs(weight) > 1e-7]
-        if others in ([], [INTERCEPT]):
-            raise InputError(f"{names[at]} is the same in every row used. Remove it from the formula.")
-        raise InputError(f"{names[at]} is collinear with {listing(others)}: it adds nothing. Remove one of them.")
-    return basis * np.sqrt(rows), np.linalg.inv(triangle) / lengths[:, None] * np.sqrt(rows)

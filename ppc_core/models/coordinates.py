@@ -8,7 +8,7 @@ from scipy import linalg, sparse, special
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.limits import MAX_PARAMETERS
-from ppc_core.models.columns import INTERCEPT
+from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.likelihoods import Linear
 from ppc_core.models.parts import GroupEffects, Part
 from ppc_core.models.priors import Prior
@@ -17,10 +17,14 @@ from ppc_core.models.priors import Prior
 class Coordinates:
     """A position holds the mean's part, each extra's, each grouping's sd, and then each grouping's effects.
 
-    `unit` is the size of one step in eta, and `total_sd` the outcome's spread on the link scale.
+    `unit` is the size of one step in eta, and `total_sd` the outcome's spread on the link scale. `aliased` names the
+    coefficients that the formula has and the data cannot estimate.
     """
 
-    def __init__(self, parts: list[Part], effects: list[GroupEffects], unit: float, total_sd: float) -> None:
+    def __init__(
+        self, parts: list[Part], effects: list[GroupEffects], unit: float, total_sd: float, aliased: tuple[str, ...]
+    ) -> None:
+        self.aliased = aliased
         self.parts, self.effects, self.unit, self._reach = parts, effects, unit, total_sd / unit
         sizes = [*(len(part.names) for part in parts), len(effects), *(len(effect.information) for effect in effects)]
         if sum(sizes) > MAX_PARAMETERS:
@@ -28,6 +32,7 @@ class Coordinates:
         slices = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
         self.of_parts, self.of_sds, self.of_effects = slices[: len(parts)], slices[len(parts)], slices[len(parts) + 1 :]
         self.names = [*(name for part in parts for name in part.names), *(effect.sd_name for effect in effects)]
+        self.terms = [*(term for part in parts for term in part.terms), *(effect.sd_name for effect in effects)]
         self.default_priors = [prior for part in parts for prior in part.priors]
         self.default_priors += [Prior("exponential", (1 / total_sd,))] * len(effects)
         self.shift = np.concatenate([*(part.shift for part in parts), np.full(len(effects), np.log(unit))])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import digamma, expit, gammaln
@@ -48,9 +49,10 @@ class Extra:
 
     name: str
     symbol: str
-    start: Callable[[float], float]
+    start: Callable[[Any], Any]
     prior: Callable[[float, float], Prior]
     domain: str = "positive"
+    other_start: Callable[[Any], Any] | None = None  # in the search for other modes
 
 
 def _concentration(name: str, symbol: str, factor: float = 1) -> Extra:
@@ -61,7 +63,7 @@ def _concentration(name: str, symbol: str, factor: float = 1) -> Extra:
 
 
 SIGMA = Extra("sigma", r"\sigma", lambda sd: sd, lambda total, _: Prior("exponential", (1 / total,)))
-NU = Extra("nu", r"\nu", lambda _: 8, lambda *_: Prior("gamma", (2, 0.1)))
+NU = Extra("nu", r"\nu", lambda _: 8, lambda *_: Prior("gamma", (2, 0.1)), other_start=lambda _: 2)
 ZERO_SHARE = Extra("zero_share", r"\pi", lambda _: 0.15, lambda *_: Prior("beta", (1, 1)), "share")
 
 
@@ -75,7 +77,7 @@ class Family:
     link = "identity"
     extras: tuple[Extra, ...] = ()
     has_trials = False
-    matches_mean = True  # whether a fit with an intercept reproduces the sample mean
+    has_rival_fits = False  # whether it can write some rows off to fit the others, which may give several modes
 
     def kernel(self, y: Outcome, eta: Array, *extras: Array) -> Terms:
         """The log density less `constant`, then its slopes in eta and in each unconstrained extra."""
@@ -138,7 +140,7 @@ class Normal(Family):
 
 class Lognormal(Normal):
     name, label, equation = "lognormal", "Lognormal", r"\mathrm{Lognormal}(\mu_i, \sigma)"
-    kind, matches_mean = "positive", False
+    kind = "positive"
 
     def constant(self, y: Outcome) -> Array | float:
         return super().constant(y) - y.log
@@ -153,7 +155,7 @@ class Lognormal(Normal):
 
 class StudentT(Family):
     name, label, equation = "student_t", "Student-t", r"\mathrm{Student}\text{-}t(\nu, \mu_i, \sigma)"
-    extras, matches_mean = (SIGMA, NU), False
+    extras, has_rival_fits = (SIGMA, NU), True
 
     def kernel(self, y: Outcome, eta: Array, *extras: Array) -> Terms:
         sigma, nu = extras
@@ -219,7 +221,7 @@ class Poisson(Family):
 
 class NegativeBinomial(Poisson):
     name, label, equation = "negative_binomial", "Negative binomial", r"\mathrm{NegBinomial}(\mu_i, \phi)"
-    extras, matches_mean = (_concentration("phi", r"\phi"),), False
+    extras = (_concentration("phi", r"\phi"),)
 
     def kernel(self, y: Outcome, eta: Array, *extras: Array) -> Terms:
         (phi,) = extras
@@ -248,7 +250,7 @@ class NegativeBinomial(Poisson):
 class ZeroInflated(Family):
     """A count family mixed with a share of structural zeros."""
 
-    kind, link, matches_mean = "count", "log", False
+    kind, link, has_rival_fits = "count", "log", True
 
     def __init__(self, counts: Family, label: str) -> None:
         self.counts, self.label = counts, label

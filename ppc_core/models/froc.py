@@ -1,5 +1,6 @@
 """The binormal FROC model: multinomial hits and Poisson false alarms from one latent signal and its thresholds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,9 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_PARAMETERS
+from ppc_core.models.design import Design
 from ppc_core.models.families import draw_counts
-from ppc_core.models.model import Design, Parameters
+from ppc_core.models.model import Parameters
 from ppc_core.models.study import FrocStudy
 from ppc_core.sampling.target import Target
 
@@ -197,6 +199,16 @@ class Froc:
 
     def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
         raise InputError("A FROC model has no varying intercepts, so there are no new groups to draw.")
+
+    def axis_labels(self, parameter: str) -> list[Sequence[str]]:
+        cells: list[Sequence[str]] = [self.study.modalities, self.study.readers]
+        if parameter != "z":
+            return cells
+        levels = [str(level) for level in range(1, self.levels + 1)]
+        return [levels] if self.thresholds == "shared" else [levels, *cells]
+
+    def notes(self) -> list[str]:
+        return []
 
     def describe(self) -> list[str]:
         levels, modalities, readers = self.study.hits.shape

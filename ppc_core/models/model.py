@@ -1,41 +1,15 @@
 """What every model provides."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
-import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.models.design import Design
 from ppc_core.sampling.target import Target
 
 Parameters = dict[str, Array]
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """What stays fixed between replicates, and what checks and plots may know about the outcome."""
-
-    data: pd.DataFrame
-    name: str = "y"
-    units: Mapping[str, str] = field(default_factory=dict)  # by column, the outcome included
-    kind: str = "real"  # or "positive", "count", "binary"
-    predictors: tuple[str, ...] = ()  # the columns to offer first
-    groups: tuple[str, ...] = ()  # columns that label groups, even if they hold numbers
-    matched: frozenset[str] = field(default_factory=frozenset)  # "mean", "spread", "mean by <column>"
-    modelled: bool = True  # False where replicates came without their parameters
-
-    @property
-    def discrete(self) -> bool:
-        return self.kind in ("count", "binary")
-
-    @property
-    def label(self) -> str:
-        return self.axis_label(self.name)
-
-    def axis_label(self, name: str) -> str:
-        return f"{name} ({self.units[name]})" if self.units.get(name) else name
 
 
 class Predictive(Protocol):
@@ -52,6 +26,7 @@ class Predictive(Protocol):
     def deviance(self, y: Array) -> Array: ...
 
 
+@runtime_checkable
 class Model(Protocol):
     y: Array
     design: Design
@@ -68,6 +43,12 @@ class Model(Protocol):
 
     def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
         """The same parameters with the effects of new groups."""
+
+    def axis_labels(self, parameter: str) -> list[Sequence[str]]:
+        """For each axis of a parameter, beyond its draws, the labels along it."""
+
+    def notes(self) -> list[str]:
+        """What a reader must know in order not to misread the model."""
 
     def describe(self) -> list[str]:
         """The model and its priors, a line each."""

@@ -8,7 +8,8 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import Node
-from ppc_core.models.columns import INTERCEPT, Columns, label, orthonormalise
+from ppc_core.models.columns import Columns, label
+from ppc_core.models.design_matrix import INTERCEPT, design_matrix
 from ppc_core.models.formula import Predictors
 from ppc_core.models.likelihoods import Linear
 from ppc_core.models.priors import Prior
@@ -18,10 +19,12 @@ from ppc_core.models.priors import Prior
 class Part:
     """Named parameters, whose unconstrained values are `shift + coordinates @ scale`.
 
-    `linear` takes those values to eta, or to an unconstrained extra, for each observation.
+    `linear` takes those values to eta, or to an unconstrained extra, for each observation. `terms` are the names
+    without their levels.
     """
 
     names: list[str]
+    terms: list[str]
     priors: list[Prior]
     shift: Array
     scale: Array
@@ -32,11 +35,11 @@ class Part:
 
 
 def constant_part(name: str, prior: Prior, start: Array) -> Part:
-    return Part([name], [prior], start, np.eye(1), Linear(np.zeros(1), np.eye(1)))
+    return Part([name], [name], [prior], start, np.eye(1), Linear(np.zeros(1), np.eye(1)))
 
 
 def known_part(values: Array) -> Part:
-    return Part([], [], np.zeros(0), np.eye(0), Linear(values, np.zeros((len(values), 0))))
+    return Part([], [], [], np.zeros(0), np.eye(0), Linear(values, np.zeros((len(values), 0))))
 
 
 def spread_part(constant: Part, tree: Node, columns: Columns) -> Part:
@@ -48,16 +51,20 @@ def spread_part(constant: Part, tree: Node, columns: Columns) -> Part:
     if not terms:
         return constant
     zeros = np.zeros(len(columns.data))
-    if len(terms) == len(terms[0]) == 1 and isinstance(groups := columns.variable(terms[0][0]), Categories):
-        _, matrix = columns.matrix(terms)
-        names, count = [f"{spread}[{level}]" for level in groups.levels], len(groups.levels)
-        return Part(names, [prior] * count, np.full(count, start), np.eye(count), Linear(zeros, matrix))
-    names, matrix = columns.matrix([(), *terms])
-    matrix[:, 1:] -= matrix[:, 1:].mean(axis=0)
-    _, back = orthonormalise(names, matrix)
+    if len(terms) == len(terms[0]) == 1 and isinstance(groups := columns.predictor(terms[0][0]), Categories):
+        linear, count = Linear(zeros, design_matrix(columns, terms).values), len(groups.levels)
+        names = [f"{spread}[{level}]" for level in groups.levels]
+        return Part(names, [spread] * count, [prior] * count, np.full(count, start), np.eye(count), linear)
+    design = design_matrix(columns, [(), *terms])
+    design.values[:, 1:] -= design.values[:, 1:].mean(axis=0)
+    _, back = design.orthonormalised()
     slopes = [Prior("normal", (0, float(sd))) for sd in np.linalg.norm(back[1:], axis=1)]
-    names = [spread if name == INTERCEPT else f"log {spread}: {name}" for name in names]
-    return Part(names, [prior, *slopes], start * np.eye(len(names))[0], back.T, Linear(zeros, matrix))
+    names, without_levels = (
+        [spread if name == INTERCEPT else f"log {spread}: {name}" for name in each]
+        for each in (design.names, design.terms)
+    )
+    shift = start * np.eye(len(names))[0]
+    return Part(names, without_levels, [prior, *slopes], shift, back.T, Linear(zeros, design.values))
 
 
 @dataclass(frozen=True)

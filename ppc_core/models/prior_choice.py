@@ -6,11 +6,15 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.columns import INTERCEPT
 from ppc_core.models.coordinates import Coordinates
+from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.priors import Prior
 
 CENTRE, COEFFICIENTS, PRECISION = RESERVED = ("centre", "coefficients", "precision")
+INTERCEPT_NOTE = (
+    "The prior on Intercept applies where all predictors are 0. In brms and rstanarm it applies after centring, at "
+    "their means; here that prior is named centre."
+)
 
 
 def choose_priors(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[dict[str, Prior], Array]:
@@ -35,8 +39,7 @@ def prior_texts(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, str
 
 def _chosen_texts(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, str]:
     texts = {}
-    for name in _subjects(layout, chosen)[0]:
-        keys = [*_keys_of(name), COEFFICIENTS] if name in layout.parts[0].names else _keys_of(name)
+    for name, keys in _keys(layout, chosen).items():
         if given := [str(chosen[key]) for key in keys if key in chosen]:
             texts[name] = given[0]
     return texts
@@ -44,14 +47,21 @@ def _chosen_texts(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, s
 
 def unused_priors(layout: Coordinates, chosen: Mapping[str, str]) -> list[str]:
     """The keys that name no parameter."""
-    names, _ = _subjects(layout, chosen)
-    keys = {COEFFICIENTS, *(key for name in names for key in _keys_of(name))}
-    return [key for key in chosen if key not in keys]
+    usable = {key for keys in _keys(layout, chosen).values() for key in keys}
+    return [key for key in chosen if key not in usable]
 
 
-def _keys_of(name: str) -> list[str]:
-    """A name without its [level] stands for all levels."""
-    return [name, name.partition("[")[0]]
+def _keys(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each prior, the keys that set it, the most specific first. A term's name stands for all its levels."""
+    keys = {}
+    for at, name in enumerate(_subjects(layout, chosen)[0]):
+        if name == CENTRE:
+            keys[name] = [CENTRE]
+        elif at < len(layout.parts[0].names):
+            keys[name] = [name, layout.terms[at], COEFFICIENTS]
+        else:
+            keys[name] = [name, layout.terms[at] if name == layout.names[at] else PRECISION]
+    return keys
 
 
 def _subjects(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[list[str], Array]:
@@ -66,6 +76,6 @@ def _subjects(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[list[str]
         names[0], matrix[:coefficients, 0] = CENTRE, mean.linear.matrix.mean(axis=0)
     for at, name in enumerate(names[coefficients:], coefficients):
         precision = name.replace("sigma", PRECISION, 1)
-        if name.startswith("sigma") and name not in chosen and any(key in chosen for key in _keys_of(precision)):
+        if layout.terms[at] == "sigma" and name not in chosen and (precision in chosen or PRECISION in chosen):
             names[at], matrix[at, at] = precision, -2
     return names, matrix

@@ -2,25 +2,30 @@
 
 import copy
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError, listing
-from ppc_core.language.categories import Categories
-from ppc_core.language.syntax import parse
+from ppc_core.errors import InputError, listing, require
+from ppc_core.language.categories import Categories, date_columns
+from ppc_core.language.syntax import Node, parse
 from ppc_core.lazy import lazy
 from ppc_core.models.columns import Columns, complete_rows, label
+from ppc_core.models.design import Design
+from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.families import Family, Outcome, family_named
 from ppc_core.models.formula import Formula
-from ppc_core.models.model import Design, Parameters
+from ppc_core.models.model import Parameters
 from ppc_core.models.posterior import posterior
-from ppc_core.models.prior_choice import choose_priors
+from ppc_core.models.prior_choice import INTERCEPT_NOTE, choose_priors
 from ppc_core.models.priors import CONSTRAIN, UNCONSTRAIN, JointPrior, Prior
+from ppc_core.models.restating import Restatement, restated_columns
+from ppc_core.models.rows import Rows
 from ppc_core.models.standardising import standardise
+from ppc_core.models.starts import other_starts
 from ppc_core.sampling.approximation import laplace
 from ppc_core.sampling.target import Target
 
@@ -74,11 +79,14 @@ class Regression:
     ) -> None:
         self.formula, self.family, self.sigma = formula, family_named(family), sigma
         parsed = Formula.parse(formula)
-        spread = parse(sigma.strip().removeprefix("~")) if sigma else None
+        spread = parse(sigma.strip().removeprefix("~")).unquoted() if sigma else None
         used = list(dict.fromkeys([*parsed.columns, *(spread.names() if spread else ())]))
         if spread and set(spread.names()) & set(parsed.outcome.names()):
             raise InputError("sigma cannot depend on the outcome. Name a predictor or a group.")
-        data, self.left_out = complete_rows(pd.DataFrame(data), used)
+        require(data, pd.DataFrame | Mapping, "A regression needs a table")
+        whole = pd.DataFrame(data)
+        data, self.left_out = complete_rows(whole, used)
+        self.columns, self.rows = used, Rows.of(whole, data.drop(columns=parsed.outcome.names()[0]))
         with np.errstate(all="ignore"):
             outcome = (columns := Columns(data)).outcome(parsed, self.family)
             self.layout = standardise(parsed, self.family, spread, outcome, columns)
@@ -90,19 +98,10 @@ class Regression:
         )
         self.y, self._trials = outcome.values.copy(), np.asarray(outcome.trials)
         self.priors, self._prior_matrix = choose_priors(self.layout, priors or {})
-        # Checks must not take the observed outcome for a fixed column.
-        others = data.drop(columns=parsed.outcome.names()[0]).reset_index(drop=True)
-        self.design = Design(
-            others,
-            label(parsed.outcome),
-            dict(units or {}),
-            self.family.kind,
-            tuple(name for name in used if name in others and name not in parsed.known_columns),
-            tuple(map(label, parsed.predictors.groups)),
-            self._matched(parsed),
-        )
+        design = self._design(parsed, spread, data.reset_index(drop=True))
+        self.design = replace(design, units=dict(units or {}), dates=date_columns(whole))
         if self.left_out:
-            warnings.warn(self.note, RowsLeftOut, stacklevel=2)
+            warnings.warn(self.notes()[0], RowsLeftOut, stacklevel=2)
 
     def with_priors(self, priors: Mapping[str, str]) -> "Regression":
         """The same model with these priors in place of the defaults."""
@@ -110,33 +109,61 @@ class Regression:
         model.priors, model._prior_matrix = choose_priors(self.layout, priors)
         return model
 
+    def _design(self, formula: Formula, spread: Node | None, data: pd.DataFrame) -> Design:
+        """Checks must not take the observed outcome, in any form, for a fixed column."""
+        outcome, *in_outcome = formula.outcome.names()
+        others = data.drop(columns=outcome)
+        right = [*formula.predictors.names, *(spread.names() if spread else ())]
+        trials = self._trials if self.family.has_trials else None
+        restated = restated_columns(self.y, others, [*right, *formula.known_columns, *in_outcome], trials)
+        if formula.failures and formula.failures.is_name:
+            restated[formula.failures.value] = Restatement(self._trials, -1)
+        elif formula.failures and outcome not in formula.failures.names():
+            restated |= dict.fromkeys(formula.failures.names())
+        return Design(
+            others,
+            label(formula.outcome),
+            kind=self.family.kind,
+            predictors=tuple(name for name in dict.fromkeys(right) if name in others),
+            groups=tuple(map(label, formula.predictors.groups)),
+            trials=trials,
+            restated=restated,
+        )
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.left_out:
+            count, rows = len(self.left_out), listing(self.left_out)
+            notes.append(f"{count:,} of {len(self.y) + count:,} rows have missing values and are left out: {rows}.")
+        if self._coding:
+            notes.append(self._coding)
+        if self.layout.aliased:
+            dropped = listing(self.layout.aliased)
+            notes.append(f"No coefficient for {dropped}: the other terms cover every combination that has rows.")
+        if INTERCEPT in self.priors and len(self.layout.parts[0].names) > 1:
+            notes.append(INTERCEPT_NOTE)
+        return notes
+
     @property
     def note(self) -> str:
-        """Which rows were left out, and how an outcome of labels was coded."""
-        count, rows = len(self.left_out), listing(self.left_out)
-        left_out = f"{count:,} of {len(self.y) + count:,} rows have missing values and are left out: {rows}."
-        return f"{left_out * bool(count)} {self._coding}".strip()
+        return " ".join(self.notes())
 
     @property
     def groups(self) -> dict[str, tuple[str, ...]]:
         """For each varying intercept, the levels in the order of its posterior's last axis."""
         return {effect.name: effect.groups.levels for effect in self.layout.effects}
 
-    def _matched(self, formula: Formula) -> frozenset[str]:
-        """The features of the data that fitting reproduces, so that checks of them can hardly fail."""
-        if not (self.family.matches_mean and self.layout.has_intercept):
-            return frozenset()
-        by_terms = (f"mean by {label(term[0])}" for term in formula.predictors.terms if len(term) == 1)
-        return frozenset(
-            ["mean", *by_terms, *["spread"] * (self.family.name == "normal" and not formula.standard_errors)]
-        )
+    def axis_labels(self, parameter: str) -> list[Sequence[str]]:
+        return [self.groups[parameter]] if parameter in self.groups else []
 
     def _target(self, datasets: Array, priors: list[Prior]) -> Target:
         prior = JointPrior(priors, self.layout.scale @ self._prior_matrix, self.layout.shift @ self._prior_matrix)
         return posterior(self.family, datasets, self._trials, self.layout, prior)
 
     def target(self, datasets: Array) -> Target:
-        return self._target(datasets, list(self.priors.values()))
+        priors = list(self.priors.values())
+        starts = other_starts(self.family, Outcome(datasets, self._trials), self.layout, priors, self._prior_matrix)
+        return replace(self._target(datasets, priors), other_starts=starts)
 
     def maximum_likelihood(self) -> Parameters:
         """The best-fitting parameters, as a single draw."""
@@ -178,8 +205,8 @@ class Regression:
 
     def describe(self) -> list[str]:
         spread = f", spread by {self.sigma}" if self.sigma else ""
-        head = f"{self.formula} ({self.family.name}, {self.family.link} link{spread}) {self._coding}".strip()
+        head = f"{self.formula} ({self.family.name}, {self.family.link} link{spread})"
         return [head, *(f"{name} ~ {prior}" for name, prior in self.priors.items())]
 
     def __repr__(self) -> str:
-        return "\n".join(self.describe())
+        return "\n".join([*self.describe(), *self.notes()])

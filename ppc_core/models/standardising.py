@@ -8,16 +8,19 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import Node
-from ppc_core.models.columns import INTERCEPT, Columns, label, orthonormalise
+from ppc_core.models.columns import Columns, label
 from ppc_core.models.coordinates import Coordinates
+from ppc_core.models.design_matrix import INTERCEPT, design_matrix
 from ppc_core.models.families import Family, Outcome
 from ppc_core.models.formula import Formula
 from ppc_core.models.likelihoods import Linear
 from ppc_core.models.parts import GroupEffects, Part, constant_part, known_part, spread_part
 from ppc_core.models.prior_choice import RESERVED
 from ppc_core.models.priors import UNCONSTRAIN, Prior
+from ppc_core.models.starts import robust_sd
 
 PRIOR_WIDTH = 2.5
+USUAL_INFLATION, MOST_INFLATION = 1.5, 1000
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,26 @@ def standardise(
     formula: Formula, family: Family, spread: Node | None, outcome: Outcome, columns: Columns
 ) -> Coordinates:
     predictors = formula.predictors
-    names, matrix = columns.matrix(predictors.terms)
-    if not names:
+    if not predictors.terms:
         raise InputError("The formula has no term. Keep the intercept, as in y ~ 1.")
-    basis, back = orthonormalise(names, matrix)
+    design = design_matrix(columns, predictors.terms)
+    names, matrix = design.names, design.values
+    if not names:
+        raise InputError("Every column of the formula is 0 in the rows used. Keep the intercept, as in y ~ 1.")
+    estimates_spread = family.has_spread and not formula.standard_errors
+    design.require_at_most(len(matrix) - 1 if estimates_spread else len(matrix))
+    basis, back = design.orthonormalised()
     offset = sum((columns.numbers(node) for node in predictors.offsets), np.zeros(len(matrix)))
     working = family.on_link_scale(outcome) - offset
     projection = working @ basis / len(working)
     groupings = [columns.categories(variable) for variable in predictors.groups]
+    if family.kind != "count" and not formula.standard_errors:
+        _require_repeats(predictors.groups, groupings)
     residual_sd, group_means = _within_groups(working - basis @ projection, len(names), groupings)
     if family.kind in ("count", "binary"):
         spreads = Spreads(1, max(residual_sd, 0.01), 1)
+    elif formula.standard_errors and len(names) == len(matrix):
+        spreads = Spreads(*[float(working.std(ddof=1))] * 3)
     elif residual_sd > max(1e-14 * np.abs(working).max(), 1e-100):
         spreads = Spreads(float(working.std(ddof=1)) or residual_sd, residual_sd, residual_sd)
     else:
@@ -52,15 +64,32 @@ def standardise(
     extras = _extras(formula, family, spread, columns, spreads)
     has_intercept = predictors.terms[0] == ()
     taken = {INTERCEPT, *RESERVED, *(name for part in extras for name in part.names)}
-    names = [f"`{name}`" if name in taken and at >= has_intercept else name for at, name in enumerate(names)]
+    names, terms = (
+        [f"`{name}`" if name in taken and at >= has_intercept else name for at, name in enumerate(each)]
+        for each in (names, design.terms)
+    )
     priors = _coefficient_priors(working, back, spreads.total, has_intercept)
-    mean = Part(names, priors, back @ projection, spreads.unit * back.T, Linear(offset, matrix))
+    mean = Part(names, terms, priors, back @ projection, spreads.unit * back.T, Linear(offset, matrix))
     information = _information(family, outcome, extras, spreads.unit) if groupings else np.zeros(0)
+    if groupings and family.has_rival_fits and estimates_spread and family.kind == "real":
+        # Outliers inflate the rough fit's sd but not a heavy-tailed model's, whose groups know more than they seem to.
+        inflation = residual_sd / max(robust_sd(basis, working - basis @ projection), residual_sd / MOST_INFLATION)
+        information *= max(1, inflation / USUAL_INFLATION) ** 2
     effects = [
         GroupEffects(variable, groups, information @ groups.indicators, means / spreads.unit)
         for variable, groups, means in zip(predictors.groups, groupings, group_means, strict=True)
     ]
-    return Coordinates([mean, *extras], effects, spreads.unit, spreads.total)
+    return Coordinates([mean, *extras], effects, spreads.unit, spreads.total, design.aliased)
+
+
+def _require_repeats(variables: tuple[Node, ...], groupings: list[Categories]) -> None:
+    """Only counts and known errors have a spread of their own, against which single rows could differ."""
+    for variable, groups in zip(variables, groupings, strict=True):
+        if groups.sizes.max() == 1:
+            raise InputError(
+                f"{label(variable)} differs in every row used, so its groups cannot be told from the noise. Remove "
+                f"(1 | {variable.source}), or use a column whose values repeat."
+            )
 
 
 def _within_groups(residuals: Array, coefficients: int, groupings: list[Categories]) -> tuple[float, list[Array]]:
@@ -70,7 +99,7 @@ def _within_groups(residuals: Array, coefficients: int, groupings: list[Categori
         means.append(groups.means(residuals))
         if freedom > 1.2 * len(groups.levels) + 2:
             residuals, freedom = residuals - means[-1][groups.codes], freedom - len(groups.levels)
-    return float(np.sqrt(residuals @ residuals / freedom)), means
+    return float(np.sqrt(residuals @ residuals / max(freedom, 1))), means
 
 
 def _coefficient_priors(working: Array, back: Array, total_sd: float, has_intercept: bool) -> list[Prior]:

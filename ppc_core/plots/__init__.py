@@ -3,9 +3,10 @@ caption."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
-from ppc_core.checks.groups import numeric_columns
+from ppc_core.checks.groups import Every, numeric_columns
 from ppc_core.checks.leave_one_out import supports_loo
 from ppc_core.plots import comparison, demos, froc, sample_size, sampler
 from ppc_core.plots.calibration import loo_pit, pit, reliability
@@ -16,20 +17,24 @@ from ppc_core.plots.statistics import discrepancy, histogram, joint, side_by_sid
 from ppc_core.replicates import Replicates
 
 __all__ = [
-    "GALLERY", "Figure", "Plot", "comparison", "demos", "density", "discrepancy", "ecdf", "froc", "groups", "histogram",
-    "histograms", "intervals", "joint", "loo_pit", "pit", "qq", "reliability", "residuals", "ribbon", "rootogram",
-    "sample_size", "sampler", "side_by_side", "statistic", "suitable_plots",
+    "GALLERY", "Every", "Figure", "Plot", "comparison", "demos", "density", "discrepancy", "ecdf", "froc", "groups",
+    "histogram", "histograms", "intervals", "joint", "loo_pit", "pit", "qq", "reliability", "residuals",
+    "ribbon", "rootogram", "sample_size", "sampler", "side_by_side", "statistic", "suitable_plots",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Offer:
-    """A plot of replicates on the menu. `takes` names its arguments beside `by`."""
+    """A plot of replicates on the menu. `takes` names its arguments beside `by` and `scale`."""
 
     title: str
     plot: Plot[Any]
     suits: Callable[[Replicates], object] = lambda _: True
     takes: tuple[str, ...] = ()
+
+    @property
+    def has_scale(self) -> bool:
+        return "scale" in signature(self.plot.figure).parameters
 
 
 def _varied(replicates: Replicates) -> bool:

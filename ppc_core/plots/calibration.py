@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.checks.groups import By
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
@@ -16,7 +17,7 @@ from ppc_core.replicates import Replicates
 BAND = replace(styles.REPLICATED_BAND, legend="95% band for the whole curve")
 
 
-def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool) -> Figure:
+def _ecdf_difference(replicates: Replicates, by: By, leave_one_out: bool) -> Figure:
     values, strays = summaries.pit_values(replicates, leave_one_out), []
 
     def draw(rows: Array) -> list[Layer]:
@@ -39,21 +40,21 @@ def _ecdf_difference(replicates: Replicates, by: str | None, leave_one_out: bool
 
 
 @Plot
-def pit(replicates: Replicates, by: str | None = None) -> Figure:
+def pit(replicates: Replicates, by: By = None) -> Figure:
     """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. Down then
     up: predictions are too wide."""
     return _ecdf_difference(replicates, by, leave_one_out=False)
 
 
 @Plot
-def loo_pit(replicates: Replicates, by: str | None = None) -> Figure:
+def loo_pit(replicates: Replicates, by: By = None) -> Figure:
     """Like PIT, but each observation is predicted without itself, so the data are not used twice. The curve should
     stay in the band."""
     return _ecdf_difference(replicates, by, leave_one_out=True)
 
 
 @Plot
-def reliability(replicates: Replicates, by: str | None = None) -> Figure:
+def reliability(replicates: Replicates, by: By = None) -> Figure:
     """How often the event happened, against its predicted chance. The curve should stay mostly within the 90% band."""
     if replicates.design.kind != "binary":
         raise InputError("A calibration curve needs an outcome of 0 and 1. For other outcomes, use PIT.")

@@ -7,10 +7,11 @@ import pandas as pd
 
 from ppc_core.checks.leave_one_out import Loo
 from ppc_core.checks.pareto import reliable_k
+from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
 from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, Figure, Layer, Plot
-from ppc_core.plots.summaries import shown_note
+from ppc_core.plots.summaries import count_beyond, shown_note
 
 MOST_POINTS = 300
 
@@ -34,8 +35,10 @@ def pareto_k(scores: Mapping[str, Loo]) -> Figure:
     first = next(iter(scores.values()))
     layers = [Layer(styles.GUIDE, x=reliable_k(first.draws), y=[-0.5, len(scores) - 0.5])]
     for at, score in enumerate(scores.values()):
-        highest = np.sort(score.pareto_k)[-MOST_POINTS:].clip(max=5)
+        highest = np.sort(score.pareto_k[np.isfinite(score.pareto_k)])[-MOST_POINTS:]
         jitter = np.random.default_rng(at).uniform(-0.25, 0.25, len(highest))
         layers.append(Layer(Style("point", NEUTRAL, opacity=0.6, size=25), x=highest, y=at + jitter))
-    note = shown_note(MOST_POINTS, len(first.y)).replace("Showing", "Showing the highest")
+    infinite = np.concatenate([score.pareto_k == np.inf for score in scores.values()])
+    thinned = shown_note(MOST_POINTS, len(first.y)).replace("Showing", "Showing the highest")
+    note = sentences(thinned, count_beyond(infinite, "values"))
     return Figure(layers, "Pareto k", note=note, y_ticks=list(scores), layout=Layout(height=230))

@@ -10,7 +10,10 @@ from typing import Any, NamedTuple
 import altair as alt
 from altair.utils.schemapi import debug_mode
 
+from ppc_core.plots.scales import LINEAR, Scale
+
 PICK = "pick"  # the name of the click selection
+MILLISECONDS_A_DAY = 86_400_000
 NARROWEST_PANEL, NARROWEST_BARE_PANEL, PANEL_GAP, AXIS_WIDTH = 170, 115, 18, 50  # pixels
 
 
@@ -33,6 +36,7 @@ class Layout:
     """`width` and `height` are of the whole figure, in pixels; `zoom` enlarges type and marks."""
 
     height: int = 300
+    least_height: int = 0  # whatever a page asks for
     width: int = 900
     zoom: float = 1.0
     columns: int = 3
@@ -41,6 +45,8 @@ class Layout:
     hide_y: bool = False
     free_y: bool = False
     legend: bool = True
+    x_scale: Scale = LINEAR
+    y_scale: Scale = LINEAR
     # Derived from the figure:
     panels: int = 0
     tips: frozenset[int] = frozenset()  # the styles whose marks have one
@@ -53,6 +59,9 @@ class Labels(NamedTuple):
     y_title: str
     x_ticks: Any
     y_ticks: Any
+    x_values: Any = ()  # the ticks of a scale that is not linear
+    y_values: Any = ()
+    date_format: str = ""
 
 
 class Mark(NamedTuple):
@@ -76,7 +85,7 @@ MARKS = {
 }
 
 
-def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool) -> dict[str, Any]:
+def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool, along: Scale) -> dict[str, Any]:
     options: dict[str, Any] = {"title": title, "grid": False, "tickCount": 6, "labelOverlap": True, "labelFlush": False}
     if named:
         options |= {
@@ -88,17 +97,25 @@ def _position(axis: str, title: str, named: bool, hidden: bool, whole: bool) -> 
             "domain": False,
             "tickCount": 1000,
         }
+    elif along != LINEAR:
+        options |= {"values": alt.ExprRef(f"{axis}_values"), "tickCount": 1000, "format": ",.12~g"}
+        if along.kind == "date":
+            options["labelExpr"] = f"utcFormat(round(datum.value * {MILLISECONDS_A_DAY}), date_format)"
     elif whole:
-        options["tickMinStep"] = 1
-    scale = {"zero": False, "nice": False, "reverse": named and axis == "y", "padding": 6}
+        options |= {"tickMinStep": 1, "labelExpr": "datum.value % 1 ? '' : datum.label"}
+    scale: dict[str, Any] = {"zero": False, "nice": False, "reverse": named and axis == "y", "padding": 6}
+    if along.is_bent:
+        scale["type"] = along.kind
+    if along.kind == "symlog":
+        scale["constant"] = along.constant
     return {"field": axis, "type": "quantitative", "scale": scale, "axis": None if hidden else options, "stack": None}
 
 
 def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
     legend = {style.legend: style.colour for style in styles if style.legend and layout.legend}
     channels = {
-        "x": _position("x", labels.x_title, layout.named_x, layout.hide_x, layout.whole_x),
-        "y": _position("y", labels.y_title, layout.named_y, layout.hide_y, False),
+        "x": _position("x", labels.x_title, layout.named_x, layout.hide_x, layout.whole_x, layout.x_scale),
+        "y": _position("y", labels.y_title, layout.named_y, layout.hide_y, False, layout.y_scale),
         "x2": {"field": "x2"},
         "y2": {"field": "y2"},
         "text": {"field": "text", "type": "nominal"},
@@ -139,7 +156,8 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
         layers.append(layer)
     drawn = _arrange(alt.layer(*layers, data=alt.NamedData("marks")), layout)
     small, large = 12 * layout.zoom, 13 * layout.zoom
-    return drawn.add_params(alt.param("x_ticks", labels.x_ticks), alt.param("y_ticks", labels.y_ticks)).configure(
+    parameters = [alt.param(name, value) for name, value in labels._asdict().items() if not name.endswith("title")]
+    return drawn.add_params(*parameters).configure(
         axis={
             "labelFontSize": small,
             "titleFontSize": large,
@@ -155,7 +173,7 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
 
 def _arrange(layered: Any, layout: Layout) -> Any:
     if not layout.panels:
-        return layered.properties(height=layout.height)
+        return layered.properties(height=max(layout.height, int(layout.least_height * layout.zoom)))
     narrowest = NARROWEST_BARE_PANEL if layout.hide_x else NARROWEST_PANEL
     most = min(layout.columns, max(2, layout.width // narrowest))
     columns = ceil(layout.panels / ceil(layout.panels / most))  # as even as the rows can be

@@ -4,19 +4,25 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec
+from typing import Any, Generic, ParamSpec, get_type_hints
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from ppc_core.checks.result import Check
+from ppc_core.errors import require
+from ppc_core.fitting import Fit
 from ppc_core.lazy import lazy
 from ppc_core.plots.drawing import Labels, Layout, Style, chart, specification
+from ppc_core.plots.scales import LINEAR, Scale
+from ppc_core.replicates import Replicates
 
 # Okabe and Ito's colours, adjusted to read on white and on black.
 OBSERVED, REPLICATED, OTHER, NEUTRAL = "#E36A12", "#2F8FD8", "#B561A8", "#85899A"
 NUMBERS, TEXTS = ("x", "x2", "y", "y2", "strength"), ("series", "text", "tip", "panel")
 MOST_SVG_POINTS = 2000  # browsers paint more than this faster on a canvas
+SUBJECTS = {Replicates: "replicates, such as fit.replicate()", Check: "a check", Fit: "a fit"}
 Arguments = ParamSpec("Arguments")
 
 
@@ -83,7 +89,19 @@ class Figure:
         tips = frozenset(self.styles.index(layer.style) for layer in self.layers if "tip" in layer.columns)
         sized = replace(self.layout, **layout, panels=panels, tips=tips)
         sized = replace(sized, named_x=bool(self.x_ticks), named_y=bool(self.y_ticks))
-        return self.styles, sized, Labels(self.x_title, self.y_title, list(self.x_ticks), list(self.y_ticks))
+        (x_values, date_format), (y_values, _) = self._ticks(sized.x_scale, "x"), self._ticks(sized.y_scale, "y")
+        titles = sized.x_scale.title(self.x_title), sized.y_scale.title(self.y_title)
+        return (
+            self.styles,
+            sized,
+            Labels(*titles, list(self.x_ticks), list(self.y_ticks), x_values, y_values, date_format),
+        )
+
+    def _ticks(self, scale: Scale, axis: str) -> tuple[list[float], str]:
+        if scale == LINEAR:
+            return [], ""
+        values = self.table.filter([axis, f"{axis}2"]).to_numpy()
+        return scale.ticks(float(np.nanmin(values)), float(np.nanmax(values)))
 
     def spec(self, **layout: Any) -> dict[str, Any]:
         """Vega-Lite with the table as a named data set. Far quicker than `chart`, for pages that redraw."""
@@ -118,6 +136,9 @@ class Plot(Generic[Arguments]):
         update_wrapper(self, figure)
 
     def __call__(self, *arguments: Arguments.args, **options: Arguments.kwargs) -> alt.TopLevelMixin:
+        subject = next(iter(get_type_hints(self.figure).values()))
+        if arguments and subject in (Replicates, Check, Fit):
+            require(arguments[0], subject, f"{self.figure.__name__} takes {SUBJECTS[subject]}")
         return self.figure(*arguments, **options).chart()
 
     def __repr__(self) -> str:

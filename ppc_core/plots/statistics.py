@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.checks.checking import check, check_all
-from ppc_core.checks.groups import split
+from ppc_core.checks.checking import check, compare_all
+from ppc_core.checks.groups import By, split
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import StatisticLike
 from ppc_core.errors import InputError
@@ -17,6 +17,7 @@ from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, REPLICATED, Figure, Layer, Plot
 from ppc_core.plots.panels import groups_note
+from ppc_core.plots.scales import LINEAR, Scale, Wanted, choose_scale
 from ppc_core.plots.summaries import axis_range, count_beyond
 from ppc_core.replicates import Replicates
 
@@ -47,11 +48,14 @@ def against_reference(found: Check) -> tuple[Array, float]:
         )
 
 
-def edges_for(found: Check, bins: int = 36, limits: tuple[float, float] | None = None) -> Array:
-    values, reference = against_reference(found)
+def edges_for(found: Check, bins: int = 36, limits: tuple[float, float] | None = None, axis: Scale = LINEAR) -> Array:
+    """Even on the axis. They and `limits` are places on it."""
+    values, reference = map(axis.forward, against_reference(found))
     low, high = limits or axis_range(reference, values)
-    step = summaries.value_step(np.append(values, reference))
-    return summaries.bin_edges(low, high, reference, step if step or found.p_equal < 0.5 else (high - low) / bins, bins)
+    step = 0 if axis.is_bent else summaries.value_step(np.append(values, reference))
+    if not step and found.p_equal >= 0.5:
+        step = (high - low) / bins  # which puts the ties in the middle of a bin
+    return summaries.bin_edges(low, high, float(reference), step, bins)
 
 
 def reference_layers(found: Check, suffix: str = "") -> list[Layer]:
@@ -63,39 +67,39 @@ def reference_layers(found: Check, suffix: str = "") -> list[Layer]:
     ]
 
 
-def _bars(found: Check, edges: Array) -> list[Layer]:
+def _bars(found: Check, edges: Array, axis: Scale) -> list[Layer]:
     """Stacked, since a bin may hold both tied and higher values."""
-    values, _ = against_reference(found)
+    values, reference = map(axis.forward, against_reference(found))
     layers, floor, gap = [], np.zeros(len(edges) - 1), 0.04 * (edges[1] - edges[0])
+    left, right = axis.back(edges[:-1] + gap), axis.back(edges[1:] - gap)
     for style, score in ((LOWER, 0), (TIED, 0.5), (HIGHER, 1)):
         counts = summaries.bin_counts(values[found.scores == score][None], edges)[0]
         used, tops = counts > 0, floor + counts
         if style is not TIED or used.any():
-            layers.append(
-                Layer(style, x=edges[:-1][used] + gap, x2=edges[1:][used] - gap, y=floor[used], y2=tops[used])
-            )
+            layers.append(Layer(style, x=left[used], x2=right[used], y=floor[used], y2=tops[used]))
         floor = tops
-    room = 0.07 * (edges[-1] - edges[0])  # for the observed value's label
-    frame = Layer(
-        styles.FRAME, x=against_reference(found)[1] + np.array([-room, room]), y=[0, max(floor.max(), 1) * 1.03]
-    )
+    room = 0.07 * (edges[-1] - edges[0]) * np.array([-1, 1])  # for the observed value's label
+    frame = Layer(styles.FRAME, x=axis.back(reference + room), y=[0, max(floor.max(), 1) * 1.03])
     return [*layers, frame, *reference_layers(found)]
 
 
-def histogram_of(checks: Mapping[str, Check]) -> Figure:
+def histogram_of(checks: Mapping[str, Check], scale: Wanted = None) -> Figure:
     """One panel for each check; a single check under the name "" fills the figure."""
-    pairs = [against_reference(found) for found in checks.values()]
-    ranges = [axis_range(reference, values) for values, reference in pairs]
+    first = next(iter(checks.values()))
+    replicated, references = zip(*map(against_reference, checks.values()), strict=True)
+    if not scale and (first.is_discrepancy or any((values < 0).any() for values in replicated)):
+        scale = "linear"
+    axis = choose_scale(scale, np.array(references), *replicated)
+    ranges = [axis_range(*map(axis.forward, pair)) for pair in zip(references, replicated, strict=True)]
     limits = (float(np.min(ranges)), float(np.max(ranges)))
     layers, outside = [], []
-    for (name, found), (values, _) in zip(checks.items(), pairs, strict=True):
-        edges = edges_for(found, 36 if len(checks) < 3 else 24, limits)
-        layers += [layer.on(name and f"{name} · p {found.p_relation}") for layer in _bars(found, edges)]
+    for (name, found), values in zip(checks.items(), map(axis.forward, replicated), strict=True):
+        edges = edges_for(found, 36 if len(checks) < 3 else 24, limits, axis)
+        layers += [layer.on(name and f"{name} · p {found.p_relation}") for layer in _bars(found, edges, axis)]
         outside.append((values < edges[0]) | (values > edges[-1]))
-    first, beyond_axis = next(iter(checks.values())), np.concatenate(outside)
     whole = bool(np.all(first.replicated == np.round(first.replicated))) and not first.is_discrepancy
-    layout = Layout(whole_x=whole)
-    return Figure(layers, axis_title(first), "Replicates", count_beyond(beyond_axis, "replicates"), layout=layout)
+    note = count_beyond(np.concatenate(outside), "replicates")
+    return Figure(layers, axis_title(first), "Replicates", note, layout=Layout(whole_x=whole, x_scale=axis))
 
 
 def scatter_of(found: Check) -> Figure:
@@ -121,9 +125,9 @@ def scatter_of(found: Check) -> Figure:
 
 
 @Plot
-def histogram(found: Check) -> Figure:
+def histogram(found: Check, scale: Wanted = None) -> Figure:
     """Each replicate adds one value. If the model fits, the observed line runs through the bulk of them."""
-    return histogram_of({"": found})
+    return histogram_of({"": found}, scale)
 
 
 @Plot
@@ -134,38 +138,42 @@ def discrepancy(found: Check) -> Figure:
 
 
 @Plot
-def side_by_side(checks: Mapping[str, Check]) -> Figure:
+def side_by_side(checks: Mapping[str, Check], scale: Wanted = None) -> Figure:
     """The same statistic twice. A better model moves its replicates toward the observed line."""
-    return histogram_of(checks)
+    return histogram_of(checks, scale)
 
 
 @Plot
-def statistic(replicates: Replicates, statistic: StatisticLike, by: str | None = None) -> Figure:
+def statistic(replicates: Replicates, statistic: StatisticLike, by: By = None, scale: Wanted = None) -> Figure:
     """The check within each group. A model can pass overall and still fail in one of them."""
     if not by:
-        return histogram_of({"": check(replicates, statistic)})
+        return histogram_of({"": check(replicates, statistic)}, scale)
     checks: dict[str, Check] = {}
-    reason = "it is undefined there"
-    for name, rows in split(replicates.design, by).items():
+    members, reason = split(replicates.design, by), "it is undefined there"
+    for name, rows in members.items():
         try:
-            checks.update((name, found) for found in check_all(replicates, [statistic], rows))
+            checks.update((name, found) for found in compare_all(replicates, [statistic], rows))
         except InputError as error:
             reason = str(error).rstrip(".")
+    if checks and all(found.p_equal == 1 for found in checks.values()):
+        checks, reason = {}, "it is the same there for any data"
     if not checks:
-        raise InputError(f"This statistic cannot be computed within each {by}: {reason}.")
-    figure, skipped = histogram_of(checks), len(split(replicates.design, by)) - len(checks)
-    note = sentences(figure.note, groups_note(replicates, by), f"It is undefined in {skipped} more." * bool(skipped))
-    return replace(figure, note=note)
+        raise InputError(f"This statistic says nothing within each {by}: {reason}. Choose another, such as the mean.")
+    figure, skipped = histogram_of(checks, scale), len(members) - len(checks)
+    undefined = f"It is undefined in {skipped} more." if skipped else ""
+    return replace(figure, note=sentences(figure.note, groups_note(replicates, by), undefined))
 
 
 @Plot
-def joint(replicates: Replicates, statistic: StatisticLike, second: StatisticLike, by: str | None = None) -> Figure:
+def joint(replicates: Replicates, statistic: StatisticLike, second: StatisticLike, by: By = None) -> Figure:
     """Each dot is one replicate. The observed pair can be unusual even when neither value alone is."""
     layers, outside = [], []
     members = split(replicates.design, by)
-    shown = summaries.at_most(SCATTER_POINTS // len(members), replicates.draws)
+    shown = summaries.at_most(max(SCATTER_POINTS // len(members), 50), replicates.draws)
     for name, rows in members.items():
-        pair = [found for each in (statistic, second) for found in check_all(replicates, [each], rows if by else None)]
+        pair = [
+            found for each in (statistic, second) for found in compare_all(replicates, [each], rows if by else None)
+        ]
         if len(pair) < 2:
             continue
         (x, x_observed), (y, y_observed) = map(against_reference, pair)

@@ -11,6 +11,7 @@ from ppc_core.replicates import Replicates
 
 PLOT_CELLS = 1_500_000
 FINITE = 1e150
+FAR_OUT = 6  # times the range of the middle 80%; for normal data, 17 sds from the mean
 
 
 def finite(values: Array) -> Array:
@@ -89,17 +90,43 @@ def bandwidth(y: Array) -> float:
     return float(0.9 * spread * len(y) ** -0.2)
 
 
-def densities(datasets: Array, low: float, high: float, width: float, points: int = 100) -> tuple[Array, Array]:
-    """Kernel densities of each row on one grid. A row with no negative value is reflected at 0, and has no mass
-    below."""
+def densities(
+    datasets: Array, low: float, high: float, width: float, bounds: tuple[float, float] = (0, np.inf), points: int = 100
+) -> tuple[Array, Array]:
+    """Kernel densities of each row on one grid. A row that respects a bound is reflected there, with no mass beyond."""
     grid = np.linspace(low, high, points)
     width = max(width, 0.7 * (grid[1] - grid[0]))
     edges = np.linspace(low - 4 * width, high + 4 * width, 4 * points)
     centres = (edges[1:] + edges[:-1])[:, None] / 2
-    direct, mirrored = (np.exp(-0.5 * ((grid - side * centres) / width) ** 2) for side in (1, -1))
     counts = bin_counts(datasets, edges) / (datasets.shape[1] * width * np.sqrt(2 * np.pi))
-    bounded = (datasets >= 0).all(axis=1, keepdims=True)
-    return grid, np.where(bounded, counts @ (direct + mirrored) * (grid >= 0), counts @ direct)
+    curves, inside = counts @ np.exp(-0.5 * ((grid - centres) / width) ** 2), np.ones((len(datasets), points), bool)
+    for bound, side in zip(bounds, (1, -1), strict=True):
+        respects = (side * datasets >= side * bound).all(axis=1)
+        if np.isfinite(bound) and respects.any():
+            curves[respects] += counts[respects] @ np.exp(-0.5 * ((grid + centres - 2 * bound) / width) ** 2)
+            inside[respects] &= side * grid >= side * bound
+    return grid, curves * inside
+
+
+def natural_bounds(y: Array) -> tuple[float, float]:
+    """Those of positive values, of shares and of percentages."""
+    if y.min() < 0:
+        return -np.inf, np.inf
+    return 0, 1 if y.max() <= 1 else 100 if y.max() <= 100 else np.inf
+
+
+def far_out(y: Array) -> Array:
+    """Values that lie so far from the rest that an axis through them would leave the rest no room."""
+    lower, upper = quantiles(y, [0.1, 0.9])
+    return (upper > lower) & ((y < lower - FAR_OUT * (upper - lower)) | (y > upper + FAR_OUT * (upper - lower)))
+
+
+def quantile_residuals(y: Array, y_rep: Array) -> Array:
+    """The data and then each replicate, as ranks from 0 to 1 among all of them, with ties broken at random (Dunn and
+    Smyth 1996). Under the model every row is uniform."""
+    datasets, rng = np.vstack([y, y_rep]).T, np.random.default_rng(0)
+    ranks = np.lexsort([rng.random(datasets.shape), datasets]).argsort()
+    return ((ranks + rng.random(ranks.shape)) / datasets.shape[1]).T
 
 
 def ecdfs(datasets: Array, grid: Array) -> Array:

@@ -42,7 +42,11 @@ class Approximation:
 
 
 def laplace(target: Target) -> Approximation:
-    """The mode and its curvature, by Newton's method with a line search.
+    return climb(target)[0]
+
+
+def climb(target: Target) -> tuple[Approximation, Array]:
+    """The mode and its curvature, by Newton's method with a line search; and for each block, whether it found one.
 
     Where the search runs down a funnel and finds no peak, the start and its curvature serve instead.
     """
@@ -58,7 +62,7 @@ def laplace(target: Target) -> Approximation:
             break
         axes, slope = _local_shape(target, centre, axes)
     found = (np.vecdot(slope, slope) < 1)[..., None]
-    return Approximation(np.where(found, centre, first.centre), np.where(found, axes, first.axes))
+    return Approximation(np.where(found, centre, first.centre), np.where(found, axes, first.axes)), found[:, 0, 0]
 
 
 def _local_shape(target: Target, centre: Array, axes: Array) -> tuple[Array, Array]:

@@ -32,6 +32,8 @@ class Diagnostics:
     divergences: int
     steps: int
     standard: Standard
+    stuck_walkers: int = 0
+    unvisited: float = 0.0  # the weight of the modes that were found but not sampled
 
     @property
     def max_rhat(self) -> float:
@@ -56,6 +58,8 @@ class Diagnostics:
             f"R-hat is {self.max_rhat:.3f}, above {standard.rhat}": self.max_rhat <= standard.rhat,
             f"the effective sample size is {ess:.0f}, below {standard.ess:.0f}": ess >= standard.ess,
             f"{self.divergences:,} of {self.steps:,} steps diverged": not self.diverging,
+            f"walkers are stuck ({self.stuck_walkers})": not self.stuck_walkers,
+            f"no walker visited a mode that holds about {self.unvisited:.0%} of the posterior": not self.unvisited,
         }
         return [problem for problem, passed in tests.items() if not passed]
 

@@ -8,13 +8,16 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
-from ppc_core.sampling.approximation import laplace, scatter
-from ppc_core.sampling.hamiltonian import HamiltonianMove, as_coords
+from ppc_core.sampling.approximation import scatter
+from ppc_core.sampling.hamiltonian import HamiltonianMove
+from ppc_core.sampling.hopping import HoppingMove
+from ppc_core.sampling.modes import find_modes
 from ppc_core.sampling.target import Target
 
 MOVES = ("hamiltonian", "stretch")
 WINDOWS = (4, 6, 10, 16)
 STRETCH_WARM_UP = 100
+STUCK = 0.15  # of the typical walker's moves
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Run:
     proposals: int
     accepted: Array
     divergent: Array
+
+    @property
+    def stuck(self) -> Array:
+        """For each block, how many walkers have hardly moved, compared with the others."""
+        moves = (self.positions[:, 1:, :, 0] != self.positions[:, :-1, :, 0]).sum(axis=1)
+        return (moves <= STUCK * np.median(moves, axis=0)).sum(axis=0)
 
     def followed_by(self, later: "Run") -> "Run":
         return Run(
@@ -45,13 +54,17 @@ class Ensemble:
         if move == "stretch":
             walkers = max(walkers, 4 * (target.start.size // 2 + 1))  # it needs two walkers per parameter
         self.walkers = walkers
-        approximation = laplace(target)
-        white = scatter(target, approximation, walkers, rng)
-        self.hamiltonian = HamiltonianMove(target, approximation, white, rng) if move == "hamiltonian" else None
+        self.modes = find_modes(target)
+        if self.modes.count > 1:
+            hamiltonian: HamiltonianMove = HoppingMove(target, self.modes, walkers, rng)
+        else:
+            approximation = self.modes.heaviest
+            hamiltonian = HamiltonianMove(target, approximation, scatter(target, approximation, walkers, rng), rng)
+        self.hamiltonian = hamiltonian if move == "hamiltonian" else None
         self.sampler = emcee.EnsembleSampler(
             walkers, target.start.size, self._log_density, moves=self.hamiltonian, vectorize=True
         )
-        coords = as_coords(approximation.position(white))
+        coords, _ = hamiltonian.state()  # the stretch move starts from the same places
         # Left alone, emcee would copy NumPy's global random state, which all threads share.
         random_state = np.random.RandomState(rng.integers(2**32)).get_state()
         self.state = emcee.State(coords, self._log_density(coords), random_state=random_state)
@@ -85,6 +98,13 @@ class Ensemble:
                 break
         self._advance(window * length, tick, tune=True, store=False)
         move.end_window(refine=False)
+
+    def unvisited(self, run: Run) -> Array:
+        """For each block, the weight of the modes that matter and that the run has missed."""
+        _, _, blocks, dimension = run.positions.shape
+        if self.modes.count == 1:
+            return np.zeros(blocks)
+        return self.modes.unvisited(run.positions.reshape(-1, blocks, dimension).swapaxes(0, 1))
 
     def run(self, iterations: int, thin: int, tick: Callable[[int], None]) -> Run:
         """Sample with the move frozen, keeping every `thin`-th step."""

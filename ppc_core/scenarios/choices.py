@@ -88,6 +88,11 @@ def as_written(choice: ModelChoice) -> ModelChoice:
     return choice if is_written(choice) else replace(choice, key=NEW)
 
 
+def as_copy(choice: ModelChoice) -> ModelChoice:
+    copy = replace(choice, key=new_key())
+    return replace(copy, label=_label(copy))
+
+
 def with_family(choice: ModelChoice, family: str) -> ModelChoice:
     return replace(choice, family=family, sigma=choice.sigma if FAMILIES[family].has_spread else "")
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass, replace
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
+from ppc_core.plots import Figure
+from ppc_core.plots.scales import choose_scale
+from ppc_core.plots.summaries import some_replicates
+from ppc_core.scenarios.choices import CUSTOM
 from ppc_core.scenarios.fields import MODEL_A, MODEL_B
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
@@ -16,6 +20,8 @@ class Comparison:
 
     rivals: dict[str, Scenario]
     left_out: list[str]
+    written: str = ""  # the key of the current model, if the visitor wrote it
+    refitted: str = ""
 
     @classmethod
     def of(cls, scenario: Scenario, kept: Iterable[ModelChoice] = ()) -> "Comparison":
@@ -38,15 +44,39 @@ class Comparison:
                 rivals[key] = replace(rival, by=lead.columns.by, x=lead.columns.x)
         if others := [rival.choice.label for key, rival in usable.items() if key not in rivals]:
             left_out.append(f"Left out, since their outcome is not {outcome}: {'; '.join(others)}.")
-        return cls(rivals, left_out)
+        return cls(rivals, left_out, lead.choice.key if lead.choice.key.startswith(f"{CUSTOM}-") else "")
+
+    def on_shared_rows(self) -> "Comparison":
+        """Predictions can be ranked only on the rows that every model can use."""
+        models = [rival.model() for rival in self.rivals.values()]
+        if len({tuple(model.left_out) for model in models}) == 1:
+            return self
+        columns = tuple(dict.fromkeys(name for model in models for name in model.columns))
+        rivals = {key: replace(rival, complete=columns) for key, rival in self.rivals.items()}
+        first = next(iter(rivals.values()))
+        refitted = (
+            f"The models miss values in different rows, so all are refitted to the {len(first.model().y):,} of "
+            f"{first.n:,} rows that they share."
+        )
+        return replace(self, rivals=rivals, refitted=refitted)
 
     @property
     def labels(self) -> dict[str, str]:
         return {key: rival.choice.label for key, rival in self.rivals.items()}
 
     def pair(self, query: Query) -> list[Scenario]:
-        """By default, the first model beside its repair."""
+        """By default, the first model beside the visitor's own, or else its repair."""
         first, last = next(iter(self.rivals)), next(reversed(self.rivals))
-        repair = self.rivals[first].dataset.repair
-        defaults = {MODEL_A: first, MODEL_B: repair if repair in self.rivals else last}
+        wishes = (self.written, self.rivals[first].dataset.repair)
+        defaults = {MODEL_A: first, MODEL_B: next((key for key in wishes if key in self.rivals and key != first), last)}
         return [self.rivals[query.preference(side, self.rivals, key)] for side, key in defaults.items()]
+
+
+def overlays(pair: list[Scenario], scale: str) -> tuple[Figure, str]:
+    """Each model's replicates over the data, on one axis that suits both; and how to read them."""
+    offer, options = next(iter(pair[0].plots().values())), {}
+    if offer.has_scale:
+        replicated = [some_replicates(rival.replicates(), 30) for rival in pair]
+        options["scale"] = choose_scale(scale, pair[0].replicates().y, *replicated)
+    figures = {rival.choice.label: rival.figure(offer.plot, **options) for rival in pair}
+    return Figure.beside(figures), offer.plot.reading

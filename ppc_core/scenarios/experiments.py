@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.checks.calibration import CalibrationPlan, Refits, refit
-from ppc_core.checks.checking import check_all
+from ppc_core.checks.checking import compare_all
 from ppc_core.checks.chi_square import DISCREPANCIES
 from ppc_core.checks.statistics import Statistic
 from ppc_core.errors import InputError
@@ -85,7 +85,7 @@ def _subsample(sample: Sample, choice: ModelChoice, statistics: Statistics, numb
     sample = replace(sample, seed=sample.seed + number)
     try:
         fit = sample.fit(choice, Sampling(1000, sample.seed, budget=4))
-        checks = check_all(fit.replicate(), statistics, progress=progress)
+        checks = compare_all(fit.replicate(), statistics, progress=progress)
     except InputError:  # a subsample can lack a group, or be constant
         return [(sample.n, number, statistic.label, np.nan, False) for statistic in statistics]
     return [(sample.n, number, found.statistic.label, found.p_value, found.converged) for found in checks]

@@ -8,6 +8,7 @@ from ppc_core.examples.dataset import USUAL_DIAL
 from ppc_core.fitting import BUDGET as USUAL_BUDGET
 from ppc_core.models.families import FAMILIES
 from ppc_core.plots.demos import LINE_UP_PANELS, MOST_STEPS
+from ppc_core.plots.scales import SCALES
 
 Link = dict[str, str]
 FIELDS: dict[str, "Field"] = {}
@@ -87,6 +88,8 @@ X = Choice("x", "Predictor for statistics and plots", follows=(DATA,), private=T
 PLOT = Choice("plot", "Plot", follows=(DATA,))
 SPLIT = Choice("split", "Split by", follows=(DATA,), private=True)
 SECOND = Choice("second", "Second statistic", follows=(DATA,), private=True)
+SCALE = Choice("scale", "Axis", follows=(DATA,), options={"": "Automatic", **SCALES})
+EVERY_GROUP = Field("every", "Every group", follows=(DATA,))
 STEP = Number("step", default=1, least=1, most=MOST_STEPS)
 SHAPE = Choice("shape", "Panels", follows=(DATA,))
 # New replicates start a new game of line-up.

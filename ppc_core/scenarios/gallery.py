@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+from ppc_core.checks.groups import MOST_GROUPS, Every, split
+from ppc_core.checks.statistics import Statistic
+from ppc_core.language.syntax import parse
 from ppc_core.plots import Figure, Offer
-from ppc_core.scenarios.fields import PLOT, SECOND, SPLIT
+from ppc_core.plots.distributions import MOST_HISTOGRAM_GROUPS
+from ppc_core.scenarios.fields import EVERY_GROUP, PLOT, SCALE, SECOND, SPLIT
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -16,26 +20,51 @@ class ChosenPlot:
     key: str
     split: str
     second: str
+    scale: str
+    every_group: bool
 
     @classmethod
     def from_query(cls, scenario: Scenario, query: Query) -> "ChosenPlot":
         columns, key = scenario.columns, query.preference(PLOT, scenario.plots())
         split = query.preference(SPLIT, columns.groups, columns.by if key in GROUPED_PLOTS else "")
         contrast = "sd" if scenario.statistic.key != "sd" and "sd" in columns.menu else "mean"
-        return cls(scenario, key, split, query.preference(SECOND, columns.menu, contrast))
+        second = query.preference(SECOND, columns.menu, contrast)
+        return cls(scenario, key, split, second, query.choice(SCALE), bool(query.text(EVERY_GROUP)))
 
     @property
     def offer(self) -> Offer:
         return self.scenario.plots()[self.key]
 
     @property
+    def statistic(self) -> Statistic:
+        """One that compares the groups says nothing within a group, so the mean takes its place."""
+        return self.scenario.columns.menu["mean"] if self.substitution else self.scenario.statistic
+
+    @property
+    def substitution(self) -> str:
+        asked = self.scenario.statistic
+        if "statistic" in self.offer.takes and self.split in parse(asked.expression).names():
+            return f"{asked.label} cannot be checked within each {self.split}, so this is the mean."
+        return ""
+
+    @property
+    def has_more_groups(self) -> bool:
+        """Than the plot shows unless it is asked for all."""
+        most = MOST_HISTOGRAM_GROUPS if self.key == "histograms" else MOST_GROUPS
+        return bool(self.split) and len(split(self.scenario.replicates().design, Every(self.split))) > most
+
+    @property
     def title(self) -> str:
         title = self.offer.title
         if "statistic" in self.offer.takes:
-            title += f": {self.scenario.statistic.label}"
+            title += f": {self.statistic.label}"
         return f"{title}, by {self.split}" if self.split else title
 
     def figure(self) -> Figure:
-        scenario = self.scenario
-        given = {"x": scenario.columns.x, "statistic": scenario.statistic, "second": scenario.columns.menu[self.second]}
-        return scenario.figure(self.offer.plot, by=self.split, **{name: given[name] for name in self.offer.takes})
+        columns = self.scenario.columns
+        given = {"x": columns.x, "statistic": self.statistic, "second": columns.menu[self.second]}
+        options = {name: given[name] for name in self.offer.takes}
+        if self.offer.has_scale:
+            options["scale"] = self.scale
+        by = Every(self.split) if self.split and self.every_group else self.split
+        return self.scenario.figure(self.offer.plot, by=by, **options)

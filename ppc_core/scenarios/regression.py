@@ -41,6 +41,7 @@ class Scenario:
     stat: str = ""
     by: str = ""
     x: str = ""
+    complete: tuple[str, ...] = ()  # columns that must not be missing, for models that share their rows
 
     @classmethod
     def from_query(cls, query: Query, datasets: Mapping[str, Dataset] = EXAMPLES) -> "Scenario":
@@ -66,7 +67,7 @@ class Scenario:
 
     @lazy
     def sample(self) -> Sample:
-        return Sample(self.dataset, self.n, self.dial, self.sampling.seed)
+        return Sample(self.dataset, self.n, self.dial, self.sampling.seed, self.complete)
 
     @lazy
     def simulation(self) -> Simulation:
@@ -98,24 +99,33 @@ class Scenario:
 
     @property
     def typed(self) -> bool:
-        return bool(self.stat) and self.stat not in STATISTICS
+        return bool(self.stat) and self.stat.partition(":")[0] not in STATISTICS
 
     @property
     def statistic(self) -> Statistic:
         menu = self.columns.menu
         if self.typed:
             return next((entry for entry in menu.values() if entry.expression == self.stat), as_statistic(self.stat))
-        if self.stat and self.stat not in menu and not STATISTICS[self.stat].is_template:
-            return STATISTICS[self.stat]  # not offered for these data, but asked for by name
-        wishes = (self.stat, self.dataset.statistic, self.dataset.exposed_by, "max", *menu)
+        key, _, column = self.stat.partition(":")
+        if key and self.stat not in menu and not STATISTICS[key].is_template:
+            return STATISTICS[key]  # not offered for these data, but asked for by name
+        # The key of a predictor's statistic loses its column's name once that column is the chosen one.
+        wishes = (
+            self.stat,
+            key if column in (self.columns.by, self.columns.x) else "",
+            self.dataset.statistic,
+            self.dataset.exposed_by,
+            "max",
+            *menu,
+        )
         return next(menu[key] for key in wishes if key in menu)
 
     @property
     def substitution(self) -> str:
         """Says so if the statistic on show is not the one asked for."""
-        if not self.stat or self.typed or self.statistic.key == self.stat:
+        if not self.stat or self.typed or self.statistic.key in (self.stat, self.stat.partition(":")[0]):
             return ""
-        return f"The statistic {self.stat} does not suit these data, so this is {self.statistic.label}."
+        return f"The statistic {self.stat} does not suit these data and this model, so this is {self.statistic.label}."
 
     def check(self) -> Check:
         return self.check_of(self.statistic)
@@ -178,11 +188,11 @@ class Scenario:
             for name, text in choice.priors.items()
             if not original or original.priors.get(name) != text
         ]
-        if not original and not self.dataset.imported and choice.formula not in choice.label:
-            details.insert(0, choice.formula)
-        if choice.name:
-            details.insert(0, choices.variant(choice, choice.family).label)
-        parts = [f"{choice.label} ({'; '.join(details)})" if details else choice.label, f"n = {self.n:,}"]
+        label = choice.label
+        if not original and not self.dataset.imported and (choice.name or choice.formula not in label):
+            kind = choices.variant(choice, choice.family).label
+            label = f"{choice.name} ({kind}: {choice.formula})" if choice.name else f"{kind}: {choice.formula}"
+        parts = [f"{label} ({'; '.join(details)})" if details else label, f"n = {self.n:,}"]
         if self.dataset.truth:
             parts.append(f"dial {self.dial}")
         if self.sampling.seed != Sampling.seed:

@@ -32,12 +32,13 @@ class Columns:
 
 @dataclass(frozen=True)
 class Sample:
-    """Which rows are fitted."""
+    """Which rows are fitted. Those with a missing value in any of the columns `complete` are not."""
 
     dataset: Dataset
     n: int
     dial: float
     seed: int
+    complete: tuple[str, ...] = ()
 
     def model_without_priors(self, choice: ModelChoice) -> Regression:
         """It can be built even while a prior is mistyped."""
@@ -47,6 +48,7 @@ class Sample:
     def _built(self, choice: ModelChoice) -> Regression:
         rows = self.dataset.rows(self.n, self.dial, self.seed)
         rows = rows.set_axis(rows.index + 1)  # so that a subsample's rows keep their numbers in the file
+        rows = rows.dropna(subset=list(self.complete)) if self.complete else rows
         return Regression(choice.formula, rows, choice.family, choice.sigma, units=self.dataset.units)
 
     def priors_in_use(self, choice: ModelChoice) -> dict[str, str]:
@@ -124,4 +126,6 @@ class Simulation:
 
     @shared
     def steps(self, statistic: Statistic, x: str) -> Steps:
-        return Steps.of(self.replicates(), self.check(statistic), x)
+        replicates = self.replicates()
+        order_matters = replicates.design.kind == "binary" or "ordered" in statistic.needs
+        return Steps.of(replicates, self.check(statistic), x, self.sample.dataset.ordered and order_matters)

@@ -61,10 +61,10 @@ class Visit:
         self.workspace = workspace
         self.page = "check"
         self.link: Link = {}
-        self._recent: Link = {}  # the last value of each field that the menu carries
+        self._recent = dict(workspace.recent)  # the last value of each field that the menu carries
         # A link without a token means these, not the newest, so that Back to it undoes an upload.
         self._at_start = workspace.latest()
-        self._edited: set[str] = set()  # keys of the models that were changed in this tab
+        self._written: dict[str, ModelChoice] = {}  # by key, each model as this tab last edited it
 
     # Reading
 
@@ -147,6 +147,7 @@ class Visit:
         """`source` becomes the data on show."""
         self.link = self._with_implied(self.page, self._after(changes, source))
         self._note_recent()
+        self.workspace.recent = self._recent
 
     def use_table(self, source: TableFile) -> None:
         """A corrected file keeps its settings and its model. Another table starts afresh."""
@@ -164,19 +165,22 @@ class Visit:
 
     def open(self, link: Link) -> None:
         """Another link of the same page, in the same mode."""
-        self._secure()
+        self._sealed(self.query().values)
         self.arrive(self.page, link | only(self.link, (PROJECTOR,)))
 
     def leave_for(self, page: str, changes: Changes | None = None) -> str:
         """The address to go to. With `changes`, it shows what this screen would after them."""
         if changes is None:
-            self._secure()
+            self._sealed(self.query().values)
+            self.workspace.recent = self._recent
             return address(page, self.link_to(page))
         return address(page, only(self._after(changes), SCREENS[page].carried))
 
     def remove_model(self, key: str, changes: Changes) -> None:
+        data = self.link.get(DATA.key, FIRST_DATA)
+        self.workspace.remove(data, key)  # a version from another tab would make this one be kept beside it
         self.change(changes)
-        self.workspace.remove(self.link.get(DATA.key, FIRST_DATA), key)
+        self.workspace.remove(data, key)
 
     def forget(self) -> None:
         self.workspace.forget()
@@ -184,18 +188,15 @@ class Visit:
         self.arrive(self.page, only(self.link, (VIEW, PROJECTOR)))
 
     def _after(self, changes: Changes, source: Source | None = None) -> Link:
-        self._secure()
         before = self.query().values
+        self._sealed(before)  # its data may have come by Back, and are now the last in use
         if source:
             changes = {**changes, source.subject: source.key}
         link = changed(before, changes)
         kind = OWN_DATASETS.get(link.get(DATA.key, ""))
         if kind and link.get(OWN_DATA.key) != before.get(OWN_DATA.key):
             link = self.query(link).values
-        model = self._own_model(link)
-        if model and model != self._own_model(before):
-            self.workspace.keep(link.get(DATA.key, FIRST_DATA), model)
-            self._edited.add(model.key)
+        self._keep_models(before, link)
         return self._sealed(link, source)
 
     def _sealed(self, values: Link, source: Source | None = None) -> Link:
@@ -210,17 +211,25 @@ class Visit:
                 link[kind.token.key] = self.workspace.record(Step(own, private))
         return link
 
-    def _secure(self) -> None:
-        """Keeps the work on a screen that is about to be left. It may have come by a link, or by Back."""
-        values = self.query().values
-        self._sealed(values)
-        model, data = self._own_model(values), values.get(DATA.key, FIRST_DATA)
-        if model:
-            namesake = self.workspace.models(data).get(model.key, model)
-            # After Back, the older version is the one wanted. After a link from elsewhere, both are.
-            if namesake != model and model.key not in self._edited:
-                self.workspace.keep(data, replace(namesake, key=choices.new_key()))
-            self.workspace.keep(data, model)
+    def _keep_models(self, before: Link, after: Link) -> None:
+        """Keeps a model that is edited or left. The workspace may hold another version of it, from another tab, a link
+        or before a Back; then both stay, unless this tab edits anew what it has undone."""
+        old, new = self._own_model(before), self._own_model(after)
+        old_data, new_data = (each.get(DATA.key, FIRST_DATA) for each in (before, after))
+        is_same = bool(old and new and (old_data, old.key) == (new_data, new.key))
+        if old and not is_same:
+            self._keep_beside(old_data, old)
+        if new and (not is_same or new != old):
+            namesake = self.workspace.models(new_data).get(new.key)
+            self.workspace.keep(new_data, new)
+            if namesake and not (is_same and namesake in (old, self._written.get(new.key))):
+                self._keep_beside(new_data, namesake)
+            self._written[new.key] = new
+
+    def _keep_beside(self, data: str, model: ModelChoice) -> None:
+        kept = self.workspace.models(data)
+        if not any((each.definition, each.name) == (model.definition, model.name) for each in kept.values()):
+            self.workspace.keep(data, choices.as_copy(model) if model.key in kept else model)
 
     def _own_model(self, values: Link) -> ModelChoice | None:
         query = Query(values)

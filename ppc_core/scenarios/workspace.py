@@ -31,6 +31,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self.used = time.monotonic()
+        self.recent: Link = {}  # where its last tab stood, for the menu of a tab that is opened or reloaded
         self._steps: OrderedDict[str, Step] = OrderedDict()
         self._latest: dict[type[Source], str] = {}
         self._models: dict[str, dict[str, ModelChoice]] = {}
@@ -77,6 +78,7 @@ class Workspace:
         with self._lock:
             for token in list(self._steps):
                 self._drop(token)
+            self.recent = {}
             self._latest.clear()
             self._models.clear()
 

@@ -1,0 +1,141 @@
+"""A formula's terms as columns of numbers, coded as R's model.matrix codes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import LOGICAL_LEVELS, Categories
+from ppc_core.language.syntax import Node
+from ppc_core.limits import MAX_DESIGN_CELLS, MAX_PARAMETERS
+from ppc_core.models.columns import Columns, label
+from ppc_core.models.formula import Term
+
+INTERCEPT = "Intercept"
+ALIASED = 1e-11  # the part of a column of length 1 that earlier columns do not span, below which it adds nothing
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """`term` is the name without its levels. `is_cell` says that it belongs to an interaction with a factor."""
+
+    name: str
+    term: str
+    is_cell: bool = False
+
+
+@dataclass(frozen=True)
+class DesignMatrix:
+    """`aliased` names the columns that were dropped since the data cannot tell them from the others."""
+
+    coefficients: list[Coefficient]
+    values: Array
+    factors: str = ""  # their sizes in words, for messages
+    aliased: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.coefficients]
+
+    @property
+    def terms(self) -> list[str]:
+        return [each.term for each in self.coefficients]
+
+    def require_at_most(self, most: int) -> None:
+        _require_width(len(self.coefficients), most, len(self.values), self.factors)
+
+    def orthonormalised(self) -> tuple[Array, Array]:
+        """`basis` with columns of mean square 1, and `back`, such that values @ back = basis."""
+        lengths, root_rows = np.linalg.norm(self.values, axis=0), np.sqrt(len(self.values))
+        basis, triangle = np.linalg.qr(self.values / lengths)
+        return basis * root_rows, np.linalg.inv(triangle) / lengths[:, None] * root_rows
+
+
+def design_matrix(columns: Columns, terms: Sequence[Term]) -> DesignMatrix:
+    """With treatment contrasts against each factor's first level, and with no column that others span."""
+    rows = len(columns.data)
+    values = {variable: columns.predictor(variable) for term in terms for variable in term}
+    sizes = {variable: len(value.levels) for variable, value in values.items() if isinstance(value, Categories)}
+    factors = "".join(f" {label(variable)} is a factor with {size:,} levels." for variable, size in sizes.items())
+    codings = _codings(terms, sizes)
+    width = sum(prod(map(len, coding.values())) for coding in codings)
+    _require_width(width, min(MAX_PARAMETERS, MAX_DESIGN_CELLS // rows), rows, factors)
+    coefficients: list[Coefficient] = []
+    matrix: Array = np.ones((rows, width), order="F")
+    for coding in codings:
+        term = ":".join(map(label, coding)) or INTERCEPT
+        is_cell = len(coding) > 1 and any(variable in sizes for variable in coding)
+        for backwards in product(*reversed(coding.values())):  # the first variable changes fastest
+            parts = []
+            for (variable, levels), level in zip(coding.items(), reversed(backwards), strict=True):
+                value = values[variable]
+                matrix[:, len(coefficients)] *= value.codes == level if isinstance(value, Categories) else value
+                parts.append(_name(variable, value, level, len(levels)))
+            coefficients.append(Coefficient(":".join(parts) or INTERCEPT, term, is_cell))
+    return _without_aliased(DesignMatrix(coefficients, matrix, factors))
+
+
+def _require_width(width: int, most: int, rows: int, factors: str) -> None:
+    if width > most:
+        raise InputError(
+            f"The formula needs {width:,} coefficients, but {rows:,} rows allow at most {most:,}.{factors}"
+        )
+
+
+def _name(variable: Node, value: Array | Categories, level: int, coded_levels: int) -> str:
+    if not isinstance(value, Categories) or (value.levels is LOGICAL_LEVELS and coded_levels == 1):
+        return label(variable)
+    return f"{label(variable)}[{value.levels[level]}]"
+
+
+def _codings(terms: Sequence[Term], sizes: dict[Node, int]) -> list[dict[Node, range]]:
+    """The levels of each variable that get a column.
+
+    A factor loses its first level where an earlier term holds the rest of its term. Without an intercept, the first
+    factor keeps all its levels.
+    """
+    codings = []
+    lacks_intercept = () not in terms
+    for at, term in enumerate(terms):
+        coding = dict.fromkeys(term, range(1))
+        for factor in (variable for variable in term if variable in sizes):
+            rest = set(term) - {factor}
+            contrasted = not rest or any(rest <= set(earlier) for earlier in terms[:at])
+            coding[factor] = range(1 if contrasted and not lacks_intercept else 0, sizes[factor])
+            lacks_intercept = False
+        codings.append(coding)
+    return codings
+
+
+def _without_aliased(design: DesignMatrix) -> DesignMatrix:
+    """An empty cell of an interaction loses its column, as in lm. Any other collinearity is the formula's fault."""
+    lengths = np.linalg.norm(design.values, axis=0)
+    triangle = np.asarray(np.linalg.qr(design.values / np.where(lengths > 0, lengths, 1), mode="r"))
+    if len(triangle) == len(lengths) and (np.abs(np.diag(triangle)) > ALIASED).all():
+        return design
+    kept: list[int] = []
+    basis = np.zeros((len(triangle), len(triangle)))  # of the kept columns, by Gram–Schmidt
+    for at, column in enumerate(triangle.T):
+        rest = column - basis @ (column @ basis)
+        rest -= basis @ (rest @ basis)  # a second pass removes the first one's rounding
+        if np.linalg.norm(rest) > ALIASED:
+            basis[:, len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(at)
+        elif not design.coefficients[at].is_cell:
+            if len(kept) == len(design.values):
+                design.require_at_most(len(kept))
+            weights = np.linalg.lstsq(triangle[:, kept], column)[0]
+            raise _collinear(design.names[at], [design.names[each] for each in np.compress(abs(weights) > 1e-7, kept)])
+    aliased = tuple(name for at, name in enumerate(design.names) if at not in set(kept))
+    coefficients = [design.coefficients[at] for at in kept]
+    return replace(design, coefficients=coefficients, values=design.values[:, kept], aliased=aliased)
+
+
+def _collinear(name: str, others: list[str]) -> InputError:
+    if others in ([], [INTERCEPT]):
+        return InputError(f"{name} is the same in every row used. Remove it from the formula.")
+    return InputError(f"{name} is collinear with {listing(others)}: it adds nothing. Remove one of them.")

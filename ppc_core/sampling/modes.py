@@ -1,0 +1,123 @@
+"""The modes of a posterior: found from several starts, and weighed by their normal approximations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from ppc_core.arrays import Array
+from ppc_core.lazy import lazy
+from ppc_core.sampling.approximation import Approximation, climb, laplace
+from ppc_core.sampling.target import Target
+
+SAME_MODE = 2.0  # sds between two peaks
+LEAST_WEIGHT = 1e-4  # lighter modes are dropped; the margin allows for the error of a weight
+WEIGHT_THAT_MATTERS = 0.01
+NARROWEST = 1e-9  # a narrower peak is rounding noise at the bottom of a spike, as tied values make one
+DEGREES = 4  # of the t densities that divide the space among the modes; their long tails make soft borders
+
+
+@dataclass(frozen=True)
+class Modes:
+    """Arrays start (block, mode), the heaviest mode first. Blocks with fewer modes fill up with weightless ones.
+
+    Near a mode, position = centre + local @ axes, where `local` is about standard normal.
+    """
+
+    centres: Array
+    axes: Array
+    weights: Array
+
+    @property
+    def count(self) -> int:
+        return self.weights.shape[1]
+
+    @property
+    def heaviest(self) -> Approximation:
+        return Approximation(self.centres[:, :1], self.axes[:, 0])
+
+    @lazy
+    def _inverses(self) -> Array:
+        return np.linalg.inv(self.axes)
+
+    @lazy
+    def _log_volumes(self) -> Array:
+        return np.linalg.slogdet(self.axes).logabsdet
+
+    def position(self, local: Array, labels: Array) -> Array:
+        """(block, walker, dimension), for walkers that each belong to the mode in `labels` (block, walker)."""
+        return _chosen(self.centres[:, :, None] + local[:, None] @ self.axes, labels)
+
+    def _claims(self, position: Array) -> tuple[Array, Array]:
+        """The log of each mode's share of each position (block, mode, walker), and its gradient."""
+        local = (position[:, None] - self.centres[:, :, None]) @ self._inverses
+        power, spread = DEGREES + position.shape[-1], DEGREES + np.vecdot(local, local)
+        with np.errstate(divide="ignore"):
+            log_claims = (np.log(self.weights) - self._log_volumes)[..., None] - power / 2 * np.log(spread)
+        gradients = -(power / spread)[..., None] * local @ self._inverses.mT
+        log_shares = log_claims - logsumexp(log_claims, axis=1, keepdims=True)
+        return log_shares, gradients - (np.exp(log_shares)[..., None] * gradients).sum(axis=1, keepdims=True)
+
+    def local_density(self, target: Target, local: Array, labels: Array) -> tuple[Array, Array]:
+        """The joint log density of a label and local coordinates. Summed over the labels, it is the target's."""
+        position = self.position(local, labels)
+        log_density, gradient = target.density(position)
+        log_shares, share_gradients = self._claims(position)
+        log_density = log_density + _chosen(log_shares + self._log_volumes[..., None], labels)
+        gradient = gradient + _chosen(share_gradients, labels)
+        return log_density, _chosen(gradient[:, None] @ self.axes.mT, labels)
+
+    def unvisited(self, positions: Array) -> Array:
+        """For each block, the weight of the modes that matter and that hold none of its (block, draw, dimension)."""
+        nearest = self._claims(positions)[0].argmax(axis=1)
+        visited = (nearest[:, None] == np.arange(self.count)[:, None]).any(axis=-1)
+        return np.sum(self.weights, axis=1, where=~visited & (self.weights >= WEIGHT_THAT_MATTERS))
+
+
+def _chosen(by_mode: Array, labels: Array) -> Array:
+    """From (block, mode, walker, ...), each walker's own mode."""
+    blocks, walkers = labels.shape
+    by_mode = np.broadcast_to(by_mode, (*by_mode.shape[:2], walkers, *by_mode.shape[3:]))
+    return by_mode[np.arange(blocks)[:, None], labels, np.arange(walkers)]
+
+
+def find_modes(target: Target) -> Modes:
+    blocks, dimension = target.start.shape
+    if target.other_starts is None:
+        only = laplace(target)
+        return Modes(only.centre, only.axes[:, None], np.ones((blocks, 1)))
+    starts = np.concatenate([target.start[:, None], target.other_starts], axis=1)
+    peaks, found = climb(_from_each(target, starts))
+    centres, axes = peaks.centre.reshape(starts.shape), peaks.axes.reshape(*starts.shape, dimension)
+    log_weights = target.density(centres)[0] + np.linalg.slogdet(axes).logabsdet
+    found = (
+        found.reshape(blocks, -1) & np.isfinite(log_weights) & (np.linalg.norm(axes, axis=-1).min(axis=-1) > NARROWEST)
+    )
+    lost = ~found.any(axis=1)  # where no search ends on a peak, what the first one gives must serve
+    found[lost, 0], log_weights[lost, 0] = True, 0
+    for at in range(1, starts.shape[1]):
+        apart = (centres[:, at, None, None] - centres[:, :at, None]) @ np.linalg.pinv(axes[:, :at])
+        found[:, at] &= ~(found[:, :at] & (np.linalg.norm(apart[:, :, 0], axis=-1) < SAME_MODE)).any(axis=1)
+    weights = softmax(np.where(found, log_weights, -np.inf), axis=1)
+    weights[weights < LEAST_WEIGHT] = 0
+    order = np.argsort(-weights, axis=1, kind="stable")[:, : np.count_nonzero(weights, axis=1).max()]
+    block = np.arange(blocks)[:, None]
+    weights = weights[block, order]
+    order = np.where(weights > 0, order, order[:, :1])  # the fillers need usable axes
+    axes = axes[block, order]
+    if order.shape[1] > 1:
+        # Triangular axes point alike in all modes, so the same local coordinates mean a like place in each.
+        axes = np.linalg.qr(axes)[1]
+        axes *= np.sign(np.diagonal(axes, axis1=-2, axis2=-1))[..., None]
+    return Modes(centres[block, order], axes, weights / weights.sum(axis=1, keepdims=True))
+
+
+def _from_each(target: Target, starts: Array) -> Target:
+    """The target with a block for each of `starts` (block, start, dimension)."""
+    blocks, _, dimension = starts.shape
+
+    def density(position: Array) -> tuple[Array, Array]:
+        log_density, gradient = target.density(position.reshape(blocks, -1, dimension))
+        return log_density.reshape(position.shape[:2]), gradient.reshape(position.shape)
+
+    return Target(density, starts.reshape(-1, dimension))
