@@ -18,7 +18,7 @@ from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
 from ppc_core.replicates import ModelReplicates, Progress, Replicates
 
-TWINS = 600  # they give a correlation to within 0.03
+MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
 
 
@@ -112,7 +112,8 @@ def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | No
     (Robins, van der Vaart and Ventura 2000). It is near ½ for a feature that the model is fitted to."""
     if not checks:
         return {}
-    draws = np.linspace(0, replicates.draws - 1, min(TWINS, replicates.draws)).astype(int)
+    count = int(np.clip(TWIN_CELLS // len(replicates.y), FEWEST_TWINS, MOST_TWINS))
+    draws = np.linspace(0, replicates.draws - 1, min(count, replicates.draws)).astype(int)
     twins, _ = _over_replicates(replicates.twins(draws), [found.statistic for found in checks], rows)
     absorbed = {}
     for found in checks:
@@ -120,7 +121,7 @@ def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | No
         with np.errstate(all="ignore"):
             pairs = np.array([found.replicated[draws], twins[found.statistic]]) - observed
             ranks = rankdata(pairs[:, ~np.isnan(pairs).any(axis=0)], axis=1)
-            absorbed[found.statistic] = float(np.corrcoef(ranks)[0, 1]) if ranks.shape[1] > TWINS / 10 else np.nan
+            absorbed[found.statistic] = float(np.corrcoef(ranks)[0, 1]) if ranks.shape[1] > count / 10 else np.nan
     return absorbed
 
 

@@ -42,7 +42,7 @@ def test_own_statistic_formula_and_prior(visit):
     visitor.type("Your statistic", "mean(y^2)").sees(fresh_p(stat="mean(y^2)"))
     visitor.choose("Model", "Write your own…").type("Formula", "FEV ~ Height").sees("no column “Height”")
     visitor.type("Formula", "FEV ~ 1").view("Model and priors").type("Intercept", "normal(0").sees("Cannot read")
-    visitor.type("Intercept", "normal(9, 0.001)").sees("failure").click("Restore the priors").sees("reasonable")
+    visitor.type("Intercept", "normal(9, 0.001)").sees("failure").click("Restore the priors").sees("can hardly fail")
 
 
 def test_the_stretch_move_gets_no_verdict_until_it_runs_longer(visit):
