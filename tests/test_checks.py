@@ -28,6 +28,7 @@ def check_of(higher, tied, lower):
         ((49, 0, 951), 0.049, "doubtful"),
         ((990, 0, 10), 0.99, "doubtful"),
         ((9, 0, 991), 0.009, "failure"),
+        ((991, 0, 9), 0.991, "failure"),
         ((0, 200, 800), 0.1, "reasonable"),
         ((10, 990, 0), 0.505, "uninformative"),
     ],

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import ppc_core as ppc
+from ppc_core.checks.areas import auc_draws
 from ppc_core.checks.pareto import tail_index
 from ppc_core.models.froc import interval_chances
 from tests.oracles import assert_gradient_matches
@@ -137,3 +138,14 @@ def test_sparse_studies_converge(hits, alarms):
     fit = ppc.fit(ppc.Froc(ppc.FrocStudy(np.reshape(hits, (-1, 1, 1)), np.reshape(alarms, (-1, 1, 1)), 20, 10)))
     assert fit.diagnostics.converged
     assert not np.isnan(ppc.chi_square(fit).total).any()
+
+
+def test_areas_and_expectations_are_summaries_of_the_draws():
+    fit = ppc.fit(ppc.Froc(ppc.example_study("odd_reader")), 1000)
+    auc = fit.draws["auc"].mean(axis=0)
+    for axis, expected in (("modality", auc.mean(axis=1)), ("reader", auc.mean(axis=0)), ("pair", auc.ravel())):
+        np.testing.assert_allclose(auc_draws(fit, axis).mean(), expected)
+    assert fit.table()["auc[C,2]"].mean() == pytest.approx(auc[2, 1])
+    counts = fit.replicate().predictive(slice(None)).expected
+    table = ppc.chi_square(fit).table()[["expected 5%", "expected", "expected 95%"]]
+    np.testing.assert_allclose(table.T, np.quantile(counts, [0.05, 0.5, 0.95], axis=0), rtol=0.01)

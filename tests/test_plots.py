@@ -101,6 +101,8 @@ def test_intervals_and_envelopes_cover_as_stated():
     note = plots.intervals.figure(true).note
     lower, upper = np.quantile(true.y_rep, [0.05, 0.95], axis=0, method="nearest")
     assert f"90% intervals {np.mean((lower <= true.y) & (true.y <= upper)):.0%}" in note
+    assert int(note.split("intervals hold ")[1][:2]) == pytest.approx(50, abs=3)
+    assert "beyond the axis" not in note
     ribbon = marks(plots.ribbon.figure(true, "x"), mark="band")
     np.testing.assert_allclose(ribbon.groupby("series")["y2"].mean(), stats.norm.ppf([0.95, 0.75]), atol=0.02)
     figure = plots.residuals.figure(true, "x")

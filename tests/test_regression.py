@@ -143,6 +143,8 @@ def test_a_predictor_may_share_a_parameters_name():
         ("b ~ x + (1 | z)", {"family": "bernoulli"}, "z differs in every row"),
         ("y ~ x:offset(z)", {}, "interaction"),
         ("y ~ " + "-" * 190 + "x", {}, "limit"),
+        ("y | se(x) ~ z", {"sigma": "a"}, "no sigma"),
+        ("y | se(x) ~ z", {"family": "gamma"}, "normal or student_t"),
         ("y ~ y", {}, "is the outcome"),
         ("y + x", {}, "no formula"),
         ("y ~ open('f')", {}, "no function “open”"),
@@ -228,6 +230,16 @@ def test_rows_with_labels_are_named_by_them():
 def test_a_prior_reaches_its_own_term_only(formula, key, reached):
     priors = ppc.Regression(formula, DATA, priors={key: "normal(7, 7)"}).priors
     assert [name for name, prior in priors.items() if str(prior) == "normal(7, 7)"] == reached.split()
+
+
+@pytest.mark.parametrize(("key", "names"), [("sigma", "sigma[u] sigma[v]"), ("precision", "precision[u] precision[v]")])
+def test_a_prior_reaches_every_level_of_the_spread(key, names):
+    priors = ppc.Regression("y ~ x", DATA, sigma="b", priors={key: "gamma(7, 7)"}).priors
+    assert [name for name, prior in priors.items() if str(prior) == "gamma(7, 7)"] == names.split()
+
+
+def test_an_outcome_may_be_computed_from_two_columns():
+    np.testing.assert_allclose(ppc.Regression("y / x ~ z", DATA).y, DATA.y / DATA.x)
 
 
 def test_a_prior_on_the_intercept_says_where_it_applies():

@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.special import ndtri
 
 import ppc_core as ppc
+from ppc_core.checks.calibration import refit
 from ppc_core.checks.groups import group_columns, numeric_columns
+from ppc_core.checks.statistics import as_statistic
 from ppc_core.export import markup
 from ppc_core.export.scripts import comparison_script
 from ppc_core.readers.files import File
@@ -87,6 +90,20 @@ def test_what_the_fit_absorbs_can_hardly_fail(formula, family, statistic, hardly
     assert ["can hardly fail" in text for text in shown] == [hardly] * 4
 
 
+def test_an_absorbed_statistic_can_still_fail_under_a_strong_prior():
+    centre = LINE.y.mean() + 0.1
+    found = ppc.check(replicated("y ~ 1", LINE, priors={"Intercept": f"normal({centre}, 0.05)"}), "mean(y)")
+    assert (found.p_value > 0.8, found.is_middling, found.label) == (True, False, "reasonable")
+
+
+def test_the_gap_of_a_refit_is_observed_less_replicated():
+    model = ppc.Regression("y ~ 1", LINE)
+    with_outlier = np.append(model.y[1:], 30)
+    refits = refit(model, [as_statistic("max(y)")], with_outlier[None], seed=1)
+    expected = 30 - (with_outlier.mean() + with_outlier.std() * stats.norm.ppf(0.5 ** (1 / 150)))
+    assert refits.gap[0, 0] == pytest.approx(expected, abs=0.3)
+
+
 def test_the_measured_absorption_predicts_the_spread_of_p_over_refits():
     fit = ppc.fit(ppc.Regression("y ~ x", LINE[:40]))
     texts = ["mean(y)", "median(y)", "mean(y[g == 'a'])"]
@@ -110,13 +127,15 @@ def test_the_order_of_the_terms_changes_no_check():
         assert first[label] == second[label] == "failure"
 
 
-def test_a_prior_check_gives_ranges_and_no_verdict():
-    model = ppc.Regression("y ~ 1", LINE, priors={"Intercept": "normal(0, 1000)", "sigma": "lognormal(0, 0.01)"})
+@pytest.mark.parametrize(("unit", "impossible"), [(1, stats.norm.cdf(-1)), (0.01, 1)])
+def test_a_prior_check_gives_ranges_and_no_verdict(unit, impossible):
+    data = LINE.assign(y=unit * LINE.y)
+    model = ppc.Regression("y ~ 1", data, priors={"Intercept": "normal(1000, 1000)", "sigma": "lognormal(0, 0.01)"})
     found = ppc.check(ppc.prior_predictive(model), "mean(y)")
-    assert (found.verdict, found.interval) == ("no verdict", pytest.approx((-1645, 1645), rel=0.06))
+    assert (found.verdict, found.interval) == ("no verdict", pytest.approx((-645, 2645), abs=110))
     assert f"from {found.interval_text}" in found.sentence
     share = float(found.sentence.split("% of them are impossible")[0].split()[-1])
-    assert share == pytest.approx(50, abs=4)
+    assert share == pytest.approx(100 * impossible, abs=3)
 
 
 GAPS = LINE[["x", "z"]].assign(y=(np.arange(150) >= 75) * 1, group=np.arange(150) // 75)

@@ -143,9 +143,10 @@ def test_forgetting_leaves_nothing_of_the_data_in_memory():
 
 
 def test_an_idle_workspace_expires():
-    spaces = Workspaces(seconds=100)
+    spaces = Workspaces()
     idle, busy = (with_upload(spaces.of(secret)).workspace for secret in "ab")
-    idle.used -= 101
+    idle.used -= 8.1 * 3600
+    busy.used -= 7.9 * 3600
     spaces.sweep()
     assert (idle.is_empty, spaces.of("a").is_empty, spaces.of("b") is busy, busy.is_empty) == (True, True, True, False)
 
@@ -170,6 +171,12 @@ def test_a_model_that_came_by_link_is_kept_when_it_is_left():
     other_tab = at("check", visit.workspace, model="custom", formula="FEV ~ Gender")
     other_tab.change({MODEL: "gamma"})
     assert sorted(formulas(visit)) == ["FEV ~ Gender", "FEV ~ Ht"]
+
+
+def test_a_model_that_came_by_link_is_kept_when_its_page_is_left():
+    visit = at("check", model="custom", formula="FEV ~ Ht")
+    visit.leave_for("learn")
+    assert formulas(visit) == ["FEV ~ Ht"]
 
 
 def test_an_edit_after_back_replaces_the_one_that_was_undone():

@@ -171,7 +171,11 @@ class Visit:
     def leave_for(self, page: str, changes: Changes | None = None) -> str:
         """The address to go to. With `changes`, it shows what this screen would after them."""
         if changes is None:
-            self._sealed(self.query().values)
+            values = self.query().values
+            self._sealed(values)
+            model, data = self._own_model(values), values.get(DATA.key, FIRST_DATA)
+            if model and model.key not in self.workspace.models(data):  # it came by a link
+                self.workspace.keep(data, model)
             self.workspace.recent = self._recent
             return address(page, self.link_to(page))
         return address(page, only(self._after(changes), SCREENS[page].carried))

@@ -193,3 +193,9 @@ def test_an_own_froc_study_goes_through_every_page(visit):
     expect(lesions).to_have_value("397")
     visitor.upload("mine.csv", b"hits\n1\n2\n").view("Breakdown")
     expect(visitor.verdict).to_have_count(0)
+
+
+def test_an_answer_stays_after_back(visit):
+    visitor = visit("learn")
+    visitor.page.get_by_text("fan out").click()
+    visitor.settled().click("Check my answer").sees("Right.").click("Next: Plug-in").back().sees("Right.")
