@@ -1,6 +1,7 @@
 """Bring your own table, or replicates from another program."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,14 +10,12 @@ import pandas as pd
 import streamlit as st
 
 from pages.shared import files, model_controls, navigation, show, state, widgets
+from pages.shared.table_input import table_input
 from ppc_core import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.examples.own import outcome_columns, suggest_family
-from ppc_core.formatting import sentences
-from ppc_core.language.categories import holds_numbers
-from ppc_core.limits import MAX_FILE_BYTES, MAX_ROWS
 from ppc_core.models.families import FAMILIES
-from ppc_core.readers.files import R_FILES, TEXT_FILES, WORKBOOKS, File
+from ppc_core.readers.files import File
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import DATA, FAMILY, VIEW, changed
 from ppc_core.scenarios.formula_parts import FormulaParts
@@ -25,59 +24,7 @@ from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, TableFile
 
 VIEWS = {TableFile.key: "Fit a model to your table", DrawFiles.key: "Check draws from another program"}
-DECIMALS = {"": "automatic", ".": "point: 1.5", ",": "comma: 1,5"}
-PREVIEW_ROWS = 200
-PASTED = "pasted.txt"
 Revise = Callable[..., None]  # takes new values for some of a source's fields
-
-
-def table_input(label: str, source: TableFile, revise: Revise) -> pd.DataFrame | None:
-    """The file, how to read it, and a preview."""
-
-    def paste(text: str) -> None:
-        if text.strip():
-            revise(file=File(PASTED, text.encode()))
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.uploader(label, lambda uploads: revise(file=uploads[0]), [*TEXT_FILES, *WORKBOOKS, *R_FILES])
-        with st.popover("Or paste", icon=":material/content_paste:"):
-            pasted = source.file.content.decode() if source.file and source.file.name == PASTED else ""
-            widgets.long_text("A table with a header row", pasted, paste, height=200, width=420)
-    if not source.file:
-        show.small(
-            f"CSV, TSV, Excel or R files, up to {MAX_ROWS:,} rows and {MAX_FILE_BYTES // 10**6} MB.",
-            "FROC studies go on the FROC page.",
-        )
-        return None
-    files.in_use(source.file, partial(revise, file=None), "remove-table")
-    with st.container(horizontal=True):
-        if len(sheets := source.sheets()) > 1:
-            sheet = source.sheet if source.sheet in sheets else ""
-            options = widgets.named(sheets, "the first table")
-            widgets.menu("Sheet", options, sheet, lambda name: revise(sheet=name), width=170)
-        widgets.menu("Decimal mark", DECIMALS, source.decimal, lambda mark: revise(decimal=mark), width=140)
-        if columns := replace(source, swapped=()).columns():
-            widgets.several(
-                "Swap numbers and labels in",
-                widgets.named(columns),
-                [name for name in source.swapped if name in columns],
-                lambda names: revise(swapped=tuple(names)),
-                placeholder="no column",
-            )
-    table = source.table()
-    preview(table)
-    return table
-
-
-def preview(table: pd.DataFrame) -> None:
-    show.lead(sentences(f"{len(table):,} rows, {table.shape[1]:,} columns.", *table.attrs.get("notes", [])))
-    headings = []
-    for name, missing in table.isna().sum().items():
-        kind = "numbers" if holds_numbers(table[name]) else "labels"
-        headings.append(f"{name}: {kind}, {missing:,} missing" if missing else f"{name}: {kind}")
-    shown = table[:PREVIEW_ROWS].set_axis(headings, axis=1).set_axis(range(1, min(len(table), PREVIEW_ROWS) + 1))
-    shown.attrs = {}
-    st.dataframe(shown.apply(lambda column: column if holds_numbers(column) else column.astype("str")), height=250)
 
 
 def ordered_box(ordered: bool, revise: Revise) -> None:
@@ -134,15 +81,19 @@ def model_input(scenario: Scenario, table: pd.DataFrame) -> None:
     model_controls.menu(scenario)
 
 
+def change_table(change: Callable[[TableFile], TableFile]) -> None:
+    state.visit().use_table(change(state.visit().source(TableFile)))
+
+
 def revise_table(**values: Any) -> None:
-    state.visit().use_table(replace(state.visit().source(TableFile), **values))
+    change_table(partial(replace, **values))
 
 
 def own_table(query: Query) -> None:
     source, table = state.visit().source(TableFile), None
     left, right = show.columns([3, 2])
     with left, show.guarded():
-        table = table_input("Your table", source, revise_table)
+        table = table_input("Your table", source, change_table)
     if table is None:
         return
     with right, show.guarded():
@@ -158,8 +109,8 @@ def revise_draws(**values: Any) -> None:
     state.visit().use_draws(replace(state.visit().source(DrawFiles), **values))
 
 
-def revise_observed(**values: Any) -> None:
-    revise_draws(observed=replace(state.visit().source(DrawFiles).observed, **values))
+def change_observed(change: Callable[[TableFile], TableFile]) -> None:
+    revise_draws(observed=change(state.visit().source(DrawFiles).observed))
 
 
 def add_draws(uploads: list[File]) -> None:
@@ -170,29 +121,49 @@ def remove_draws(file: File) -> None:
     revise_draws(draws=tuple(each for each in state.visit().source(DrawFiles).draws if each is not file))
 
 
+def name_menu(label: str, names: list[str], chosen: str, automatic: str, field: str) -> None:
+    value = chosen if chosen in names else ""
+    widgets.menu(label, widgets.named(names, automatic), value, lambda name: revise_draws(**{field: name}))
+
+
+def pairing_menus(source: DrawFiles) -> None:
+    """Which variable holds the replicates, and which the observed values. They stay when the automatic choice fails."""
+    variable = column = "automatic"
+    with suppress(InputError):
+        variable = f"automatic: {replace(source, variable='').replicates().variable}"
+    with suppress(InputError):
+        column = f"automatic: {replace(source, column='').observed_column()}"
+    stored = source.stored_variables()
+    with st.container(horizontal=True):
+        if variables := source.variables():
+            name_menu("Variable", variables, source.variable, variable, "variable")
+        if columns := source.observed_columns():
+            name_menu(
+                "Observed column", columns, source.column, "as in the netCDF file" if stored else column, "column"
+            )
+        if stored and source.column not in columns:
+            name_menu("Observed variable", stored, source.stored, "automatic", "stored")
+
+
 def own_draws(query: Query) -> None:
-    source, table = state.visit().source(DrawFiles), None
+    source = state.visit().source(DrawFiles)
     left, right = show.columns([3, 2])
     with left, show.guarded():
-        table = table_input("The observed data (netCDF brings its own)", source.observed, revise_observed)
+        table_input("The observed data (netCDF brings its own)", source.observed, change_observed)
     with right, show.guarded():
         widgets.uploader("The replicates", add_draws, many=True)
         for place, file in enumerate(source.draws):
             files.in_use(file, partial(remove_draws, file), f"remove-draws-{place}")
-        show.small(
-            "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, a plain matrix, "
-            "or ArviZ netCDF."
-        )
-        if table is not None:
-            options = widgets.named(outcome_columns(table), "as in the netCDF file" if source.is_netcdf else "")
-            widgets.menu("Observed column", options, source.observed_column(), lambda name: revise_draws(column=name))
-        if source.draws:
-            widgets.text(
-                "Variable", source.variable, lambda text: revise_draws(variable=text.strip()), placeholder="automatic"
+        if not source.draws:
+            show.small(
+                "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, ArviZ netCDF, "
+                "or a plain matrix as text or .rds."
             )
-            show.lead(f"{source.dataset().imported}.")
-            ordered_box(source.ordered, revise_draws)
-            check_button()
+            return
+        pairing_menus(source)
+        show.lead(source.replicates().summary)
+        ordered_box(source.ordered, revise_draws)
+        check_button()
 
 
 def switch_view(key: str) -> None:

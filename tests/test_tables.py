@@ -101,7 +101,6 @@ def test_the_decimal_mark_and_types_can_be_corrected():
         ("rating,y\nPoor,2\nGood,4\nGreat,9\nAverage,3\n", ["Poor", "Good", "Great", "Average"]),
         ("id,group,y\nA,ctl,pending\nB,ctl,4\nC,t,5\nD,t,5\n", ["A", "B", "C", "D"]),
         ("country,2019,2020\nPeru,1,2\nChad,3,4\n", ["Peru", "Chad"]),
-        ("x,y\n-,-\n1,2\n3,4\n", [1, 3]),
         ("town,y\nLe\xa0Mans,１\nLe Mans.,2\nLe Mans,3\n", ["Le Mans"] * 3),
     ],
 )

@@ -10,7 +10,8 @@ import streamlit as st
 from pages.shared import downloads, files, froc_views, show, state, widgets
 from ppc_core import InputError, example_study, to_csv
 from ppc_core.limits import MAX_FROC_LEVELS
-from ppc_core.readers.files import R_FILES, TEXT_FILES, WORKBOOKS, File
+from ppc_core.models.study import NOT_GIVEN
+from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.scenarios.fields import LESIONS, STUDY
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sources import EditedCounts, StudyFile, StudySource
@@ -50,7 +51,7 @@ def _upload(query: Query) -> None:
         _adopt(StudyFile())
         state.change({STUDY: None})
 
-    widgets.uploader("Upload a study", take, [*TEXT_FILES, *WORKBOOKS, *R_FILES])
+    widgets.uploader("Upload a study", take, TABLE_FILES)
     show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
     source = state.visit().source(StudyFile)
     on_show = query.text(STUDY) == StudyFile.key
@@ -73,7 +74,7 @@ def _counts_on_show() -> EditedCounts:
 
 
 def _cells(counts: EditedCounts) -> str:
-    return repr((counts.modalities, counts.readers, counts.hits, counts.false_alarms))
+    return repr((counts.modalities, counts.readers, counts.confidences, counts.hits, counts.false_alarms))
 
 
 def _editor(counts: EditedCounts) -> None:
@@ -108,4 +109,7 @@ def _editor(counts: EditedCounts) -> None:
         key=key,
         on_change=state.queued(edit_cells, is_touched),
     )
-    show.small("Edit a count, and everything follows. Confidence runs from 1, the least sure; counts are per level.")
+    show.small("Edit a count, and everything follows. A larger confidence is more sure; counts are per level.")
+    if counts.n_images == NOT_GIVEN:
+        show.small("The number of images is not given. Only false alarms per image need it.", essential=True)
+    show.small(counts.study().level_note, essential=True)

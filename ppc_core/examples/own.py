@@ -8,7 +8,8 @@ from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
 from ppc_core.models.families import FAMILIES
-from ppc_core.replicates import Replicates, outcome_kind
+from ppc_core.readers.draws import ImportedReplicates
+from ppc_core.replicates import outcome_kind
 
 UPLOAD, IMPORTED = "upload", "draws"
 LEAST_MEASUREMENT = 5  # whole numbers that all reach this, such as heights, are taken as measurements
@@ -49,8 +50,11 @@ def own_dataset(title: str, table: pd.DataFrame, ordered: bool, code: str) -> Da
     return Dataset(UPLOAD, title, "", "", (start,), table, ordered=ordered, code=code)
 
 
-def imported_dataset(title: str, replicates: Replicates, ordered: bool, code: str) -> Dataset:
-    story = "Replicates from another program, taken as they are: check there that its sampler converged."
+def imported_dataset(title: str, replicates: ImportedReplicates, ordered: bool, code: str) -> Dataset:
+    story = (
+        f"Replicates from another program, read from {replicates.variable} and taken as they are: "
+        "check there that its sampler converged."
+    )
     models = (ModelChoice("imported", "Fitted elsewhere", "y ~ 1"),)
     table = replicates.design.data
     return Dataset(IMPORTED, title, story, "", models, table, imported=replicates, ordered=ordered, code=code)

@@ -7,9 +7,11 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.language.categories import level_name
 from ppc_core.limits import MAX_FROC_CELLS, MAX_FROC_LEVELS
 
 LARGEST_COUNT = 10**6
+NOT_GIVEN = 0  # as the number of images, which only false alarms per image need
 
 
 def require_size(levels: int, modalities: int, readers: int) -> tuple[int, int, int]:
@@ -23,7 +25,11 @@ def require_size(levels: int, modalities: int, readers: int) -> tuple[int, int, 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FrocStudy:
-    """Hits and false alarms as arrays (confidence, modality, reader), least sure level first."""
+    """Hits and false alarms as arrays (confidence, modality, reader), least sure level first.
+
+    `confidences` are the numbers that the levels go by, 1, 2, … unless given. Where ratings were binned, `ratings`
+    says which went into each level.
+    """
 
     hits: Array
     false_alarms: Array
@@ -31,6 +37,8 @@ class FrocStudy:
     n_images: int
     modalities: tuple[str, ...] = ()
     readers: tuple[str, ...] = ()
+    confidences: tuple[float, ...] = ()
+    ratings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         shape = np.shape(self.hits)
@@ -45,19 +53,30 @@ class FrocStudy:
             if len(set(labels)) != size or len(labels) != size:
                 raise InputError(f"The counts need {size} different names for the {name}, not {labels}.")
             object.__setattr__(self, name, labels)
-        for name in ("n_lesions", "n_images"):
+        object.__setattr__(self, "confidences", self._confidences())
+        for name, least in (("n_lesions", 1), ("n_images", NOT_GIVEN)):
             total = getattr(self, name)
-            if not 1 <= total <= LARGEST_COUNT or total % 1:
+            if not least <= total <= LARGEST_COUNT or total % 1:
                 raise InputError(f"{name} is {total:g}; it must be a whole number from 1 to {LARGEST_COUNT:,}.")
             object.__setattr__(self, name, int(total))
         for name in ("hits", "false_alarms"):
             object.__setattr__(self, name, self._counts(name))
         found = self.hits.sum(axis=0)
-        for modality, reader in np.argwhere(found > self.n_lesions):
+        if (found > self.n_lesions).any():
+            modality, reader = np.argwhere(found > self.n_lesions)[0]
             raise InputError(
                 f"{self.cell_name(modality, reader)} has more hits ({found[modality, reader]}) than there are "
                 f"lesions ({self.n_lesions}). Give hits per level, not cumulative."
             )
+
+    def _confidences(self) -> tuple[float, ...]:
+        levels = len(self.hits)
+        values = np.array(self.confidences if len(self.confidences) else range(1, levels + 1), dtype=float)
+        if len(values) != levels or not np.isfinite(values).all() or (np.diff(values) <= 0).any():
+            raise InputError(f"The counts need {levels} finite, rising confidences, not {values.tolist()}.")
+        if len(self.ratings) not in (0, levels):
+            raise InputError(f"The counts have {levels} levels, but ratings are given for {len(self.ratings)}.")
+        return tuple(int(value) if value.is_integer() else value for value in values.tolist())
 
     def _counts(self, name: str) -> Array:
         counts = np.asarray(getattr(self, name), dtype=float)
@@ -68,9 +87,10 @@ class FrocStudy:
             "too large": counts > LARGEST_COUNT,
         }
         for fault, where in faults.items():
-            for level, modality, reader in np.argwhere(where):
+            if where.any():
+                level, modality, reader = np.argwhere(where)[0]
                 raise InputError(
-                    f"{self.cell_name(modality, reader)}, confidence {level + 1}: the count of "
+                    f"{self.cell_name(modality, reader)}, confidence {self.level_names[level]}: the count of "
                     f"{name.replace('_', ' ')} is {fault} ({counts[level, modality, reader]:g}). "
                     "Counts are whole numbers from 0 up."
                 )
@@ -78,8 +98,38 @@ class FrocStudy:
 
     def __repr__(self) -> str:
         """Complete, so that a script can rebuild the study from it."""
-        fields = (self.hits.tolist(), self.false_alarms.tolist(), self.n_lesions, self.n_images)
-        return f"FrocStudy{(*fields, self.modalities, self.readers)}"
+        fields = [self.hits.tolist(), self.false_alarms.tolist(), self.n_lesions, self.n_images]
+        fields += [self.modalities, self.readers]
+        if self.ratings or not self._counts_from_one:
+            fields += [self.confidences, self.ratings]
+        return f"FrocStudy{tuple(fields)}"
+
+    @property
+    def _counts_from_one(self) -> bool:
+        return self.confidences == tuple(range(1, len(self.hits) + 1))
+
+    @property
+    def level_names(self) -> tuple[str, ...]:
+        return tuple(map(level_name, self.confidences))
+
+    @property
+    def level_note(self) -> str:
+        """Which ratings went into which level. Blank where the levels are plainly 1, 2, …"""
+        if self.ratings:
+            bins = (f"level {name}: {held}" for name, held in zip(self.level_names, self.ratings, strict=True))
+            return f"Ratings in {'; '.join(bins)}."
+        if self._counts_from_one:
+            return ""
+        return f"The levels are the ratings {', '.join(self.level_names)}, from the least sure."
+
+    def exposure(self, per: str) -> int:
+        """The number of lesions or images, whichever false alarms are counted per."""
+        if per == "image" and self.n_images == NOT_GIVEN:
+            raise InputError(
+                "False alarms per image need the number of images (NI), which this study does not give. "
+                "Add it, or count them per lesion."
+            )
+        return self.n_lesions if per == "lesion" else self.n_images
 
     def cell_name(self, modality: int, reader: int) -> str:
         return f"Modality {self.modalities[modality]}, reader {self.readers[reader]}"
@@ -91,11 +141,11 @@ class FrocStudy:
             {
                 "modality": np.take(self.modalities, modality),
                 "reader": np.take(self.readers, reader),
-                "confidence": level + 1,
+                "confidence": np.take(self.confidences, level),
                 "hits": self.hits.ravel(),
                 "false_alarms": self.false_alarms.ravel(),
                 "n_lesions": self.n_lesions,
-                "n_images": self.n_images,
+                "n_images": np.nan if self.n_images == NOT_GIVEN else self.n_images,
             }
         )
 
@@ -115,5 +165,5 @@ class FrocStudy:
             outcomes = np.repeat(np.arange(levels + 1), [*self.hits[at], self.n_lesions - self.hits[at].sum()])
             hits[at] = np.bincount(rng.permutation(outcomes)[:n_lesions], minlength=levels + 1)[:-1]
             false_alarms[at] = [np.sum(rng.random(marks) < share) for marks in self.false_alarms[at]]
-        n_images = max(1, round(self.n_images * share))
+        n_images = NOT_GIVEN if self.n_images == NOT_GIVEN else max(1, round(self.n_images * share))
         return replace(self, hits=hits, false_alarms=false_alarms, n_lesions=n_lesions, n_images=n_images)

@@ -4,78 +4,110 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
 
 import pandas as pd
 
 from ppc_core.errors import InputError
-from ppc_core.limits import MAX_COLUMNS, MAX_ROWS
+from ppc_core.limits import MAX_COLUMNS, MAX_ROWS, MAX_SHEET_CELLS
+from ppc_core.readers.grid import MOST_GRID_ROWS, ONE_COLUMN, SPACES, TOP_ROWS, Grid, plain_cells
+from ppc_core.readers.values import ANY_NUMBER, MISSING_AMONG_NUMBERS
 
-SEPARATORS = ("\t", ";", "|", ",")  # the likelier to be a separator rather than text, the earlier
-NO_SEPARATOR = "\x1f"
-SAMPLE_LINES = 200
-
-
-def _sample(text: str, separator: str) -> list[list[str]]:
-    lines = (line.strip(" \r\n") for line in io.StringIO(text[:4_000_000], newline=None))
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return list(islice((row for row in rows if any(row)), SAMPLE_LINES))
+SEPARATORS = ("\t", ";", "|", ",", SPACES, ONE_COLUMN)  # the likelier to be a separator rather than text, the earlier
+QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
+PUNCTUATION = re.compile(r"[;|]|(?<!\d),|,(?!\d)")  # a comma between digits may be part of a number
+SEVERAL_VALUES = re.compile(r'(?:"|[-+]?[\d.,]+)(?: +(?:"|[-+]?[\d.,]+))+')
+NUMBER = re.compile(ANY_NUMBER)
+SAMPLE_CHARACTERS = 4_000_000  # enough for the top rows of the widest table
+END = "\0"  # stands after the last line; text never holds it
 
 
 def find_separator(text: str) -> str:
-    """The separator that splits the most lines into the same number of fields."""
-    agreeing: dict[str, int] = {}
-    for separator in (*SEPARATORS, " "):
-        widths = [len(row) for row in _sample(text, separator)]
-        count = max(Counter(width for width in widths if width > 1).values(), default=0)
-        if count >= max(1, 0.4 * len(widths)) and (separator != " " or (not agreeing and count > 1)):
-            agreeing[separator] = count
-    lines = [row[0] for row in _sample(text, NO_SEPARATOR)]
-    numbers = [bool(re.fullmatch(r"[-+−]?[\d.]+(,\d+)?", line)) for line in lines]
-    # One column of numbers, perhaps with decimal commas or below a title.
-    if (
-        any(numbers)
-        and (first := numbers.index(True))
-        and "," not in lines[first - 1]
-        and sum(numbers) > 0.6 * (len(lines) - first)
-    ):
-        return NO_SEPARATOR
-    return max(agreeing, key=agreeing.__getitem__, default=NO_SEPARATOR)
+    """The separator that splits the most lines into the same number of fields.
+
+    In a tie, one that leaves several numbers in a field loses, and then the earlier in `SEPARATORS` wins.
+    """
+    unquoted = io.StringIO(QUOTED.sub('"', text[:SAMPLE_CHARACTERS]), newline=None)
+    lines = list(islice((line.strip(" \n") for line in unquoted if line.strip()), TOP_ROWS))
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    agreeing = {separator: _agreeing_lines(lines, separator) for separator in SEPARATORS}
+    most = max(agreeing.values())
+    if not most:
+        return ONE_COLUMN
+    tied = [separator for separator in SEPARATORS if agreeing[separator] == most]
+    return tied[0] if len(tied) == 1 else min(tied, key=lambda separator: _crowded_fields(lines, separator))
 
 
-def read_cells(text: str, separator: str) -> pd.DataFrame:
-    """Every cell as text, indexed by line number."""
-    sample = _sample(text, separator)
-    width = max(map(len, sample), default=1)
-    if width > MAX_COLUMNS:
-        raise InputError(f"The table has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    if text.count("\n") > 6 * MAX_ROWS:  # a sheet saved whole may end in a million empty rows
+def _split(line: str, separator: str) -> list[str]:
+    if separator == ONE_COLUMN:
+        return [line]
+    return line.split(None if separator == SPACES else separator)
+
+
+def _agreeing_lines(lines: list[str], separator: str) -> int:
+    if separator == ONE_COLUMN:
+        return _single_values(lines)
+    splittable = [line for line in lines if separator != SPACES or not PUNCTUATION.search(line)]
+    widths = Counter(len(_split(line, separator)) for line in splittable)
+    count = max((count for width, count in widths.items() if width > 1), default=0)
+    if separator == SPACES and count == 1 and len(lines) > 1:  # any title or label may hold a space
+        return 0
+    return count
+
+
+def _single_values(lines: list[str]) -> int:
+    """The lines that are one value, and their heading. In a file of one column, 1,5 is a number."""
+    single = [line == '"' or line.lower() in MISSING_AMONG_NUMBERS or bool(NUMBER.fullmatch(line)) for line in lines]
+    first = single.index(True) if any(single) else 0
+    has_heading = first > 0 and "," not in lines[first - 1]
+    return sum(single) + has_heading
+
+
+def _crowded_fields(lines: list[str], separator: str) -> int:
+    fields = (field.strip() for line in lines for field in _split(line, separator))
+    return sum(bool(SEVERAL_VALUES.fullmatch(field)) and not NUMBER.fullmatch(field) for field in fields)
+
+
+def read_grid(text: str, separator: str | None = None, first: int = 1, last: int | None = None) -> Grid:
+    """The lines from `first` to `last`, split at the separator."""
+    if first > 1 or last:
+        text = "".join(islice(io.StringIO(text, newline=None), first - 1, last))
+    if separator is None:
+        separator = find_separator(text)
+    rows = dict(islice(_rows(text, separator, first), MOST_GRID_ROWS + 1))
+    if len(rows) > MOST_GRID_ROWS:
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}. Take a sample.")
+    fields = pd.Series(list(map(len, rows.values())), list(rows), dtype=int)
+    # Short lines are padded, so one very long line could exhaust the memory.
+    if rows and fields.max() * len(fields) - fields.sum() > MAX_SHEET_CELLS:
+        raise InputError(f"Line {fields.idxmax()} has {fields.max():,} fields, far more than the others.")
+    columns = enumerate(zip_longest(*rows.values(), fillvalue=""))
+    cells = pd.DataFrame({at: pd.array(column, dtype="str") for at, column in columns}, index=fields.index)
+    quoted = text[text.rstrip().rfind("\n") + 1 :].startswith('"')
+    return Grid(plain_cells(cells), separator=separator, fields=fields, quoted=quoted)
+
+
+def _rows(text: str, separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line that it starts on. Quoted text may run over several lines."""
+    lines: Iterator[str] = io.StringIO(text, newline=None)
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(chain(lines, [END]), delimiter=separator or "\x1f", skipinitialspace=True)
+    start = first
     try:
-        cells = pd.read_csv(
-            io.StringIO(f"{separator.join(['_'] * (width + 1))}\n{text}", newline=None),
-            sep=r"\s+" if separator == " " else separator,
-            header=None,
-            dtype="str",
-            na_filter=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-        )[1:]
-    except pd.errors.ParserError as error:
-        if line := re.search(r"in line (\d+), saw (\d+)", str(error)):
-            raise InputError(
-                f"Line {int(line[1]) - 1} has {line[2]} fields, more than the header. Put quotes around text that "
-                "holds the separator."
-            ) from None
-        raise InputError("A quotation mark is opened and never closed. Close or remove it.") from None
-    # R's write.table gives its row names no heading.
-    if (
-        separator in " \t"
-        and len(sample) > 1
-        and len(sample[0]) == width - 1 > 1
-        and any(re.fullmatch(r"[-\d.,]+", cell) for cell in sample[1])
-        and {len(row) for row in sample[1:]} == {width}
-    ):
-        top = cells.ne("").any(axis=1).idxmax()
-        cells.loc[top] = ["", *sample[0], ""]
-    return cells
+        for row in reader:
+            if row and row[-1].endswith(END):
+                break
+            if any(row):
+                if len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]):
+                    raise InputError(f"The table has {len(row):,} columns; the limit is {MAX_COLUMNS:,}.")
+                yield start, row
+            start = first + reader.line_num
+    except csv.Error:
+        raise InputError(
+            f"A field in line {start} is longer than {csv.field_size_limit():,} characters. Check the separator, and "
+            "look for a quotation mark that is never closed."
+        ) from None
+    if row != [END]:
+        raise InputError(f"A quotation mark in line {start} is opened and never closed. Close or remove it.")

@@ -1,6 +1,7 @@
 """JAFROC workbooks, old and new: a row per mark, counted into confidence levels."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,15 @@ from ppc_core.language.categories import level_name
 from ppc_core.limits import MAX_FROC_LEVELS
 from ppc_core.models.study import FrocStudy, require_size
 from ppc_core.readers.files import WORKBOOKS, File
-from ppc_core.readers.study_columns import labels_of, numbers_of, plain, rename_columns
-from ppc_core.readers.tables import tidy
+from ppc_core.readers.study_columns import labels_of, numbers_of, plain, read_columns
+from ppc_core.readers.workbooks import Workbook
 
 DEFAULT_LEVELS = 5
 MOST_UNBINNED = 10
+NOT_MARKED = (-np.inf, -2000)  # the ratings that RJafroc and JAFROC give where there is no mark
 RATING = "tprating fprating llrating nlrating ratings score"
 MARK = {"ReaderID": "reader", "ModalityID": "modality", "CaseID": "case"}
+RATED = {"ROC": "case", "LROC": "case", "ROI": "region of interest"}  # in the paradigms that are not free-response
 SHEETS = {
     ("truth",): {"CaseID": "case", "LesionID": "lesion", "ReaderID": "", "ModalityID": "", "Paradigm": ""},
     ("tp", "ll"): {**MARK, "LesionID": "lesion", "rating": RATING},
@@ -27,62 +30,79 @@ SHEETS = {
 
 
 def is_jafroc(file: File) -> bool:
-    return file.extension in WORKBOOKS and any(plain(name) in names for name in file.sheet_names() for names in SHEETS)
+    if file.extension not in WORKBOOKS:
+        return False
+    return any(plain(name) in names for name in Workbook(file).names for names in SHEETS)
 
 
 def read_jafroc(file: File, levels: int | None) -> FrocStudy:
-    truth, hits, alarms = (_sheet(file, names) for names in SHEETS)
+    book = Workbook(file)
+    truth, *sheets = (_sheet(book, names) for names in SHEETS)
     lesions = truth[truth["LesionID"] != "0"]
+    hits, alarms = (rows[~rows["rating"].isin(NOT_MARKED)] for rows in sheets)
     _refuse_other_paradigms(file, truth, lesions, hits, alarms)
-    hits, alarms = (marks[marks["rating"] > -np.inf] for marks in (hits, alarms))  # RJafroc's sign for "not marked"
     _check_marks(truth, lesions, hits, alarms)
-    marks = pd.concat([hits, alarms], ignore_index=True)
     if hits.empty:
         raise InputError(f"{file.name} has no hits: its TP or LL sheet is empty.")
-    # The new form lists every reader and modality, even one without a mark.
+    marks, rows = pd.concat([hits, alarms], ignore_index=True), pd.concat(sheets)
+    # A reader or modality without a mark may still be listed in the Truth sheet, or have rows that say "not marked".
     listed = {name: _listed(truth, name) for name in ("ModalityID", "ReaderID")}
-    modalities, readers = (labels_of(pd.Series([*marks[name], *listed[name]]), name) for name in listed)
-    level = bin_ratings(marks["rating"].to_numpy(), levels)
+    modalities, readers = (labels_of(pd.Series([*marks[name], *rows[name], *listed[name]])) for name in listed)
+    ratings = marks["rating"].to_numpy(float)
+    level = bin_ratings(ratings, levels)
     counts = np.zeros((2, *require_size(level.max() + 1, len(modalities.levels), len(readers.levels))))
     is_alarm = (marks.index >= len(hits)).astype(int)
     np.add.at(counts, (is_alarm, level, modalities.codes[: len(marks)], readers.codes[: len(marks)]), 1)
-    study = FrocStudy(counts[0], counts[1], len(lesions), truth["CaseID"].nunique(), modalities.levels, readers.levels)
-    for cell in () if listed["ReaderID"] else np.argwhere(counts.sum(axis=(0, 1)) == 0):
+    if not listed["ReaderID"]:
+        _require_all_pairs(rows, modalities.levels, readers.levels)
+    sizes = len(lesions), truth["CaseID"].nunique()
+    return FrocStudy(counts[0], counts[1], *sizes, modalities.levels, readers.levels, *_name_levels(ratings, level))
+
+
+def _name_levels(ratings: Array, level: Array) -> tuple[tuple[float, ...], tuple[str, ...]]:
+    """Ratings that are a level each keep their values. Bins are numbered, and say which ratings they hold."""
+    ranges = pd.Series(ratings).groupby(level).agg(["min", "max"])
+    if ranges["min"].equals(ranges["max"]):
+        return tuple(ranges["min"]), ()
+    ends = (dict.fromkeys(map(level_name, pair)) for pair in ranges.itertuples(index=False))
+    return (), tuple(" to ".join(pair) for pair in ends)
+
+
+def _require_all_pairs(rows: pd.DataFrame, modalities: tuple[str, ...], readers: tuple[str, ...]) -> None:
+    read = set(zip(rows["ModalityID"], rows["ReaderID"], strict=True))
+    missing = [pair for pair in product(modalities, readers) if pair not in read]
+    if missing:
+        modality, reader = missing[0]
         raise InputError(
-            f"{study.cell_name(*cell)} is missing: it has no marks. Every reader must read every modality."
+            f"Modality {modality}, reader {reader} is missing: it has no marks. Every reader must read every modality."
         )
-    return study
 
 
-def _sheet(file: File, names: tuple[str, ...]) -> pd.DataFrame:
-    found = [name for name in file.sheet_names() if plain(name) in names]
+def _sheet(book: Workbook, names: tuple[str, ...]) -> pd.DataFrame:
+    found = [name for name in book.names if plain(name) in names]
     if len(found) != 1:
         raise InputError(f"A JAFROC workbook needs one sheet called {' or '.join(names).upper()}; it has {len(found)}.")
-    cells, spellings, where = file.sheet(found[0]), SHEETS[names], f"Sheet {found[0]}"
-    if cells.ne("").any(axis=1).sum() < 2:
+    grid, spellings = book.grid(found[0]), SHEETS[names]
+    if len(grid.cells) < 2:
         return pd.DataFrame(columns=list(spellings), dtype=float)
     optional = [name for name, others in spellings.items() if not others]
-    # Lists such as 1,2,3 are no numbers.
-    for column in cells:
-        if cells[column][:20].map(plain).isin(map(plain, optional)).any():
-            cells[column] = cells[column].str.replace(",", ";")
-    table = rename_columns(tidy(cells), spellings, optional, where)
-    table = table.astype(dict.fromkeys(table.select_dtypes("category"), object))
+    table = read_columns(grid, spellings, optional, labels=[name for name in spellings if name != "rating"])
     table = table.dropna(how="all", subset=[name for name in table if name not in optional])
     for name in table:
         if name not in optional and table[name].isna().any():
-            raise InputError(f"{where}: row {table[name].isna().idxmax() + 1} below the header has no {name}.")
+            raise InputError(f"Sheet {grid.sheet}: row {table[name].isna().idxmax()} has no {name}.")
         table[name] = numbers_of(table, name) if name == "rating" else table[name].map(_identifier, na_action="ignore")
     return table
 
 
-def _identifier(value: object) -> str:
+def _identifier(text: str) -> str:
     """007 on one sheet is 7 on another."""
-    return re.sub(r"^0+(?=[0-9]+$)", "", level_name(value))
+    return re.sub(r"^0+(?=[0-9]+$)", "", text)
 
 
 def _listed(truth: pd.DataFrame, name: str) -> list[str]:
-    lists = {frozenset(map(_identifier, re.split(r"\s*;\s*", cell))) for cell in truth.get(name, pd.Series()).dropna()}
+    cells = truth.get(name, pd.Series()).dropna()
+    lists = {frozenset(map(_identifier, filter(None, re.split(r"\s*[,;]\s*", cell)))) for cell in cells}
     if len(lists) > 1:
         raise InputError(f"Cases differ in their {name}: a split-plot study. Every reader must read every case.")
     return sorted(next(iter(lists), ()))
@@ -91,19 +111,22 @@ def _listed(truth: pd.DataFrame, name: str) -> list[str]:
 def _refuse_other_paradigms(
     file: File, truth: pd.DataFrame, lesions: pd.DataFrame, hits: pd.DataFrame, alarms: pd.DataFrame
 ) -> None:
-    stated = set(map(plain, truth.get("Paradigm", pd.Series()).dropna()))
+    """Unless the Truth sheet names the paradigm, the sign of a forced response is a fixed number of ratings a case."""
+    stated = {plain(cell).upper() for cell in truth.get("Paradigm", pd.Series()).dropna()}
     ratings = pd.concat([hits, alarms]).groupby(list(MARK)).size()
-    cells = len(ratings.index.droplevel("CaseID").unique())
-    one_rating_each = len(ratings) and (ratings == 1).all() and len(ratings) == cells * truth["CaseID"].nunique()
-    if named := stated & {"roc", "lroc"}:
-        paradigm = named.pop().upper()
-    elif one_rating_each and "froc" not in stated:
+    pairs = len(ratings.index.droplevel("CaseID").unique())
+    is_fixed = "FROC" not in stated and ratings.nunique() == 1 and len(ratings) == pairs * truth["CaseID"].nunique()
+    if named := stated & set(RATED):
+        paradigm = min(named)
+    elif is_fixed and ratings.iloc[0] == 1:
         paradigm = "LROC" if alarms["CaseID"].isin(lesions["CaseID"]).any() else "ROC"
+    elif is_fixed and len(hits) == pairs * len(lesions):
+        paradigm = "ROI"
     else:
         return
     raise InputError(
-        f"{file.name} is an {paradigm} study, with one rating for each case. This model needs free-response data, "
-        "where a reader marks any number of places."
+        f"{file.name} is an {paradigm} study, with one rating for each {RATED[paradigm]}. This model needs "
+        "free-response data, where a reader marks any number of places."
     )
 
 

@@ -7,7 +7,12 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
-from ppc_core.language.categories import Categories
+from ppc_core.language.categories import Categories, level_name
+from ppc_core.readers.column_types import LABELS, Choices, convert
+from ppc_core.readers.grid import Grid
+from ppc_core.readers.layout import text_table
+
+SORTED_DIGITS = 20  # numbers within labels are padded to this width, so that they sort by size
 
 
 def plain(name: object) -> str:
@@ -35,20 +40,31 @@ def rename_columns(
     return pd.DataFrame(columns)
 
 
+def read_columns(
+    grid: Grid, spellings: Mapping[str, str], optional: Collection[str], labels: Collection[str]
+) -> pd.DataFrame:
+    """Indexed by the file's own numbers. `labels` stay as written, so readers 1.1 and 1.10 stay apart."""
+    where = f"Sheet {grid.sheet}" if grid.sheet else "The table"
+    texts = rename_columns(text_table(grid, []), spellings, optional, where)
+    choices = Choices(types={name: LABELS for name in labels if name in texts})
+    table = convert(texts, grid.separator, choices, [])
+    table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+    return table.set_axis(texts.index).rename_axis(grid.unit)
+
+
 def numbers_of(table: pd.DataFrame, name: str) -> Array:
     values = pd.to_numeric(table[name].astype(object), errors="coerce")
-    for text in table[name][values.isna() & table[name].notna()]:
-        raise InputError(f"The column {name} holds “{text}”, which is no number.")
+    words = table[name][values.isna() & table[name].notna()]
+    if len(words):
+        raise InputError(f"The column {name} holds “{words.iloc[0]}”, which is no number.")
     return values.to_numpy(float, na_value=float("nan"))
 
 
-def labels_of(column: pd.Series, name: str) -> Categories:
+def labels_of(column: pd.Series) -> Categories:
     """Labels in their natural order: reader 10 comes after reader 9."""
-    if column.isna().any():
-        raise InputError(f"Row {column.isna().argmax() + 1} has no {name}.")
-    numbers = pd.to_numeric(column.astype(object), errors="coerce")
-    if numbers.notna().all():
-        return Categories.of(numbers.astype(float))
-    labels = column.astype(str)
-    order = sorted(labels.unique(), key=lambda label: re.sub(r"\d+", lambda run: run[0].zfill(12), label))
+    labels = column.astype(object).map(level_name)
+    order = sorted(labels.unique(), key=lambda label: re.sub(r"\d+", lambda run: run[0].zfill(SORTED_DIGITS), label))
+    sizes = pd.to_numeric(pd.Series(order, order), errors="coerce")
+    if sizes.notna().all():
+        order = list(sizes.sort_values(kind="stable").index)
     return Categories(pd.Index(order).get_indexer(labels), tuple(order))

@@ -10,14 +10,16 @@ import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset
-from ppc_core.examples.own import IMPORTED, UPLOAD, guess_outcome, imported_dataset, outcome_columns, own_dataset
+from ppc_core.examples.own import IMPORTED, UPLOAD, imported_dataset, own_dataset
 from ppc_core.examples.studies import StudyExample
 from ppc_core.language.categories import holds_numbers
 from ppc_core.models.study import FrocStudy
-from ppc_core.readers.draws import is_netcdf, read_draws
-from ppc_core.readers.files import File
+from ppc_core.readers.column_types import LABELS, NUMBERS
+from ppc_core.readers.draws import Draws, ImportedReplicates, is_netcdf, observed_column, open_draws, replicates_from
+from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File
 from ppc_core.readers.froc import read_froc
 from ppc_core.readers.jafroc import is_jafroc
+from ppc_core.readers.preview import kind_of, outer_rows, row_uses
 from ppc_core.readers.tables import read_table, table_names
 from ppc_core.scenarios.fields import DATA, OWN_DATA, OWN_STUDY, STUDY, Field
 from ppc_core.scenarios.workload import shared
@@ -58,9 +60,19 @@ def _table(file: File, **options: object) -> pd.DataFrame:
     return read_table(file, **options)  # type: ignore[arg-type]
 
 
+@shared
+def _outer_rows(file: File, sheet: str) -> pd.Series:
+    return outer_rows(file, sheet)
+
+
+@shared
+def _opened(files: tuple[File, ...]) -> Draws:
+    return open_draws(files)
+
+
 @dataclass(frozen=True)
 class TableFile(Source):
-    """`swapped` are the columns whose numbers are labels, or the reverse. Settings outlast a change of file."""
+    """`swapped` are the columns whose numbers or dates are labels, or the reverse. The rest are as in `read_table`."""
 
     key = UPLOAD
     file: File | None = None
@@ -68,10 +80,30 @@ class TableFile(Source):
     decimal: str = ""
     swapped: tuple[str, ...] = ()
     ordered: bool = False
+    header: int | None = None
+    last_row: int | None = None
+    separator: str | None = None
+    day_first: bool | None = None
 
     @property
     def files(self) -> tuple[File, ...]:
         return (self.file,) if self.file else ()
+
+    @property
+    def has_layout(self) -> bool:
+        """Whether its table lies among lines or rows, so that it has a header and a last row to choose."""
+        return self.files[0].extension not in STORED_TABLES
+
+    @property
+    def is_text(self) -> bool:
+        return self.has_layout and self.files[0].extension not in WORKBOOKS
+
+    def with_file(self, file: File | None) -> "TableFile":
+        """Settings outlast a change of file, but not the layout: an old last row would cut a longer table short."""
+        return replace(self, file=file, header=None, last_row=None, separator=None)
+
+    def with_sheet(self, sheet: str) -> "TableFile":
+        return replace(self.with_file(self.file), sheet=sheet)
 
     def sheets(self) -> list[str]:
         return _sheets(self.files[0])
@@ -83,14 +115,22 @@ class TableFile(Source):
             options["sheet"] = self.sheet
         if self.decimal:
             options["decimal"] = self.decimal
+        for name in ("header", "last_row", "separator", "day_first"):
+            if getattr(self, name) is not None:
+                options[name] = getattr(self, name)
         if self.swapped:
             plain = _table(self.files[0], **options)
             types = {
-                name: "labels" if holds_numbers(plain[name]) else "numbers" for name in self.swapped if name in plain
+                name: NUMBERS if kind_of(plain[name]) == LABELS else LABELS for name in self.swapped if name in plain
             }
             if types:
                 options["types"] = types
         return options
+
+    def outer_rows(self) -> pd.DataFrame:
+        """The file's first and last rows as they stand, and what became of each if the file could be read."""
+        rows = _outer_rows(self.files[0], self.sheet if self.sheet in self.sheets() else "")
+        return row_uses(rows, self.table()) if self.columns() else rows.to_frame()
 
     def table(self) -> pd.DataFrame:
         return _table(self.files[0], **self._options())
@@ -114,7 +154,10 @@ class TableFile(Source):
 
 @dataclass(frozen=True)
 class DrawFiles(Source):
-    """Replicates from another program. Without a `column` of `observed`, netCDF supplies its own observed values."""
+    """Replicates from another program. Without a `column` of `observed`, netCDF supplies its own observed values.
+
+    They are those of the variable `stored`, or else of the one that the replicates are named after.
+    """
 
     key = IMPORTED
     draws: tuple[File, ...] = ()
@@ -122,6 +165,7 @@ class DrawFiles(Source):
     column: str = ""
     variable: str = ""
     ordered: bool = False
+    stored: str = ""
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -136,30 +180,52 @@ class DrawFiles(Source):
         return any(map(is_netcdf, self.draws))
 
     def with_draws(self, added: list[File]) -> "DrawFiles":
-        """Chains add up, and a file replaces its namesake. A netCDF file is a whole run, so it stands alone."""
-        if self.is_netcdf or any(map(is_netcdf, added)):
+        """Chains add up, and a file replaces its namesake. netCDF and other kinds do not mix, so they start anew."""
+        if self.is_netcdf != any(map(is_netcdf, added)):
             return replace(self, draws=tuple(added), column="")
         return replace(self, draws=tuple({file.name: file for file in (*self.draws, *added)}.values()))
 
+    def variables(self) -> list[str]:
+        """Those that could be the replicates."""
+        return _opened(self.draws).variables(len(self.observed.table()) if self.observed.columns() else None)
+
+    def stored_variables(self) -> list[str]:
+        return _opened(self.draws).observed_variables()
+
+    def _chosen_variable(self) -> str | None:
+        return self.variable if self.variable in self.variables() else None
+
+    def observed_columns(self) -> list[str]:
+        return [name for name in self.observed.columns() if holds_numbers(self.observed.table()[name])]
+
+    @shared
     def observed_column(self) -> str:
-        if self.observed.is_empty:
-            return ""
-        table = self.observed.table()
-        if self.column in outcome_columns(table):
+        if self.column in self.observed_columns():
             return self.column
-        return "" if self.is_netcdf else guess_outcome(table)
+        if self.observed.is_empty or (self.is_netcdf and self.stored_variables()):
+            return ""
+        return observed_column(_opened(self.draws), self.observed.table(), self._chosen_variable())
+
+    @shared
+    def replicates(self) -> ImportedReplicates:
+        draws, variable, column = _opened(self.draws), self._chosen_variable(), self.observed_column()
+        if column:
+            table = self.observed.table()
+            return replicates_from(draws, table[column], variable, table, column)
+        return replicates_from(draws, self.stored if self.stored in self.stored_variables() else None, variable)
+
+    @property
+    def code(self) -> str:
+        replicates, column = self.replicates(), self.observed_column()
+        names = [file.name for file in self.draws]
+        reading = f"replicates = ppc.read_draws({names!r}, variable={replicates.variable!r}"
+        if column:
+            return f"{self.observed.code}\n{reading}, y=data[{column!r}], data=data, name={column!r})"
+        return f"{reading}, y={replicates.design.name!r})"
 
     @shared
     def dataset(self) -> Dataset:
-        variable, column = self.variable or None, self.observed_column()
-        reading = f"replicates = ppc.read_draws({[file.name for file in self.draws]!r}, variable={variable!r}"
-        if column:
-            table = self.observed.table()
-            replicates = read_draws(self.draws, table[column], variable, table, column)
-            code = f"{self.observed.code}\n{reading}, y=data[{column!r}], data=data, name={column!r})"
-        else:
-            replicates, code = read_draws(self.draws, variable=variable), f"{reading})"
-        return replace(imported_dataset(self.title, replicates, self.ordered, code), origin=repr(self))
+        return replace(imported_dataset(self.title, self.replicates(), self.ordered, self.code), origin=repr(self))
 
 
 class StudySource(Source):
@@ -204,13 +270,16 @@ class EditedCounts(StudySource):
     false_alarms: tuple[float, ...] = ()
     n_lesions: int = 1
     n_images: int = 1
+    confidences: tuple[float, ...] = ()
+    ratings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, study: FrocStudy) -> "EditedCounts":
         hits, false_alarms = (
             tuple(counts.ravel().astype(float).tolist()) for counts in (study.hits, study.false_alarms)
         )
-        return cls(study.modalities, study.readers, hits, false_alarms, study.n_lesions, study.n_images)
+        totals, levels = (study.n_lesions, study.n_images), (study.confidences, study.ratings)
+        return cls(study.modalities, study.readers, hits, false_alarms, *totals, *levels)
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -236,13 +305,14 @@ class EditedCounts(StudySource):
 
     def table(self) -> pd.DataFrame:
         blank = np.zeros_like(self._shaped(self.hits))
-        cells = FrocStudy(blank, blank, 1, 1, self.modalities, self.readers).table()
+        cells = FrocStudy(blank, blank, 1, 1, self.modalities, self.readers, self.confidences).table()
         counts = {"hits": np.array(self.hits, float), "false_alarms": np.array(self.false_alarms, float)}
         return cells[["modality", "reader", "confidence"]].assign(**counts)
 
     def study(self) -> FrocStudy:
         hits, false_alarms = self._shaped(self.hits), self._shaped(self.false_alarms)
-        return FrocStudy(hits, false_alarms, self.n_lesions, self.n_images, self.modalities, self.readers)
+        names = self.modalities, self.readers, self.confidences, self.ratings
+        return FrocStudy(hits, false_alarms, self.n_lesions, self.n_images, *names)
 
 
 OWN_DATASETS: dict[str, type[TableFile | DrawFiles]] = {kind.key: kind for kind in (TableFile, DrawFiles)}

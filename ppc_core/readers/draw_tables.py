@@ -1,0 +1,159 @@
+"""Files of draws as tables with a row per draw, one table for each chain."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.errors import InputError
+from ppc_core.readers.delimited import find_separator
+from ppc_core.readers.files import R_FILES, File
+from ppc_core.readers.grid import ONE_COLUMN, SPACES
+from ppc_core.readers.r_data import as_floats, axis_names, is_array, r_objects
+from ppc_core.readers.values import MISSING
+
+CODA_INDEX_LINE = re.compile(r"(\S+)[ \t]+(\d+)[ \t]+(\d+)\s*")
+STAN_METHOD = re.compile(r"# *method *= *(\w+)")
+UNQUOTED_MATRIX_ELEMENT = re.compile(r'(?<![^,\s])([^,\s"\[\]]+\[\d+(?:, ?\d+)+\])(?![^,\s])')
+SAMPLE_ROWS = 5  # enough to tell the separator and the decimal mark
+APPROXIMATIONS = ("variational", "pathfinder", "laplace")
+
+
+def read_chains(files: Sequence[File], notes: list[str]) -> list[pd.DataFrame]:
+    """A table without a header has whole numbers for column labels; all others have text."""
+    texts = {at: file.text() for at, file in enumerate(files) if file.extension not in R_FILES}
+    indexes = [texts.pop(at) for at, text in list(texts.items()) if _is_coda_index(text)]
+    if len(indexes) > 1:
+        raise InputError("There are several CODA index files. Give those of one run.")
+    if indexes and not texts:
+        raise InputError("A CODA index needs its chain files. Give them all together.")
+    chains = []
+    for at, file in enumerate(files):
+        with file.read_as("draws"):
+            if file.extension in R_FILES:
+                chains += _r_chains(file)
+            elif at in texts and indexes:
+                chains.append(_coda_chain(indexes[0], texts[at]))
+            elif at in texts:
+                chains.append(_text_chain(file.name, texts[at], notes))
+    return chains
+
+
+def _is_coda_index(text: str) -> bool:
+    """Its lines give a variable's name with its first and last line, starting from 1."""
+    first = CODA_INDEX_LINE.match(text.lstrip())
+    if not first or first[2] != "1" or not re.search("[A-Za-z]", first[1]):
+        return False
+    return all(CODA_INDEX_LINE.fullmatch(line) for line in text.strip().splitlines())
+
+
+def _coda_chain(index: str, chain: str) -> pd.DataFrame:
+    values = pd.read_csv(io.StringIO(chain), sep=r"\s+", header=None)[1].to_numpy(float)
+    places = CODA_INDEX_LINE.findall(index)
+    if max(int(last) for *_, last in places) != len(values):
+        raise InputError(f"The CODA index does not match a chain file of {len(values):,} lines. Use files of one run.")
+    return pd.DataFrame({name: pd.Series(values[int(first) - 1 : int(last)]) for name, first, last in places})
+
+
+def _text_chain(name: str, text: str, notes: list[str]) -> pd.DataFrame:
+    lines = [line for line in text.splitlines() if line.strip(" ,;\t")]
+    comments = "\n".join(line for line in lines if line.startswith("#"))
+    warmed_up = next((at for at, line in enumerate(lines) if line.startswith("# Adaptation terminated")), 0)
+    kept = [(at, line) for at, line in enumerate(lines) if not line.startswith(("#", "sep="))]
+    rows = [line for at, line in kept[1:] if at > warmed_up]
+    if not rows:
+        raise InputError(f"{name} holds no draws, or only one.")
+    if len(rows) < len(kept) - 1:
+        notes.append("Dropped the saved warm-up.")
+    table = _delimited(kept[0][1], rows)
+    stated = STAN_METHOD.search(comments)
+    method = stated[1] if stated else ""
+    if method == "optimize" or ("lp__" in table and len(table) == 1):
+        raise InputError(f"{name} holds the result of Stan's optimiser, not draws. Run the model with method=sample.")
+    if method in APPROXIMATIONS:
+        notes.append(f"These draws come from Stan's {method} approximation.")
+    if {"lp__", "log_p__", "log_g__"} <= set(table) and not table[["lp__", "log_p__", "log_g__"]].iloc[0].any():
+        notes.append("Dropped the first row, which holds the approximation's mean.")
+        return table[1:]
+    return table
+
+
+def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
+    first_line = UNQUOTED_MATRIX_ELEMENT.sub(r'"\1"', first_line)
+    separator = find_separator("\n".join([first_line, *rows[:SAMPLE_ROWS]]))
+    decimal = "," if separator != "," and "," in "".join(rows[:SAMPLE_ROWS]) else "."
+    if separator == ONE_COLUMN:
+        separator = SPACES
+    if separator == SPACES:
+        first_line = first_line.replace("\t", " ").strip()
+    first = [field.strip() for field in next(csv.reader([first_line], delimiter=separator, skipinitialspace=True))]
+    options: dict[str, Any] = {"sep": r"\s+" if separator == SPACES else separator, "decimal": decimal, "header": None}
+    table = pd.read_csv(io.StringIO("\n".join(rows)), skipinitialspace=True, low_memory=False, **options)
+    if len(first) == table.shape[1] - 1:  # R's write.table gives row names no heading
+        first = ["", *first]
+    if len(first) != table.shape[1]:
+        raise InputError(
+            f"The draws' first line has {len(first):,} fields and the next has {table.shape[1]:,}. "
+            "Start the file with the column names or the first draw."
+        )
+    if table.iloc[:, -1].isna().all() and not first[-1]:  # every line ends in a separator
+        first, table = first[:-1], table.iloc[:, :-1]
+    numbers = pd.to_numeric(pd.Series(first).str.replace(decimal, "."), errors="coerce").to_numpy(float)
+    if _is_header(first, numbers, table):
+        return table.set_axis(first, axis=1)
+    top = [text if np.isnan(number) and text else number for text, number in zip(first, numbers, strict=True)]
+    top = [np.nan if str(cell).lower() in MISSING else cell for cell in top]
+    return pd.concat([pd.DataFrame([top]), table], ignore_index=True)
+
+
+def _is_header(first: list[str], numbers: np.ndarray, below: pd.DataFrame) -> bool:
+    """It has a word above numbers, or it numbers the columns: it counts up, or it alone has no fractions."""
+    numeric = np.array([dtype.kind in "iuf" for dtype in below.dtypes])
+    words = np.isnan(numbers) & np.array([text.lower() not in MISSING for text in first])
+    if not first[0] or (words & numeric).any() or words.all():
+        return True
+    numbers, values = numbers[numeric], below.loc[:, numeric].to_numpy(float)
+    if len(numbers) < 2 or (numbers % 1).any() or len(set(numbers)) < len(numbers) or (values[0] == numbers).all():
+        return False
+    counts_up = numbers.min() in (0, 1) and np.ptp(numbers) == len(numbers) - 1
+    is_apart = ((numbers < values.min(axis=0)) | (numbers > values.max(axis=0))).all()
+    in_order = (np.diff(numbers) > 0).all() or first == sorted(first)
+    return bool((in_order and (counts_up or is_apart)) or (values % 1).any(axis=1).all())
+
+
+def _r_chains(file: File) -> list[pd.DataFrame]:
+    objects = r_objects(file)
+    chains = _from_r(next(iter(objects.values())) if len(objects) == 1 else objects)
+    if not chains:
+        raise InputError(
+            f"{file.name} holds no matrix of draws. In R, save one with saveRDS(posterior_predict(fit), file)."
+        )
+    return chains
+
+
+def _from_r(found: Any) -> list[pd.DataFrame]:
+    if isinstance(found, pd.DataFrame):
+        return [found]
+    if isinstance(found, list):  # coda's mcmc.list
+        return [chain for part in found for chain in _from_r(part)]
+    if isinstance(found, dict):  # as from rstan::extract()
+        arrays = [_elements(str(name), part) for name, part in found.items() if is_array(part) and part.ndim > 1]
+        draws = max(map(len, arrays), default=0)
+        return [pd.concat([part for part in arrays if len(part) == draws], axis=1)] if arrays else []
+    if not is_array(found) or found.ndim < 2:
+        return []
+    if found.ndim == 2:
+        return [pd.DataFrame(as_floats(found), columns=axis_names(found, 1))]
+    if found.ndim == 3 and (names := axis_names(found, 2)):  # (iteration, chain, variable), as from as.array()
+        return [pd.DataFrame(chain, columns=names) for chain in as_floats(found).swapaxes(0, 1)]
+    return [_elements("y_rep", found)]
+
+
+def _elements(name: str, array: Any) -> pd.DataFrame:
+    """An array whose first axis is the draw, with columns named as JAGS names them."""
+    names = [f"{name}[{','.join(str(at + 1) for at in index)}]" for index in np.ndindex(array.shape[1:])]
+    return pd.DataFrame(as_floats(array).reshape(len(array), -1), columns=names)

@@ -1,0 +1,212 @@
+"""Summaries and notes below a table. A row is left out only on the evidence of its own cells."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+from ppc_core.errors import InputError
+from ppc_core.readers.grid import CLOSING_ROWS, SPACES, TOP_ROWS, Grid
+from ppc_core.readers.header import shape_of
+from ppc_core.readers.values import NUMBER, bare, is_missing, is_number, to_numbers
+
+Statistic = Callable[[Array], float]
+LEAST_SUMMED = 5  # without a word such as Total, fewer values could add up to the last by chance
+NOTE = r"(?i)#( |$)|[*†]|(source|notes?)\b|[^:]*[^0-9:]:( |$)"
+CHOOSE = "choose the last row (last_row= in Python)"
+
+
+def _sample_sd(values: Array) -> float:
+    return float(np.std(values, ddof=1))
+
+
+# The words that announce a summary, and what each may stand for.
+TOTALS = r"totale?s?|sums?|summe|somme|suma|gesamt|totaal|all|overall"
+MEANS = r"means?|averages?|avg|mittelwert|moyenne|media"
+SUMMARIES: dict[str, tuple[Statistic, ...]] = {
+    r"se|sem|(std|standard) ?err(or)?": (lambda values: _sample_sd(values) / np.sqrt(len(values)),),
+    r"s ?d|std|(std?|standard) ?dev(iation)?": (_sample_sd, np.std),
+    r"var(iance)?": (lambda values: _sample_sd(values) ** 2, np.var),
+    r"n|count|number|anzahl": (len,),
+    r"min(imum)?|lowest|smallest": (np.min,),
+    r"max(imum)?|highest|largest": (np.max,),
+    r"range": (np.ptp,),
+    r"median": (np.median,),
+    MEANS: (np.mean,),
+    TOTALS: (np.sum, np.mean, len),
+}
+
+
+def _announced(label: str) -> list[Statistic]:
+    words = re.sub(r"[\W_]+", " ", label.lower())
+    return [each for pattern, statistics in SUMMARIES.items() if _says(words, pattern) for each in statistics]
+
+
+def _says(label: str, pattern: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:{pattern})\b", label))
+
+
+def _last_digit(text: str, mark: str) -> float:
+    """The worth of a number's last digit: 0.01 for 2.58."""
+    digits, _, exponent = text.lower().partition("e")
+    return float(f"1e{int(exponent or 0) - len(digits.partition(mark)[2])}")
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A number in a closing row, beside the numbers of its column. Rounding may have moved it by half its `digit`."""
+
+    value: float
+    digit: float
+    above: Array
+    digit_above: float
+
+    def equals(self, statistic: Statistic) -> bool:
+        slack = self.digit / 2
+        if statistic is np.sum and self.digit_above < 1:  # its parts were rounded too
+            slack += self.digit_above / 2 * np.sqrt(len(self.above))
+        with np.errstate(all="ignore"):
+            return bool(np.isclose(self.value, statistic(self.above), rtol=1e-9, atol=slack * (1 + 1e-9)))
+
+    @property
+    def is_telling_sum(self) -> bool:
+        """A sum that no single value reaches."""
+        return self.value > self.above.max() and self.equals(np.sum)
+
+    @property
+    def is_telling_mean(self) -> bool:
+        """A mean or sd with more decimals than the data have."""
+        return self.digit < self.digit_above and (self.equals(np.mean) or self.equals(_sample_sd))
+
+
+class Closing:
+    """The last rows of a table's body. Rows are counted from 0, and `end` is the first that is not data."""
+
+    def __init__(self, body: pd.DataFrame, grid: Grid) -> None:
+        self.body, self.grid = body, grid
+        self.first = max(1, len(body) - CLOSING_ROWS)
+        self.texts = body[self.first :].to_numpy()
+        flat = pd.Series(self.texts.ravel(), dtype="str")
+        self.numbers = is_number(flat).to_numpy(bool).reshape(self.texts.shape)
+        self.words = ~self.numbers & ~is_missing(flat).to_numpy(bool).reshape(self.texts.shape)
+        self._columns: dict[tuple[int, str], tuple[Array, Array]] = {}
+
+    def label(self, row: int) -> tuple[int, str]:
+        """The column and text of the row's first word, or else its first cell."""
+        column = int(self.words[row - self.first].argmax())
+        return column, self.texts[row - self.first, column]
+
+    def _nearby(self, column: int, end: int) -> pd.Series:
+        return self.body.iloc[max(0, end - TOP_ROWS) : end, column]
+
+    def has_own_label(self, row: int, end: int) -> bool:
+        """Whether its label, which may be blank, is unlike those of the data."""
+        column, label = self.label(row)
+        if label and not self.words[row - self.first, column]:
+            return False
+        return not shape_of(self._nearby(column, end)).eq(re.sub("[0-9]+", "0", label)).any()
+
+    def _column(self, column: int, mark: str) -> tuple[Array, Array]:
+        """Its numbers under this decimal mark, and how many decimals each has."""
+        if (column, mark) not in self._columns:
+            texts = bare(self.body.iloc[:, column])
+            texts = texts.where(texts.str.fullmatch(NUMBER[mark]))
+            decimals = texts.str.replace(f"^[^{mark}]*[{mark}]?", "", regex=True).str.len().fillna(0)
+            self._columns[column, mark] = to_numbers(texts, mark).to_numpy(), decimals.to_numpy()
+        return self._columns[column, mark]
+
+    def _figures(self, row: int, column: int, end: int) -> list[Figure]:
+        """A cell's readings, with a decimal point and with a decimal comma."""
+        figures = []
+        for mark in NUMBER:
+            values, decimals = self._column(column, mark)
+            above = values[:end][~np.isnan(values[:end])]
+            if np.isfinite(values[row]) and len(above) > 1:
+                digit = _last_digit(self.texts[row - self.first, column].strip("$€£% "), mark)
+                figures.append(Figure(values[row], digit, above, 10.0 ** -decimals[:end].max()))
+        # A reading that loses some of the column's numbers is not the column's.
+        most = max((len(figure.above) for figure in figures), default=0)
+        return [figure for figure in figures if len(figure.above) == most]
+
+    def is_summary(self, row: int, end: int) -> bool:
+        columns = np.flatnonzero(self.numbers[row - self.first]).tolist()
+        if not columns or not self.has_own_label(row, end):
+            return False
+        label = self.label(row)[1]
+        cells = (self._figures(row, column, end) for column in columns)
+        if statistics := _announced(label):
+            figures = list(cells)
+            # A row of totals may hold rates too, which are neither sums nor means.
+            if _says(label, TOTALS) and any(figure.is_telling_sum for cell in figures for figure in cell):
+                return True
+            return all(any(figure.equals(each) for figure in cell for each in statistics) for cell in figures)
+        summed = 0
+        for cell in cells:
+            telling = [figure for figure in cell if figure.is_telling_sum or figure.is_telling_mean]
+            if not telling:
+                return False
+            summed += int(np.count_nonzero(telling[0].above))
+        return summed >= LEAST_SUMMED or not label
+
+    def is_note(self, row: int, end: int) -> bool:
+        words, numbers = self.words[row - self.first], self.numbers[row - self.first]
+        column, label = self.label(row)
+        if column > 0 or not words[0] or not self.has_own_label(row, end):
+            return False
+        above = self._nearby(0, end)
+        if re.match(NOTE, label) and not any(re.match(NOTE, other) for other in above):
+            return not self._fits_table(row, end)
+        if numbers.any():
+            return False
+        if not re.search(r"\w", label):  # a rule, or the fence around pasted text
+            return True
+        if self.body.index[row] - self.body.index[end - 1] > row - end + 1:  # below an empty row
+            return bool(is_number(self.body.iloc[end - 1]).any()) and (words.sum() == 1 or self._is_ragged(row, end))
+        if self.body.shape[1] == 1:
+            return False
+        is_longer = len(label.split()) > above.str.count(" ").max() + 1
+        is_alone = (self.texts[row - self.first] != "").sum() == 1
+        if is_alone:
+            return bool(is_longer or self._is_ragged(row, end) or is_number(above).all())
+        return self.grid.separator == SPACES and self._is_ragged(row, end) and words.sum() > 1
+
+    def _is_ragged(self, row: int, end: int) -> bool:
+        fields = self.grid.fields
+        return fields is not None and fields[self.body.index[row]] != fields[self.body.index[end - 1]]
+
+    def _fits_table(self, row: int, end: int) -> bool:
+        """Whether it has numbers just where the last row of data has them."""
+        numbers = self.numbers[row - self.first]
+        return bool(numbers.any() and (numbers == is_number(self.body.iloc[end - 1]).to_numpy()).all())
+
+    def is_margin(self, row: int, end: int) -> bool:
+        return self.is_note(row, end) or self.is_summary(row, end)
+
+
+def count_data_rows(body: pd.DataFrame, grid: Grid, notes: list[str]) -> int:
+    """How many rows come before the closing summaries and notes."""
+    closing = Closing(body, grid)
+    count = len(body)
+    for end in range(closing.first, len(body)):
+        if not closing.is_margin(end, end):
+            continue
+        others = [row for row in range(end + 1, len(body)) if not closing.is_margin(row, end)]
+        if not others:
+            count = end
+            break
+        label = closing.label(end)[1]
+        if _says(label, f"{TOTALS}|{MEANS}") and closing.is_summary(end, end):
+            raise InputError(
+                f"{grid.unit.capitalize()} {body.index[end]} (“{label}”) sums up the rows above it, but {grid.unit} "
+                f"{body.index[others[0]]} does not. To say where the data end, {CHOOSE}."
+            )
+    last = count - 1
+    if last >= closing.first and _announced(label := closing.label(last)[1]) and closing.has_own_label(last, last):
+        notes.append(
+            f"Kept {grid.unit} {body.index[last]} (“{label}”) as data, since its numbers are no such summary of the "
+            f"rows above. To leave it out, {CHOOSE}."
+        )
+    return count

@@ -1,0 +1,175 @@
+"""Which row of a grid names the columns."""
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.errors import InputError
+from ppc_core.readers.dates import is_date
+from ppc_core.readers.grid import ONE_COLUMN, SPACES, TOP_ROWS, Grid
+from ppc_core.readers.values import is_missing, is_number
+
+# What people write where a measurement should be: <0.5, 12a, K2A, ND.
+READING = (
+    r"(?i)[<>≤≥~].*|[-+]?[0-9].*|[a-z][0-9][a-z]|n\.?/?d\.?|b[dq]l|b?l{1,2}o[dq]|"
+    r"not detected|trace|absent|pending|refused|unknown|none"
+)
+YEAR = r"(1[6-9]|20)[0-9]{2}"
+CHOOSE = "Choose the header (header= in Python)"
+
+
+def shape_of(cells: pd.Series) -> pd.Series:
+    """Serial labels such as w1 and w12 share a shape."""
+    return cells.str.replace("[0-9]+", "0", regex=True)
+
+
+class Top:
+    """The first rows of a grid. Its arrays are (row, column), and rows are counted from 0."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.cells = grid, grid.cells[:TOP_ROWS]
+        self.lines = self.cells.index
+        flat = pd.Series(self.cells.to_numpy().ravel(), dtype="str")
+        filled, self.dates, numbers, missing, self.readings, self.years = (
+            found.to_numpy(bool).reshape(self.cells.shape)
+            for found in (
+                flat != "",
+                is_date(flat),
+                is_number(flat),
+                is_missing(flat),
+                flat.str.fullmatch(READING),
+                flat.str.fullmatch(YEAR),
+            )
+        )
+        self.numbers = numbers | self.dates
+        self.words = ~self.numbers & ~missing
+        self.filled = filled
+        self.comments = self._comments()
+        self.wide = self._wide()
+        below = np.flatnonzero(self.wide)[1:]
+        numbers_below = self.numbers[below].sum(axis=0)
+        self.numeric = (numbers_below > 0) & (numbers_below >= self.words[below].sum(axis=0))
+
+    def _comments(self) -> np.ndarray:
+        """Elsewhere a line that starts with # is narrow, or it is a header such as “# of eggs,mass”."""
+        starts = self.cells.iloc[:, 0].str.startswith("#").to_numpy(bool)
+        if self.grid.separator not in (SPACES, ONE_COLUMN):
+            return np.zeros_like(starts)
+        return np.logical_and.accumulate(starts)
+
+    def _wide(self) -> np.ndarray:
+        """Whether a row reaches across the columns that most rows of numbers fill."""
+        with_numbers = self.numbers.any(axis=1) & ~self.comments
+        usual = self.filled[with_numbers if with_numbers.any() else slice(None)].mean(axis=0) > 0.5
+        if self.grid.separator == SPACES:
+            return (self.filled == usual).all(axis=1) & ~self.comments
+        if usual.sum() > 1:
+            usual[usual.argmax()] = False  # row names need no heading
+        return self.filled[:, usual].all(axis=1) & ~self.comments
+
+    def has_names(self, row: int) -> bool:
+        """Whether it has a word above a column of numbers, or years or dates above other numbers."""
+        if not self.numeric.any():
+            return not self.numbers[row].all()
+        if (self.words[row] & ~self.readings[row])[self.numeric].any():
+            return True
+        if not self.numbers[row].any():
+            return bool(self.words[row, self.numeric].any())
+        return self._has_years(row)
+
+    def _has_years(self, row: int) -> bool:
+        times, numbers = self.years | self.dates, self.numbers[row]
+        if not times[row, numbers].all() or self.cells.shape[1] == 1:
+            return False
+        # Among other numbers a few may look like years, but the names run in order and have no column of years below.
+        years = self.cells.iloc[row, self.years[row]].astype(int)
+        in_order = years.is_unique and (years.is_monotonic_increasing or years.is_monotonic_decreasing)
+        below = times[row + 1 :, numbers] | ~self.numbers[row + 1 :, numbers]
+        is_alone = numbers.sum() == 1
+        return in_order and not (times[row + 1 :, numbers].any() if is_alone else below.all())
+
+    def is_data(self, row: int) -> bool:
+        """Whether it holds a number, a reading such as <0.5, or a label like one further down its column."""
+        if self.numbers[row].any() or self.readings[row, self.numeric].any():
+            return True
+        if not self.words[row, self.numeric].any() and self.numeric.any():
+            return True
+        cells, below = self.cells.iloc[row], self.cells[row + 1 :]
+        below = below[below.ne(cells).any(axis=1)]  # a header may be repeated whole
+        shapes = shape_of(cells)
+        return any(shape_of(below[column]).eq(shapes[column]).any() for column in cells.index[self.words[row]])
+
+    def follows_gap(self, row: int) -> bool:
+        return row > 0 and self.lines[row] - self.lines[row - 1] > 1
+
+
+def find_header(grid: Grid) -> int:
+    """The number of the first row that reaches across the table and holds names."""
+    top = Top(grid)
+    wide = np.flatnonzero(top.wide)
+    if not len(wide):
+        return int(top.lines[0])
+    row = _after_preamble(top, wide)
+    # Where only spaces separate the fields, a title can be as wide as the table.
+    titles_look_wide = grid.separator in (SPACES, ONE_COLUMN)
+    if titles_look_wide and _has_more_names(top, row) and top.wide[row + 1]:
+        row += 1
+    elif not top.has_names(row) or _follows_short_header(top, row):
+        return _header_above(top, row)
+    if _has_more_names(top, row):
+        raise InputError(
+            f"{grid.unit.capitalize()}s {top.lines[row]} and {top.lines[row + 1]} both look like headers. {CHOOSE}, "
+            "or keep one row of column names."
+        )
+    return int(top.lines[row])
+
+
+def _after_preamble(top: Top, wide: np.ndarray) -> int:
+    """The first wide row, or a later row of names that an empty row or a list of “key:” rows sets apart."""
+    keys = top.cells.iloc[:, 0].str.endswith(":").to_numpy(bool)
+    for place, row in enumerate(wide[1:], 1):
+        above = wide[:place]
+        is_table = place > 2 and top.numbers[above[1:]].any(axis=1).all() and not keys[above].all()
+        if is_table:
+            break
+        if (top.follows_gap(row) or keys[above].all()) and not keys[row] and top.numeric.any():
+            has_years = top.numbers[row].sum() > 1 and not top.numbers[above].any() and top.has_names(row)
+            if not top.is_data(row) or (has_years and not top.has_names(above[0])):
+                return int(row)
+    return int(wide[0])
+
+
+def _has_more_names(top: Top, row: int) -> bool:
+    below = row + 1
+    if below >= len(top.lines) or not top.numeric.any() or top.cells.iloc[below].equals(top.cells.iloc[row]):
+        return False
+    is_comment = top.cells.iloc[below, 0].startswith("#")
+    return not is_comment and not top.is_data(below)
+
+
+def _follows_short_header(top: Top, row: int) -> bool:
+    """R's write.table gives the row names no heading, so the first wide row is data, whatever words it holds."""
+    fields = top.grid.fields
+    if fields is None or row == 0 or top.follows_gap(row) or not top.grid.quoted:
+        return False
+    return fields[top.lines[row - 1]] == fields[top.lines[row]] - 1 and top.is_data(row)
+
+
+def _header_above(top: Top, row: int) -> int:
+    """The first wide row is data, so the row above it is a header that leaves some column unnamed."""
+    if row > 0 and top.words[row - 1].any():
+        names, fields = top.filled[row - 1].sum(), top.filled[row].sum()
+        is_prose = top.grid.separator == SPACES and not top.comments[row - 1] and names > fields
+        if (names > 1 or fields <= 2) and not is_prose:
+            return int(top.lines[row - 1])
+    raise InputError(
+        f"{top.grid.unit.capitalize()} {top.lines[row]} holds numbers where column names should be. Add a header "
+        "row, or choose one; choose 0 if there is none (header= in Python)."
+    )
+
+
+def is_vector(grid: Grid) -> bool:
+    """Whether the grid is one bare column or row of numbers."""
+    if 1 not in grid.cells.shape:
+        return False
+    first = pd.Series(grid.cells[:TOP_ROWS].to_numpy().ravel(), dtype="str")
+    return bool((is_number(first) | is_missing(first)).all() and is_number(first).sum() > 1)

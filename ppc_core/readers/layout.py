@@ -1,0 +1,142 @@
+"""The table in a grid: named columns of text, without what stands above and below them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ppc_core.errors import InputError, listing
+from ppc_core.readers.footer import count_data_rows
+from ppc_core.readers.grid import SPACES, Grid, require_size
+from ppc_core.readers.header import find_header, is_vector
+
+NO_HEADER = 0
+ROW_NAMES = "row"  # the name of a first column that has none
+VECTOR = "y"
+QUOTED_CHARACTERS = 40
+QUOTED_ROWS = 3
+
+
+def text_table(grid: Grid, notes: list[str], header: int | None = None, to_end: bool = False) -> pd.DataFrame:
+    """Indexed by the file's own numbers, with the header's in `.attrs`. With `to_end`, the last rows are data."""
+    if grid.cells.empty:
+        raise InputError("The table is empty.")
+    if header in (None, NO_HEADER) and is_vector(grid):
+        notes.append(f"The file holds only numbers, so they are one column, called {VECTOR}.")
+        return _vector(grid)
+    header = find_header(grid) if header is None else header
+    if header != NO_HEADER and header not in grid.cells.index:
+        raise InputError(f"{grid.unit.capitalize()} {header} is empty, so it cannot be the header.")
+    _note_skipped(grid, grid.cells.index[grid.cells.index < header], "above the header", notes)
+    body = _without_interruptions(grid, header, notes)
+    if body.empty:
+        raise InputError("The table has a header but no rows.")
+    if not to_end:
+        count = count_data_rows(body, grid, notes)
+        _note_skipped(grid, body.index[count:], "below the data", notes)
+        body = body[:count]
+    table = _named(body, grid, header, notes)
+    require_size(*table.shape)
+    table.attrs = {"header": header}
+    return table
+
+
+def _vector(grid: Grid) -> pd.DataFrame:
+    numbers = grid.cells.index.repeat(grid.cells.shape[1])
+    table = pd.DataFrame({VECTOR: grid.cells.to_numpy().ravel()}, index=numbers, dtype="str")
+    require_size(*table.shape)
+    table.attrs = {"header": NO_HEADER}
+    return table
+
+
+def _note_skipped(grid: Grid, numbers: Sequence[int], where: str, notes: list[str]) -> None:
+    if not len(numbers):
+        return
+    quotes = []
+    for number in numbers[:QUOTED_ROWS]:
+        text = grid.text_of(number)
+        shortened = text if len(text) <= QUOTED_CHARACTERS else text[:QUOTED_CHARACTERS] + "…"
+        quotes.append(f"{grid.unit} {number} (“{shortened}”)")
+    rest = f" and {len(numbers) - QUOTED_ROWS:,} more" if len(numbers) > QUOTED_ROWS else ""
+    notes.append(f"Skipped {where}: {listing(quotes)}{rest}.")
+
+
+def _without_interruptions(grid: Grid, header: int, notes: list[str]) -> pd.DataFrame:
+    """The rows below the header, less comments, and the header's repeats where pages or files were joined."""
+    body = grid.cells.loc[header + 1 :]
+    first = body.iloc[:, 0]
+    if grid.separator == SPACES:
+        comments = body.index[first == "#"]
+    else:
+        marked = body[first.str.startswith("# ")]
+        comments = marked.index[marked.iloc[:, 1:].eq("").all(axis=1)]
+    _note_skipped(grid, comments, "as comments", notes)
+    skipped = comments
+    if header != NO_HEADER:
+        names = grid.cells.loc[header]
+        alike = body[first == names.iloc[0]]
+        repeats = alike.index[alike.eq(names).all(axis=1)]
+        _note_skipped(grid, repeats, "as repeats of the header", notes)
+        skipped = skipped.union(repeats)
+    return body.drop(skipped) if len(skipped) else body
+
+
+def _named(body: pd.DataFrame, grid: Grid, header: int, notes: list[str]) -> pd.DataFrame:
+    used = body.ne("").any(axis=0)
+    if header == NO_HEADER:
+        _require_even_lines(body, grid, int(used.sum()))
+        return body.loc[:, used].set_axis([f"column {at + 1}" for at in range(used.sum())], axis=1)
+    headings = grid.cells.loc[header].map(lambda name: " ".join(name.split()))
+    if grid.separator == SPACES and headings.iloc[0] == "#" and headings.ne("").sum() > used.sum():
+        headings = headings.shift(-1, fill_value="")  # as NumPy's savetxt writes it
+    elif _has_row_names(body.loc[:, used], headings, grid, header):
+        headings = headings.shift(1, fill_value="")
+        notes.append("The header is one name short, so the first column holds row names, as R writes them.")
+    used |= headings != ""
+    body, names = body.loc[:, used], list(headings[used])
+    if grid.separator is not None and not names[-1] and len(names) > 1:
+        raise InputError(
+            f"Line {body.iloc[:, -1].ne('').idxmax()} has more fields than the header has names. Name every column, "
+            "and put quotes around values that hold the separator."
+        )
+    _require_even_lines(body, grid, len(names))
+    if not names[0] and len(names) > 1 and _holds_row_numbers(body.iloc[:, 0]):
+        notes.append("Dropped the unnamed column of row numbers.")
+        body, names = body.iloc[:, 1:], names[1:]
+    elif not names[0] and ROW_NAMES not in names:
+        names[0] = ROW_NAMES
+    names = [name or f"column {at + 1}" for at, name in enumerate(names)]
+    require_distinct(names)
+    return body.set_axis(names, axis=1)
+
+
+def require_distinct(names: Sequence[str]) -> None:
+    repeated = pd.Index(names)[pd.Index(names).duplicated()]
+    if len(repeated):
+        raise InputError(f"Two columns are called {repeated[0]}. Rename one.")
+
+
+def _has_row_names(body: pd.DataFrame, headings: pd.Series, grid: Grid, header: int) -> bool:
+    """As in R: every line has one field more than the header, and the first fields all differ."""
+    if grid.fields is None or headings.iloc[-1] or body.shape[1] != grid.fields[header] + 1:
+        return False
+    if not (grid.fields[body.index] == grid.fields[header] + 1).all() or not body.iloc[:, 0].is_unique:
+        return False
+    could_be_decimals = grid.separator == "," and not grid.quoted and body.iloc[:, -1].str.isdigit().all()
+    return not could_be_decimals
+
+
+def _holds_row_numbers(column: pd.Series) -> bool:
+    return bool(column.str.fullmatch("0|[1-9][0-9]*").all() and column.is_unique)
+
+
+def _require_even_lines(body: pd.DataFrame, grid: Grid, columns: int) -> None:
+    """Spaces cannot show which field of a short line is the empty one."""
+    if grid.separator != SPACES or grid.fields is None:
+        return
+    fields = grid.fields[body.index]
+    short = fields[fields < columns]
+    if len(short):
+        raise InputError(
+            f"Line {short.index[0]} has {short.iloc[0]} fields, but the table has {columns} columns. Write NA for "
+            "missing values and put quotes around names with spaces, or choose the header, last row or separator."
+        )

@@ -1,0 +1,52 @@
+"""Replicates as a file gives them, and how they pair with observed values."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.arrays import Array
+
+
+@dataclass
+class Found:
+    """One variable's draws, as an array (draw, observation) for each chain. `y` is there if the file holds it."""
+
+    variable: str
+    chains: list[Array]
+    notes: list[str] = field(default_factory=list)
+    y: Array | None = None
+    outcome: str = ""
+
+
+def pair_with_vector(found: Found, indexes: Array, y: Array, by_columns: bool) -> None:
+    """Orders the elements of a matrix, whose `indexes` are (element, axis), to match a vector.
+
+    The vector may run down the matrix's columns or along its rows. It runs as its program has it, `by_columns` or not,
+    unless the other way at least halves the squared distance between y and the replicates' means.
+    """
+    orders = {True: np.lexsort(indexes.T), False: np.lexsort(indexes.T[::-1])}
+    if not np.array_equal(orders[True], orders[False]):
+        with np.errstate(all="ignore"):
+            means = found.chains[0].mean(axis=0)
+            distance = {way: np.nansum((means[order] - y) ** 2) for way, order in orders.items()}
+        if distance[not by_columns] < distance[by_columns] / 2:
+            by_columns = not by_columns
+        way = "first" if by_columns else "last"
+        found.notes.append(f"{found.variable} has several indexes; paired with y so that the {way} runs fastest.")
+    found.chains = [chain[:, orders[by_columns]] for chain in found.chains]
+
+
+def likeliest_observed(table: pd.DataFrame, y_rep: Array) -> str:
+    """The column of numbers that is most like a replicate: in its sorted values, and in its distance from the means.
+
+    Neither would do alone. Two columns may share a distribution, and a predictor may be nearer the means than y is.
+    """
+    with np.errstate(all="ignore"):
+        means, quantiles = y_rep.mean(axis=0), np.sort(y_rep, axis=1).mean(axis=0)
+        usual = np.abs(y_rep - means).mean()
+        distances = {
+            str(name): np.abs(np.sort(values) - quantiles).mean() + abs(np.abs(values - means).mean() - usual)
+            for name, values in zip(table, table.to_numpy(float, na_value=np.nan).T, strict=True)
+        }
+    return min(distances, key=lambda name: np.nan_to_num(distances[name], nan=np.inf))

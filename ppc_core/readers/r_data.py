@@ -1,0 +1,159 @@
+"""R's .rds and .RData files: their data frames, arrays and lists."""
+
+import bz2
+import gzip
+import io
+import lzma
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_core.errors import InputError
+from ppc_core.limits import MAX_UNPACKED_BYTES
+from ppc_core.readers.files import File
+from ppc_core.readers.layout import ROW_NAMES, require_distinct
+
+Attributes = Mapping[str, Any]
+UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
+SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+NOT_DATA = ("CLO", "ENV", "LANG", "S4", "BUILTIN", "SPECIAL", "PROM", "EXTPTR")  # R's own names for these types
+WAY_OUT = 'In R, save the data alone with saveRDS(data, "data.rds").'
+
+
+def r_objects(file: File) -> dict[str, Any]:
+    """A workspace's objects by name, less its functions and the like; or the one object of an .rds file."""
+    import rdata  # slow to import, and seldom needed
+
+    content = file.content
+    if unpack := UNPACKERS.get(content[:2]):
+        with file.read_as("an R data file"):
+            content = unpack(io.BytesIO(content)).read(MAX_UNPACKED_BYTES + 1)
+        file.require_unpacked(len(content))
+    is_workspace = content.startswith(b"RD")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
+            converter = rdata.conversion.SimpleConverter(CLASSES, default_encoding="utf-8")
+            stored = _workspace(parsed.object, converter) if is_workspace else [(file.name, parsed.object)]
+            return {name: converter.convert(value) for name, value in stored if not _holds_code(value)}
+    except InputError:
+        raise
+    except Exception as error:  # rdata fails in many ways, most of them without a message
+        raise InputError(
+            f"{file.name} cannot be read as R data: it is damaged, or holds an object that only R can read, such as "
+            f"a fitted model. {WAY_OUT}"
+        ) from error
+
+
+def _workspace(pairs: Any, converter: Any) -> Iterator[tuple[str, Any]]:
+    while pairs.info.type.name == "LIST":
+        value, rest = pairs.value
+        yield str(converter.convert(pairs.tag)), value
+        pairs = rest
+
+
+def _holds_code(stored: Any) -> bool:
+    """Whether it is a function or the like, or a list with one, as a fitted model is."""
+    stored = stored.referenced_object or stored
+    if stored.info.type.name == "VEC":
+        return any(map(_holds_code, stored.value))
+    return stored.info.type.name in NOT_DATA
+
+
+def as_floats(values: Any) -> np.ndarray:
+    """With NaN for R's NA, which is a mask on integers."""
+    return np.ma.filled(np.ma.asarray(getattr(values, "values", values)).astype(float), np.nan)
+
+
+def is_array(found: object) -> bool:
+    """Of numbers. One with names arrives as an xarray.DataArray."""
+    return not isinstance(found, pd.Series) and getattr(getattr(found, "dtype", None), "kind", "O") in "biuf"
+
+
+def axis_names(array: Any, axis: int) -> list[str] | None:
+    if isinstance(array, np.ndarray) or array.dims[axis] not in array.coords:
+        return None
+    return [str(name) for name in array[array.dims[axis]].values]
+
+
+def matrix_columns(name: str, matrix: Any) -> dict[str, np.ndarray]:
+    """Named as R prints them. `scale()` gives a matrix of one column, which keeps its name."""
+    values = as_floats(matrix).reshape(len(matrix), -1)
+    if values.shape[1] == 1:
+        return {name: values[:, 0]}
+    parts = (matrix.ndim == 2 and axis_names(matrix, 1)) or range(1, values.shape[1] + 1)
+    names = [f"{name}.{part}" for part in parts]
+    require_distinct(names)
+    return dict(zip(names, values.T, strict=True))
+
+
+def _factor(codes: Any, attributes: Attributes) -> pd.Categorical:
+    """A level that is NA was made on purpose, with addNA(), so it stays a level."""
+    levels = ["NA" if level is None else str(level) for level in attributes["levels"]]
+    distinct = pd.Index(levels, dtype="str").unique()
+    places = np.append(-1, distinct.get_indexer(levels))
+    ordered = "ordered" in attributes["class"]
+    return pd.Categorical.from_codes(places[np.nan_to_num(as_floats(codes)).astype(int)], distinct, ordered)
+
+
+def _elapsed(values: Any, unit: str) -> pd.Series:
+    microseconds = as_floats(values).ravel() * SECONDS[unit] * 1e6
+    microseconds[~np.isfinite(microseconds)] = np.nan
+    return pd.Series(microseconds.round().astype("timedelta64[us]"))
+
+
+def _date(days: Any, attributes: Attributes) -> pd.Series:
+    return np.datetime64(0, "us") + _elapsed(days, "days")
+
+
+def _time(seconds: Any, attributes: Attributes) -> pd.Series:
+    times = np.datetime64(0, "us") + _elapsed(seconds, "secs")
+    zone = str(attributes.get("tzone", [""])[0])
+    if zone not in ("", "UTC", "GMT"):
+        with suppress(KeyError):  # a zone that Python does not know leaves the times in UTC
+            return times.dt.tz_localize("UTC").dt.tz_convert(zone)
+    return times
+
+
+def _integer64(bits: Any, attributes: Attributes) -> pd.Series:
+    """The package bit64 keeps integers in the bits of doubles, with the smallest for NA."""
+    values = pd.Series(np.asarray(bits, dtype=float).view(np.int64), dtype="Int64")
+    return values.mask(values == np.iinfo(np.int64).min)
+
+
+def _data_frame(stored: Any, attributes: Attributes) -> pd.DataFrame:
+    require_distinct([str(name) for name in attributes.get("names", [])])
+    columns: list[tuple[str, Any]] = []
+    left_out = []
+    for name, values in dict(stored).items():
+        if isinstance(values, pd.DataFrame):
+            columns += [(f"{name}.{part}", column) for part, column in values.items()]
+        elif is_array(values) and values.ndim > 1:
+            columns += matrix_columns(str(name), values).items()
+        elif is_array(values):
+            columns.append((str(name), pd.Series(getattr(values, "values", values))))
+        elif isinstance(values, list | dict):
+            left_out.append(str(name))
+        else:
+            columns.append((str(name), values))
+    row_names = pd.Series(np.ma.getdata(attributes["row.names"]), dtype="str")
+    if not row_names.str.fullmatch("-?[0-9]+").all() and ROW_NAMES not in stored:
+        columns.insert(0, (ROW_NAMES, row_names))
+    require_distinct([name for name, _ in columns])
+    table = pd.DataFrame(dict(columns))
+    table.attrs["left_out"] = left_out
+    return table
+
+
+CLASSES: dict[str | bytes, Any] = {
+    "data.frame": _data_frame,
+    "factor": _factor,
+    "Date": _date,
+    "POSIXct": _time,
+    "difftime": lambda values, attributes: _elapsed(values, str(attributes["units"][0])),
+    "integer64": _integer64,
+}

@@ -1,0 +1,155 @@
+"""Tables from files that store each column's type: R, Stata, SPSS and Parquet."""
+
+import io
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import level_name
+from ppc_core.language.evaluation import unknown
+from ppc_core.limits import MAX_ROWS
+from ppc_core.readers.column_types import NUMBERS, Choices, convert
+from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
+from ppc_core.readers.grid import require_size
+from ppc_core.readers.layout import VECTOR, require_distinct
+from ppc_core.readers.r_data import WAY_OUT, is_array, matrix_columns, r_objects
+
+BYTES_PER_CELL = 8
+
+
+def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]) -> pd.DataFrame:
+    if file.extension in R_FILES:
+        table = _r_table(file, name, notes)
+    elif file.extension in PARQUET_FILES:
+        table = _parquet(file)
+    elif file.extension in STATA_FILES:
+        table = _stata(file, choices, notes)
+    else:
+        table = _spss(file, choices, notes)
+    require_size(*table.shape)
+    require_distinct([str(name) for name in table])
+    left_out = list(table.attrs.get("left_out", []))
+    columns = {}
+    for heading, column in table.reset_index(drop=True).items():
+        plain = _plain(column)
+        if plain is None:
+            left_out.append(heading)
+        else:
+            columns[str(heading)] = plain
+    if left_out:
+        notes.append(f"Left out what is neither numbers, dates nor labels: column {listing(left_out)}.")
+    table = pd.DataFrame(columns)
+    if table.empty:
+        raise InputError(f"The table in {file.name} is empty.")
+    choices.check(list(table))
+    texts = pd.DataFrame({name: _as_text(table[name]) for name in choices.types})
+    for heading, column in convert(texts.set_axis(texts.index + 1), None, choices, notes).items():
+        table[heading] = column
+    return table
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    return column.astype(object).map(level_name, na_action="ignore").fillna("").astype("str")
+
+
+def _plain(column: pd.Series) -> pd.Series | None:
+    """With the types that a CSV file gives, or None for lists and the like."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mM":
+        return column
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("integer", "boolean") and column.notna().all():
+        return column.astype("int64" if kind == "integer" else bool)
+    if kind in ("integer", "boolean", "floating", "mixed-integer-float", "decimal", "empty"):
+        return pd.Series(column.to_numpy(float, na_value=float("nan")))
+    if kind in ("date", "datetime"):
+        return pd.to_datetime(column)
+    if kind == "time":
+        return pd.to_timedelta(column.map(str, na_action="ignore"))
+    if kind == "string":
+        return column.astype("str").mask(column == "")
+    return None
+
+
+def r_tables(file: File) -> dict[str, pd.DataFrame]:
+    """Its data frames, or else its vectors and matrices."""
+    objects = r_objects(file)
+    tables = {name: found for name, found in objects.items() if isinstance(found, pd.DataFrame)}
+    if not tables:
+        arrays = {name: found for name, found in objects.items() if is_array(found) and found.size > 1}
+        tables = {name: pd.DataFrame(matrix_columns(VECTOR, found)) for name, found in arrays.items()}
+    if not tables:
+        raise InputError(f"{file.name} holds no data frame. {WAY_OUT}")
+    return tables
+
+
+def _r_table(file: File, name: str | None, notes: list[str]) -> pd.DataFrame:
+    tables = r_tables(file)
+    name = name or next(iter(tables))
+    if name not in tables:
+        raise unknown("data frame", str(name), list(tables))
+    if len(tables) > 1:
+        notes.append(f"Read the table {name}.")
+    return tables[name]
+
+
+def _parquet(file: File) -> pd.DataFrame:
+    from pyarrow import parquet  # slow to import, and seldom needed
+
+    with file.read_as("Parquet"):
+        stored = parquet.ParquetFile(pa.BufferReader(file.content))
+        rows, columns = stored.metadata.num_rows, stored.metadata.num_columns
+        require_size(rows, columns)
+        groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+        file.require_unpacked(max(sum(group.total_byte_size for group in groups), rows * columns * BYTES_PER_CELL))
+        table = stored.read().to_pandas(date_as_object=False)
+        table.attrs = {}
+        has_labels = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+        return table.reset_index(allow_duplicates=True) if has_labels else table
+
+
+def _stata(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
+    import pyreadstat  # slow to import, and seldom needed
+
+    with file.read_as("a Stata file"), warnings.catch_warnings(action="ignore"):
+        table, about = pyreadstat.read_dta(io.BytesIO(file.content), row_limit=MAX_ROWS + 1)
+        return _with_value_labels(table, about.variable_value_labels, {}, choices, notes)
+
+
+def _spss(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
+    import pyreadstat
+
+    with file.read_as("an SPSS file"), warnings.catch_warnings(action="ignore"):
+        _, about = pyreadstat.read_sav(io.BytesIO(file.content), metadataonly=True)
+        rows, columns = about.number_rows or 0, about.number_columns or 0
+        require_size(rows, columns)
+        file.require_unpacked(rows * columns * BYTES_PER_CELL)
+        table, about = pyreadstat.read_sav(io.BytesIO(file.content), row_limit=MAX_ROWS + 1)
+        return _with_value_labels(table, about.variable_value_labels, about.variable_measure, choices, notes)
+
+
+def _with_value_labels(
+    table: pd.DataFrame,
+    labels: Mapping[str, Mapping[Any, str]],
+    measures: Mapping[str, str],
+    choices: Choices,
+    notes: list[str],
+) -> pd.DataFrame:
+    """A column whose values all have labels becomes those labels, in the order of their codes."""
+    for name, by_code in labels.items():
+        codes = sorted(table[name].dropna().unique())
+        labelled = {code: by_code[code] for code in codes if code in by_code}
+        if not labelled or choices.types.get(name) == NUMBERS:
+            continue
+        if len(labelled) < len(codes):
+            meanings = listing(f"{level_name(code)} is “{label}”" for code, label in labelled.items())
+            notes.append(f"Column {name} keeps its codes, since only some have labels: {meanings}.")
+            continue
+        if len(set(labelled.values())) < len(labelled):
+            labelled = {code: f"{label} ({level_name(code)})" for code, label in labelled.items()}
+        ordered = measures.get(name) == "ordinal"
+        table[name] = pd.Categorical(table[name].map(labelled), list(labelled.values()), ordered)
+    return table
