@@ -1,15 +1,21 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
-import arviz_base
 import numpy as np
 import pandas as pd
 import pytest
+import rdata
+from hypothesis import given
+from hypothesis import strategies as st
 
 import ppc_core as ppc
 from ppc_core.readers.files import File
+from ppc_core.scenarios.sources import DrawFiles, TableFile
 
+FILES = Path(__file__).parent / "files"  # written by the real programs: see make.sh there
+OBSERVED = np.array([3, 1, 4, 1.5, 5, 9])  # in those files, each replicate lies close to its observation
 Y = np.arange(12.0)
 Y_REP = (Y + np.random.default_rng(0).normal(size=(20, 12))).round(4)
 
@@ -36,8 +42,16 @@ def in_text_order(pattern):
         csv(None, header=False),
         csv(None, Y_REP.T, header=False, sep=" "),
         csv([f"V{at}" for at in range(1, 13)], index=True, sep=";", decimal=","),
+        in_text_order("y_rep_{}"),
+        in_text_order("yrep{}"),
+        in_text_order("{}"),
+        csv(range(101, 113)),
+        csv(None, np.column_stack([np.arange(1000, 1100, 5), Y_REP]), header=False),
+        csv(["step", *"abcdefghijkl"], np.column_stack([np.arange(20), Y_REP])),
+        csv(["chain", "draw", *"abcdefghijkl"], np.column_stack([np.zeros(20), np.arange(20), Y_REP])),
+        csv([f"sim_{at}" for at in range(20)], Y_REP.T),
     ],
-    ids=["jags", "through R", "numbered", "bare", "transposed", "European"],
+    ids=lambda text: text[:20],
 )
 def test_columns_come_in_the_order_of_their_index(text):
     assert np.array_equal(read(text).y_rep, Y_REP)
@@ -63,13 +77,126 @@ def test_doubtful_variables_are_not_guessed():
         read(in_text_order("Yp[{}]"), y=Y[:5])
 
 
-def test_netcdf_from_arviz(tmp_path):
-    groups = {"posterior_predictive": {"fev": Y_REP.reshape(2, 10, 12)}, "observed_data": {"fev": Y}}
-    arviz_base.from_dict(groups).to_netcdf(tmp_path / "fit.nc", engine="h5netcdf")
-    found = ppc.read_draws(tmp_path / "fit.nc")
-    assert (found.chains, found.design.name) == (2, "fev")
-    assert np.array_equal(found.y, Y)
-    assert np.array_equal(found.y_rep, Y_REP)
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        ("linpred y_ppc", "y_ppc"),
+        ("mu_pred y_pred log_lik", "y_pred"),
+        ("Y Yp p", "Yp"),
+        ("y_new yRep", "yRep"),
+        ("mu weight_rep", "weight_rep"),
+        ("linpred", None),
+        ("y_hat", None),
+        ("y_rep_mean", None),
+        ("y_pred z", None),
+        ("u_rep y_new", None),
+        ("y_rep y_ppc", None),
+    ],
+)
+def test_a_variable_is_chosen_only_when_certain(names, chosen):
+    names = names.split()
+    columns = [f"{name}[{at + 1}]" for name in names for at in range(12)]
+    text = csv(columns, np.hstack([Y_REP + at for at in range(len(names))]).round(4))
+    if chosen:
+        found = read(text)
+        assert (found.variable, f"from {chosen}" in repr(found)) == (chosen, True)
+        assert np.allclose(found.y_rep, Y_REP + names.index(chosen))
+    else:
+        with pytest.raises(ppc.InputError, match=f"Name one of: {', '.join(names)}"):
+            read(text)
+
+
+def test_a_chain_column_sorts_the_draws_into_chains():
+    counters = np.column_stack([np.arange(20) % 2, np.arange(20) // 2])
+    found = read(csv([".chain", ".iteration", *range(12)], np.hstack([counters, Y_REP])))
+    assert found.chains == 2
+    assert np.array_equal(found.y_rep, np.vstack([Y_REP[::2], Y_REP[1::2]]))
+
+
+@given(st.integers(0, 1000), st.integers(4, 8), st.booleans(), st.booleans(), st.sampled_from(",;\t "))
+def test_counts_are_not_confused_with_counters_or_headers(seed, size, header, index, separator):
+    counts = np.random.default_rng(seed).poisson(20, (15, size))
+    text = pd.DataFrame(counts).to_csv(header=header, index=index, sep=separator)
+    assert np.array_equal(read(text, y=counts[0]).y_rep, counts)
+
+
+def test_a_counter_does_not_stand_in_for_a_missing_column():
+    with pytest.raises(ppc.InputError, match="11 columns, but y has 12"):
+        read(csv(None, Y_REP[:, 1:], header=False, index=True))
+
+
+@pytest.mark.parametrize(
+    ("names", "variable", "draws", "chains"),
+    [
+        ("stan_chain1.csv stan_chain2.csv", "y_ppc", 20, 2),
+        ("stan_unadapted.csv", "y_ppc", 4, 1),
+        ("stan_advi.csv", "y_ppc", 10, 1),
+        ("stan_pathfinder.csv", "y_ppc", 10, 1),
+        ("stan_generated.csv", "y_ppc", 10, 1),
+        ("CODAchain1.txt CODAindex.txt CODAchain2.txt", "Yp", 20, 2),
+        ("posterior_predict.rds", "the matrix", 20, 1),
+        ("posterior_predict.csv", "the matrix", 20, 1),
+        ("posterior_predict.txt", "the matrix", 20, 1),
+        ("mcmc_list.rds", "Yp", 40, 2),
+        ("extracted.rds", "y_rep", 20, 1),
+        ("draws_array.rds", "Yp", 20, 2),
+    ],
+)
+def test_files_from_the_real_programs(names, variable, draws, chains):
+    found = ppc.read_draws([FILES / name for name in names.split()], OBSERVED)
+    assert (found.variable, found.draws, found.chains) == (variable, draws, chains)
+    assert np.allclose(found.y_rep, OBSERVED, atol=0.05)
+
+
+def test_an_optimum_is_no_draw():
+    with pytest.raises(ppc.InputError, match="optimiser"):
+        ppc.read_draws(FILES / "stan_optimum.csv", OBSERVED)
+
+
+@pytest.mark.parametrize(("pattern", "variable"), [("CODA*", "Yp"), ("stan_chain1.csv", "grid")])
+def test_a_matrix_pairs_with_a_matrix_or_with_a_vector_in_either_order(pattern, variable):
+    files, matrix = sorted(FILES.glob(pattern)), OBSERVED.reshape(2, 3, order="F")
+    for y in (matrix, matrix.ravel("F"), matrix.ravel("C")):
+        found = ppc.read_draws(files, y, variable)
+        assert np.allclose(found.y_rep, found.y, atol=0.05)
+    assert np.allclose(ppc.read_draws(files, np.zeros(6), variable).y_rep, OBSERVED, atol=0.05)
+    with pytest.raises(ppc.InputError, match=r"shape \(2, 3\)"):
+        ppc.read_draws(files, matrix.T, variable)
+
+
+def test_matrix_elements_need_no_quotes():
+    header = ",".join(f"Yp[{row},{column}]" for row in range(1, 4) for column in range(1, 5))
+    assert np.array_equal(read(f"{header}\n{csv(None, header=False)}", y=Y.reshape(3, 4)).y_rep, Y_REP)
+
+
+def test_an_r_file_without_draws_names_the_way_out(tmp_path):
+    rdata.write_rds(tmp_path / "words.rds", np.array(["a", "b"]))
+    with pytest.raises(ppc.InputError, match="saveRDS"):
+        ppc.read_draws(tmp_path / "words.rds", Y)
+
+
+def test_the_page_takes_the_column_that_the_replicates_resemble():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=60)  # nearer to the replicates' means than the scores are
+    table = pd.DataFrame({"x": x, "shuffled": rng.normal(0, 2**0.5, 60), "score": rng.normal(x), "id": range(60)})
+    draws = (File("draws.csv", csv(None, rng.normal(x, size=(100, 60))).encode()),)
+    source = DrawFiles(draws, TableFile(File("data.csv", table.to_csv(index=False).encode())))
+    assert source.observed_column() == "score"
+    bare = DrawFiles(draws, TableFile(File("y.txt", table["score"].to_csv(index=False, header=False).encode())))
+    assert np.array_equal(bare.dataset().imported.y, table["score"])
+
+
+FIELDS = st.sampled_from(["", "1", "2", "0.5", "NA", "a", '"', "y[1]", "y[2]", "y.1.1", "chain", "lp__", "#", "inf"])
+
+
+@given(st.lists(st.lists(FIELDS, max_size=4), max_size=5), st.sampled_from(",; "))
+def test_any_file_gives_replicates_or_an_input_error(rows, separator):
+    try:
+        found = read("\n".join(map(separator.join, rows)), y=[0.0, 1.0])
+    except ppc.InputError as error:
+        assert str(error)
+    else:
+        assert found.y_rep.shape[1] == 2
 
 
 @pytest.mark.skipif(not shutil.which("jags") and not os.environ.get("CI"), reason="JAGS is not installed")

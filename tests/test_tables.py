@@ -1,5 +1,8 @@
+import copy
 import gzip
 import io
+import pickle
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import openpyxl
@@ -129,6 +132,44 @@ def test_workbooks():
     assert ppc.read_table(book, sheet="Other")["a"].tolist() == [1.234]
     with pytest.raises(ppc.InputError, match="XFD900"):
         ppc.read_table(workbook(Data=[["a"], *[[1]] * 898, {"XFD": 1}]))
+
+
+def test_a_hidden_sheet_is_read_only_by_name():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Old=[["y"], [1], [2]], New=[[], ["y"], [7], [8]]).content))
+    book["Old"].sheet_state, book.active = "hidden", 1
+    book.save(stream := io.BytesIO())
+    file = File("book.xlsx", stream.getvalue())
+    table = ppc.read_table(file)
+    rows = table.attrs["rows"]
+    assert (table["y"].tolist(), rows.numbers.tolist(), rows.unit, rows.sheet) == ([7, 8], [3, 4], "row", "New")
+    assert ppc.read_table(file, "Old")["y"].tolist() == [1, 2]
+
+
+def test_cells_of_a_sheet_keep_their_kinds():
+    days = [date(2026, 1, 2), datetime(2026, 3, 4, 8, 30)]
+    waits = [timedelta(hours=26), timedelta(seconds=90)]
+    table = ppc.read_table(workbook(Data=[["day", "wait", "y"], *zip(days, waits, [1, 2], strict=True)]))
+    assert (table["day"].tolist(), table["wait"].tolist()) == (list(map(pd.Timestamp, days)), waits)
+    typed = workbook(Data=[["n"], ["2.500"], [7]])
+    with pytest.raises(ppc.InputError, match=r"row 2, “2\.500” could have"):
+        ppc.read_table(typed)
+    assert ppc.read_table(typed, decimal=",")["n"].tolist() == [2500, 7]
+
+
+def test_rows_keep_their_line_numbers():
+    table = read('Title\n\nnote,y\n"two\nlines",1\nNA,NA\n,\n# checked\nnote,y\nend,3\n')
+    assert table.index.equals(pd.RangeIndex(3))
+    assert table["y"].isna().tolist() == [False, True, False]
+    assert (table.attrs["rows"].numbers.tolist(), table.attrs["rows"].unit) == ([4, 6, 10], "line")
+
+
+def test_line_numbers_survive_what_pandas_does_to_attrs():
+    table = read(PLAIN)
+    rows = table.attrs["rows"]
+    assert copy.deepcopy(rows) is pd.concat([table[:1], table[2:]]).attrs["rows"] is rows
+    assert "rows" not in pd.concat([table, read(PLAIN)]).attrs
+    assert pickle.loads(pickle.dumps(table)).attrs["rows"].numbers.tolist() == [2, 3, 4]
+    assert ppc.read_table(File("saved.parquet", table.to_parquet())).to_dict("list") == WANTED
 
 
 def test_r_files(tmp_path):

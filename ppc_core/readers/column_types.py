@@ -108,11 +108,14 @@ class Converter:
         if marked.empty:
             return "."
         mark = "," if "," in marked.iloc[0] else "."
-        if mark == "." and self.separator is None:
+        is_sheet_point = mark == "." and self.separator is None
+        if is_sheet_point and not marked.str.endswith("0").any():  # 2.500 was typed as text; 2.5 may be a number
             return mark
-        if self.choices.decimal or len(self.file_marks) == 1:
-            return self.choices.decimal or next(iter(self.file_marks))
-        if (mark == ",") == (self.separator == ";"):
+        if self.choices.decimal:
+            return self.choices.decimal
+        if not is_sheet_point and len(self.file_marks) == 1:
+            return next(iter(self.file_marks))
+        if not is_sheet_point and (mark == ",") == (self.separator == ";"):
             return mark
         raise InputError(
             f"In column {name}, {self._place(marked.index[0])}, “{marked.iloc[0]}” could have a decimal mark or a "

@@ -1,5 +1,7 @@
 """Dates, times and durations in text."""
 
+import re
+
 import pandas as pd
 
 MONTH = (
@@ -36,18 +38,23 @@ def date_readings(cells: pd.Series) -> list[pd.Series]:
 
     A form such as 01/02/2024 has two readings, day first and month first. Other text has none.
     """
-    first = cells[:1]
-    if first.str.fullmatch(DURATION).any():
+    first = next(iter(cells[:1]), "")
+    if re.fullmatch(DURATION, first):
         return [pd.to_timedelta(cells.where(cells.str.fullmatch(DURATION)), errors="coerce")]
-    if not is_date(first).any() or _are_seasons(cells):
+    if not re.fullmatch(ANY_DATE, first, re.IGNORECASE) or _are_seasons(cells):
         return []
-    if first.str.fullmatch(ISO).any() and (fits := cells.str.fullmatch(ISO)).equals(is_date(cells)):
+    if re.fullmatch(ISO, first) and (fits := cells.str.fullmatch(ISO)).equals(is_date(cells)):
         zoned = bool(cells.str.contains(f"{CLOCK}{ZONE}$").any())
         texts = cells.where(fits).str.replace(" ?UTC", "Z", regex=True)
         return [pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=zoned)]
+    codes, distinct = pd.factorize(cells)  # dates repeat, and parsing is slow
+    return [dates.take(codes).set_axis(cells.index) for dates in _by_form(pd.Series(distinct))]
+
+
+def _by_form(cells: pd.Series) -> list[pd.Series]:
     days = cells.str.replace(f"{TIME}$", "", case=False, regex=True)
     for form, orders in FORMS.items():
-        if days[:1].str.fullmatch(f"(?:{form})", case=False).any():
+        if re.fullmatch(form, days[0], re.IGNORECASE):
             parts = _parts(days.where(days.str.fullmatch(f"(?:{form})", case=False)))
             clock = _time_of_day(cells, days)
             return [pd.to_datetime(parts, format=order, errors="coerce") + clock for order in orders]

@@ -5,9 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ppc_core.errors import InputError
 from ppc_core.limits import MAX_COLUMNS, MAX_ROWS, MAX_SHEET_CELLS
@@ -17,7 +19,8 @@ from ppc_core.readers.values import ANY_NUMBER, MISSING_AMONG_NUMBERS
 SEPARATORS = ("\t", ";", "|", ",", SPACES, ONE_COLUMN)  # the likelier to be a separator rather than text, the earlier
 QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
 PUNCTUATION = re.compile(r"[;|]|(?<!\d),|,(?!\d)")  # a comma between digits may be part of a number
-SEVERAL_VALUES = re.compile(r'(?:"|[-+]?[\d.,]+)(?: +(?:"|[-+]?[\d.,]+))+')
+VALUE = re.compile(r'"|[-+]?[\d.,]+(?:[eE][-+]?\d+)?')  # a quotation mark stands for quoted text
+SEVERAL_VALUES = re.compile(f"(?:{VALUE.pattern})(?: +(?:{VALUE.pattern}))+")
 NUMBER = re.compile(ANY_NUMBER)
 SAMPLE_CHARACTERS = 4_000_000  # enough for the top rows of the widest table
 END = "\0"  # stands after the last line; text never holds it
@@ -51,8 +54,10 @@ def _agreeing_lines(lines: list[str], separator: str) -> int:
     splittable = [line for line in lines if separator != SPACES or not PUNCTUATION.search(line)]
     widths = Counter(len(_split(line, separator)) for line in splittable)
     count = max((count for width, count in widths.items() if width > 1), default=0)
-    if separator == SPACES and count == 1 and len(lines) > 1:  # any title or label may hold a space
-        return 0
+    if separator == SPACES and count < len(lines):
+        # Any title or label may hold a space, so among uneven lines only numbers or quotes vouch for it.
+        is_vouched_for = count > 1 and any(VALUE.fullmatch(field) for line in splittable for field in line.split())
+        return count if is_vouched_for else 0
     return count
 
 
@@ -75,17 +80,28 @@ def read_grid(text: str, separator: str | None = None, first: int = 1, last: int
         text = "".join(islice(io.StringIO(text, newline=None), first - 1, last))
     if separator is None:
         separator = find_separator(text)
-    rows = dict(islice(_rows(text, separator, first), MOST_GRID_ROWS + 1))
-    if len(rows) > MOST_GRID_ROWS:
+    # One flat list is much faster than a list for each row, which would keep the garbage collector busy.
+    flat: list[str] = []
+    counts: dict[int, int] = {}
+    for line, row in islice(_rows(text, separator, first), MOST_GRID_ROWS + 1):
+        flat += row
+        counts[line] = len(row)
+    if len(counts) > MOST_GRID_ROWS:
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}. Take a sample.")
-    fields = pd.Series(list(map(len, rows.values())), list(rows), dtype=int)
-    # Short lines are padded, so one very long line could exhaust the memory.
-    if rows and fields.max() * len(fields) - fields.sum() > MAX_SHEET_CELLS:
-        raise InputError(f"Line {fields.idxmax()} has {fields.max():,} fields, far more than the others.")
-    columns = enumerate(zip_longest(*rows.values(), fillvalue=""))
-    cells = pd.DataFrame({at: pd.array(column, dtype="str") for at, column in columns}, index=fields.index)
+    fields = pd.Series(np.fromiter(counts.values(), int), np.fromiter(counts, int))
+    cells = _padded(flat, fields)
     quoted = text[text.rstrip().rfind("\n") + 1 :].startswith('"')
     return Grid(plain_cells(cells), separator=separator, fields=fields, quoted=quoted)
+
+
+def _padded(flat: list[str], fields: pd.Series) -> pd.DataFrame:
+    counts = fields.to_numpy()
+    width = counts.max(initial=0)
+    if width * len(counts) - len(flat) > MAX_SHEET_CELLS:  # one very long line could exhaust the memory
+        raise InputError(f"Line {fields.idxmax()} has {width:,} fields, far more than the others.")
+    texts, starts = pa.array([*flat, ""], pa.large_string()), np.cumsum(counts) - counts
+    columns = {at: texts.take(np.where(at < counts, starts + at, len(flat))) for at in range(width)}
+    return pd.DataFrame({at: pd.array(column, dtype="str") for at, column in columns.items()}, fields.index)
 
 
 def _rows(text: str, separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
@@ -100,8 +116,8 @@ def _rows(text: str, separator: str, first: int) -> Iterator[tuple[int, list[str
             if row and row[-1].endswith(END):
                 break
             if any(row):
-                if len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]):
-                    raise InputError(f"The table has {len(row):,} columns; the limit is {MAX_COLUMNS:,}.")
+                if len(row) > MAX_COLUMNS:
+                    row = _within_columns(row)
                 yield start, row
             start = first + reader.line_num
     except csv.Error:
@@ -111,3 +127,10 @@ def _rows(text: str, separator: str, first: int) -> Iterator[tuple[int, list[str
         ) from None
     if row != [END]:
         raise InputError(f"A quotation mark in line {start} is opened and never closed. Close or remove it.")
+
+
+def _within_columns(row: list[str]) -> list[str]:
+    """A sheet saved whole may end each line in thousands of empty fields."""
+    if any(row[MAX_COLUMNS:]):
+        raise InputError(f"The table has {len(row):,} columns; the limit is {MAX_COLUMNS:,}.")
+    return row[:MAX_COLUMNS]

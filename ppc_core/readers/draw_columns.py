@@ -26,7 +26,7 @@ from ppc_core.readers.pairing import Found, pair_with_vector
 COUNTER = re.compile(r"(?i)[._]?(chain|draw|iter|iteration|sample|index|rep|replicate|sim|row)?|X|Unnamed: 0|\.\.\.1")
 CHAIN = re.compile(r"(?i)[._]?chain")
 AUTOMATIC_NAMES = ("", "V", "X")  # what R and pandas put before the numbers of unnamed columns
-MATRIX = "all columns"  # stands for the variable in a plain matrix
+MATRIX = "the matrix"  # stands for the variable in a plain matrix
 Elements = dict[tuple[int, ...], Any]  # a variable's columns by their indexes
 
 
@@ -51,8 +51,8 @@ class DrawColumns:
         return table
 
     def variables(self, count: int | None) -> list[str]:
-        """The named ones with a value for each of `count` observations."""
-        return [name for name, elements in _variables(self.tables[0]).items() if name and len(elements) == count]
+        """Those with a value for each of `count` observations."""
+        return [name or MATRIX for name, elements in _variables(self.tables[0]).items() if len(elements) == count]
 
     def observed_variables(self) -> list[str]:
         return []
@@ -61,9 +61,8 @@ class DrawColumns:
         if y is None or isinstance(y, str):
             raise InputError("These files hold only draws. Give the observed values too.")
         y = np.asarray(y, dtype=float)
-        if variable is None:
-            variable = self._choose(y.size, outcome)
-        found = Found(variable or MATRIX, [], list(self.notes))
+        variable = variable or self._choose(y.size, outcome)
+        found = Found(variable, [], list(self.notes))
         if variable == MATRIX:
             found.chains = [_matrix(table, y.size, found.notes) for table in self.tables]
             return found
@@ -87,12 +86,10 @@ class DrawColumns:
         fitting = [name for name, elements in variables.items() if len(elements) == count]
         if certain := certain_variable([name for name in fitting if name], outcome):
             return certain
-        if len(fitting) == 1 and fitting[0] in AUTOMATIC_NAMES:
-            return fitting[0]
-        if _is_plain_matrix(table, variables, count):
+        if (len(fitting) == 1 and fitting[0] in AUTOMATIC_NAMES) or _is_plain_matrix(table, variables, count):
             return MATRIX
         if fitting:
-            raise which_variable(fitting)
+            raise which_variable([name or MATRIX for name in fitting])
         sizes = listing(f"{name} has {len(elements):,}" for name, elements in variables.items())
         raise InputError(
             f"No variable has a value for each of the {count:,} observations: {sizes or 'all are single numbers'}."
@@ -144,19 +141,20 @@ def _is_plain_matrix(table: pd.DataFrame, variables: dict[str, Elements], count:
         return False
     is_one_set = len(variables) == 1 and len(next(iter(variables.values()))) == len(names)
     if is_one_set:
-        return count in table.shape or sets[:1] == [] or sets[0] in AUTOMATIC_NAMES
+        return count in table.shape or next(iter(variables)) in AUTOMATIC_NAMES
     return not any(map(suggests_replicates, sets)) and count not in map(len, variables.values())
 
 
 def _matrix(table: pd.DataFrame, count: int, notes: list[str]) -> Array:
-    if count not in table.shape:
-        rows, columns = table.shape
-        raise InputError(f"The draws have {rows:,} rows and {columns:,} columns, but y has {count:,} values.")
-    if table.shape[1] != count:
+    numbered = {name: elements for name, elements in _variables(table).items() if len(elements) == count}
+    if numbered:
+        return _numbers(table[list(numbered[min(numbered, key=len)].values())])
+    if table.shape[1] == count:
+        return _numbers(table)
+    if len(table) == count:
         notes.append("Read a column for each draw and a row for each observation.")
         return _numbers(table).T
-    whole = [elements for elements in _variables(table).values() if len(elements) == count]
-    return _numbers(table[list(whole[0].values())] if whole else table)
+    raise InputError(f"The draws have {len(table):,} rows and {table.shape[1]:,} columns, but y has {count:,} values.")
 
 
 def _elements(table: pd.DataFrame, variable: str, count: int) -> Elements:

@@ -16,6 +16,7 @@ from ppc_core.readers.values import NUMBER, bare, is_missing, is_number, to_numb
 Statistic = Callable[[Array], float]
 LEAST_SUMMED = 5  # without a word such as Total, fewer values could add up to the last by chance
 NOTE = r"(?i)#( |$)|[*†]|(source|notes?)\b|[^:]*[^0-9:]:( |$)"
+WITH_SPREAD = r"^([-+0-9.,]+) ?(?:\([0-9.,]+\)|± ?[0-9.,]+)$"  # 5.0 (2.6) is read as its mean
 CHOOSE = "choose the last row (last_row= in Python)"
 
 
@@ -52,7 +53,7 @@ def _says(label: str, pattern: str) -> bool:
 def _last_digit(text: str, mark: str) -> float:
     """The worth of a number's last digit: 0.01 for 2.58."""
     digits, _, exponent = text.lower().partition("e")
-    return float(f"1e{int(exponent or 0) - len(digits.partition(mark)[2])}")
+    return float(f"1e{exponent or 0}") * 10.0 ** -len(digits.partition(mark)[2])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,11 @@ class Figure:
             return bool(np.isclose(self.value, statistic(self.above), rtol=1e-9, atol=slack * (1 + 1e-9)))
 
     @property
+    def count(self) -> int:
+        """Of the values that add anything to a sum."""
+        return int(np.count_nonzero(self.above))
+
+    @property
     def is_telling_sum(self) -> bool:
         """A sum that no single value reaches."""
         return self.value > self.above.max() and self.equals(np.sum)
@@ -88,10 +94,11 @@ class Closing:
     def __init__(self, body: pd.DataFrame, grid: Grid) -> None:
         self.body, self.grid = body, grid
         self.first = max(1, len(body) - CLOSING_ROWS)
-        self.texts = body[self.first :].to_numpy()
-        flat = pd.Series(self.texts.ravel(), dtype="str")
-        self.numbers = is_number(flat).to_numpy(bool).reshape(self.texts.shape)
-        self.words = ~self.numbers & ~is_missing(flat).to_numpy(bool).reshape(self.texts.shape)
+        last = body[self.first :]
+        flat = pd.Series(last.to_numpy().ravel(), dtype="str").str.replace(WITH_SPREAD, r"\1", regex=True)
+        self.texts = flat.to_numpy().reshape(last.shape)
+        self.numbers = is_number(flat).to_numpy(bool).reshape(last.shape)
+        self.words = ~self.numbers & ~is_missing(flat).to_numpy(bool).reshape(last.shape)
         self._columns: dict[tuple[int, str], tuple[Array, Array]] = {}
 
     def label(self, row: int) -> tuple[int, str]:
@@ -120,19 +127,25 @@ class Closing:
 
     def _figures(self, row: int, column: int, end: int) -> list[Figure]:
         """A cell's readings, with a decimal point and with a decimal comma."""
-        figures = []
-        for mark in NUMBER:
+        figures, cell = [], bare(pd.Series([self.texts[row - self.first, column]], dtype="str"))
+        for mark, pattern in NUMBER.items():
+            if not re.fullmatch(pattern, cell[0]):
+                continue
             values, decimals = self._column(column, mark)
             above = values[:end][~np.isnan(values[:end])]
-            if np.isfinite(values[row]) and len(above) > 1:
-                digit = _last_digit(self.texts[row - self.first, column].strip("$€£% "), mark)
-                figures.append(Figure(values[row], digit, above, 10.0 ** -decimals[:end].max()))
+            if len(above) > 1:
+                digit_above = 10.0 ** -decimals[:end].max()
+                figures.append(Figure(to_numbers(cell, mark)[0], _last_digit(cell[0], mark), above, digit_above))
+            if not re.search("[.,]", cell[0]) and len(above) == end:  # the other mark would read it alike
+                break
         # A reading that loses some of the column's numbers is not the column's.
         most = max((len(figure.above) for figure in figures), default=0)
         return [figure for figure in figures if len(figure.above) == most]
 
     def is_summary(self, row: int, end: int) -> bool:
         columns = np.flatnonzero(self.numbers[row - self.first]).tolist()
+        if self.numbers[row - self.first].all():
+            return self._is_bare_total(row, end)
         if not columns or not self.has_own_label(row, end):
             return False
         label = self.label(row)[1]
@@ -148,8 +161,22 @@ class Closing:
             telling = [figure for figure in cell if figure.is_telling_sum or figure.is_telling_mean]
             if not telling:
                 return False
-            summed += int(np.count_nonzero(telling[0].above))
+            summed += telling[0].count
         return summed >= LEAST_SUMMED or not label
+
+    def _is_bare_total(self, row: int, end: int) -> bool:
+        """A last row of nothing but numbers must be the sum of each of several columns."""
+        columns = range(self.body.shape[1])
+        return (
+            row == len(self.body) - 1
+            and len(columns) > 1
+            and all(
+                any(
+                    figure.is_telling_sum and figure.count >= LEAST_SUMMED for figure in self._figures(row, column, end)
+                )
+                for column in columns
+            )
+        )
 
     def is_note(self, row: int, end: int) -> bool:
         words, numbers = self.words[row - self.first], self.numbers[row - self.first]
@@ -182,6 +209,10 @@ class Closing:
         numbers = self.numbers[row - self.first]
         return bool(numbers.any() and (numbers == is_number(self.body.iloc[end - 1]).to_numpy()).all())
 
+    def sounds_like_summary(self, row: int) -> bool:
+        has_numbers = self.numbers[row - self.first].any()
+        return bool(has_numbers and _announced(self.label(row)[1]) and self.has_own_label(row, row))
+
     def is_margin(self, row: int, end: int) -> bool:
         return self.is_note(row, end) or self.is_summary(row, end)
 
@@ -204,9 +235,9 @@ def count_data_rows(body: pd.DataFrame, grid: Grid, notes: list[str]) -> int:
                 f"{body.index[others[0]]} does not. To say where the data end, {CHOOSE}."
             )
     last = count - 1
-    if last >= closing.first and _announced(label := closing.label(last)[1]) and closing.has_own_label(last, last):
+    if last >= closing.first and closing.sounds_like_summary(last):
         notes.append(
-            f"Kept {grid.unit} {body.index[last]} (“{label}”) as data, since its numbers are no such summary of the "
-            f"rows above. To leave it out, {CHOOSE}."
+            f"Kept {grid.unit} {body.index[last]} (“{closing.label(last)[1]}”) as data: its numbers do not sum up "
+            f"the rows above. To leave it out, {CHOOSE}."
         )
     return count

@@ -13,6 +13,7 @@ READING = (
     r"(?i)[<>≤≥~].*|[-+]?[0-9].*|[a-z][0-9][a-z]|n\.?/?d\.?|b[dq]l|b?l{1,2}o[dq]|"
     r"not detected|trace|absent|pending|refused|unknown|none"
 )
+CODE = r"[A-Z]+[-_]?[0-9][A-Z0-9]*"
 YEAR = r"(1[6-9]|20)[0-9]{2}"
 CHOOSE = "Choose the header (header= in Python)"
 
@@ -28,6 +29,8 @@ class Top:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.cells = grid, grid.cells[:TOP_ROWS]
         self.lines = self.cells.index
+        # Where only spaces separate the fields, a title can be as wide as the table.
+        self.titles_look_wide = grid.separator in (SPACES, ONE_COLUMN)
         flat = pd.Series(self.cells.to_numpy().ravel(), dtype="str")
         filled, self.dates, numbers, missing, self.readings, self.years = (
             found.to_numpy(bool).reshape(self.cells.shape)
@@ -50,9 +53,9 @@ class Top:
         self.numeric = (numbers_below > 0) & (numbers_below >= self.words[below].sum(axis=0))
 
     def _comments(self) -> np.ndarray:
-        """Elsewhere a line that starts with # is narrow, or it is a header such as “# of eggs,mass”."""
+        """The lines that start the file with #. The last of them may yet be the header, as in “# of eggs,mass”."""
         starts = self.cells.iloc[:, 0].str.startswith("#").to_numpy(bool)
-        if self.grid.separator not in (SPACES, ONE_COLUMN):
+        if not self.numbers.any() or starts[len(starts) // 2 :].all():  # then they are labels such as #1
             return np.zeros_like(starts)
         return np.logical_and.accumulate(starts)
 
@@ -93,10 +96,18 @@ class Top:
             return True
         if not self.words[row, self.numeric].any() and self.numeric.any():
             return True
+        if not self.titles_look_wide and self.cells.iloc[row, self.numeric].str.fullmatch(CODE).any():
+            return True
         cells, below = self.cells.iloc[row], self.cells[row + 1 :]
         below = below[below.ne(cells).any(axis=1)]  # a header may be repeated whole
         shapes = shape_of(cells)
         return any(shape_of(below[column]).eq(shapes[column]).any() for column in cells.index[self.words[row]])
+
+    def may_be_title(self, row: int) -> bool:
+        """Rather than the upper of two headers: it holds one number, such as a year, or has more fields than data."""
+        fields = self.grid.fields
+        is_longer = fields is not None and fields[self.lines[row]] > fields[self.lines[row + 1 :]].max()
+        return bool(self.titles_look_wide or self.numbers[row].sum() == 1 or is_longer)
 
     def follows_gap(self, row: int) -> bool:
         return row > 0 and self.lines[row] - self.lines[row - 1] > 1
@@ -109,9 +120,7 @@ def find_header(grid: Grid) -> int:
     if not len(wide):
         return int(top.lines[0])
     row = _after_preamble(top, wide)
-    # Where only spaces separate the fields, a title can be as wide as the table.
-    titles_look_wide = grid.separator in (SPACES, ONE_COLUMN)
-    if titles_look_wide and _has_more_names(top, row) and top.wide[row + 1]:
+    if top.may_be_title(row) and _has_more_names(top, row) and top.wide[row + 1]:
         row += 1
     elif not top.has_names(row) or _follows_short_header(top, row):
         return _header_above(top, row)
@@ -151,12 +160,12 @@ def _follows_short_header(top: Top, row: int) -> bool:
     fields = top.grid.fields
     if fields is None or row == 0 or top.follows_gap(row) or not top.grid.quoted:
         return False
-    return fields[top.lines[row - 1]] == fields[top.lines[row]] - 1 and top.is_data(row)
+    return fields[top.lines[row - 1]] == fields[top.lines[row]] - 1 and (top.is_data(row) or not top.numeric.any())
 
 
 def _header_above(top: Top, row: int) -> int:
     """The first wide row is data, so the row above it is a header that leaves some column unnamed."""
-    if row > 0 and top.words[row - 1].any():
+    if row > 0 and (top.words | top.years)[row - 1].any():
         names, fields = top.filled[row - 1].sum(), top.filled[row].sum()
         is_prose = top.grid.separator == SPACES and not top.comments[row - 1] and names > fields
         if (names > 1 or fields <= 2) and not is_prose:

@@ -9,7 +9,7 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import Categories, level_name
 from ppc_core.readers.column_types import LABELS, Choices, convert
-from ppc_core.readers.grid import Grid
+from ppc_core.readers.grid import TOP_ROWS, Grid
 from ppc_core.readers.layout import text_table
 
 SORTED_DIGITS = 20  # numbers within labels are padded to this width, so that they sort by size
@@ -45,11 +45,21 @@ def read_columns(
 ) -> pd.DataFrame:
     """Indexed by the file's own numbers. `labels` stay as written, so readers 1.1 and 1.10 stay apart."""
     where = f"Sheet {grid.sheet}" if grid.sheet else "The table"
-    texts = rename_columns(text_table(grid, []), spellings, optional, where)
+    texts = rename_columns(text_table(grid, [], _header(grid, spellings, optional)), spellings, optional, where)
     choices = Choices(types={name: LABELS for name in labels if name in texts})
     table = convert(texts, grid.separator, choices, [])
     table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
     return table.set_axis(texts.index).rename_axis(grid.unit)
+
+
+def _header(grid: Grid, spellings: Mapping[str, str], optional: Collection[str]) -> int | None:
+    """The first row that names every required column. Labels such as NA or 1,5 cannot mislead this search."""
+    required = [{plain(name), *others.split()} for name, others in spellings.items() if name not in optional]
+    for number, *cells in grid.cells[:TOP_ROWS].itertuples():
+        names = set(map(plain, cells))
+        if all(names & accepted for accepted in required):
+            return int(number)
+    return None
 
 
 def numbers_of(table: pd.DataFrame, name: str) -> Array:

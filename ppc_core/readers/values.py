@@ -17,6 +17,8 @@ ANY_NUMBER = f"(?:{NUMBER['.']})|(?:{NUMBER[',']})"
 
 def bare(cells: pd.Series) -> pd.Series:
     """Without a currency or per cent sign, and with a plain minus."""
+    if not cells.str.contains("[−$€£% ]").any():
+        return cells
     return cells.str.replace("−", "-").str.replace(r"^-[$€£]", "-", regex=True).str.strip("$€£% ")
 
 
@@ -30,5 +32,6 @@ def is_missing(cells: pd.Series, marks: tuple[str, ...] = MISSING_AMONG_NUMBERS)
 
 def to_numbers(cells: pd.Series, mark: str) -> pd.Series:
     """Of bare cells that match `NUMBER[mark]`, or are NaN."""
-    digits = cells.str.replace(rf"[^0-9eEIinf+\-{mark}]", "", regex=True).str.replace(",", ".")
-    return digits.astype("float64[pyarrow]").astype(float)
+    if mark != "." or cells.str.contains("[, '’]").any():
+        cells = cells.str.replace(rf"[^0-9eEIinf+\-{mark}]", "", regex=True).str.replace(",", ".")
+    return cells.astype("float64[pyarrow]").astype(float)

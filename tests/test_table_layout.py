@@ -1,0 +1,164 @@
+"""Where a table begins and ends in its file. In the cases below, | ends a line."""
+
+import statistics
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ppc_core as ppc
+from ppc_core.readers.files import File
+from ppc_core.scenarios.sources import TableFile
+from tests.test_tables import read, workbook
+
+
+def read_lines(text, **options):
+    return read(text.replace("|", "\n"), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "last_column"),
+    [
+        ("pump,ppm|a,<1|b,<1|c,2|d,3|e,4", "pump ppm", ["<1", "<1", "2", "3", "4"]),
+        ("pump,pb,zn|north,ND,ND|east,1,2|west,3,4", "pump pb zn", ["ND", "2", "4"]),
+        ("pump ppm|north BDL|east 1|west 3", "pump ppm", ["BDL", "1", "3"]),
+        ("id,y|m1,escaped|m2,3|m3,4", "id y", ["escaped", "3", "4"]),
+        ("town,zip|Leeds,LS1|Oslo,150|Graz,8010", "town zip", ["LS1", "150", "8010"]),
+        ("year rate people|1990 2.5 1,250|1991 2.7 13,000", "year rate people", [1250, 13000]),
+        ("Births, by year|year rate people|1990 2.5 1,250|1991 2.7 13,000", "year rate people", [1250, 13000]),
+        ("plant growth|dose y|1 2|3 4", "dose y", [2, 4]),
+        ("# by dose|# a b|x n y|1 40 12|2 40 19", "x n y", [12, 19]),
+        ("# x y|1 2|3 4", "x y", [2, 4]),
+        ("# from Smith, page 3|x,y|1,2|3,4", "x y", [2, 4]),
+        ("#,y|1,2|3,4", "# y", [2, 4]),
+        ("Trial, 2026|x,y|1,2|3,4", "x y", [2, 4]),
+        ("Exported,2026-01-01|Rows,2|By,me||x,y|1,2|3,4", "x y", [2, 4]),
+        ("Author:,Smith|x,y|1,2|3,4", "x y", [2, 4]),
+        ("x\ty z|1\t12 3|2 19\t4", "x y z", [3, 4]),
+        ("room\ty|Room 1\t5|Room 2\t6", "room y", [5, 6]),
+        ("town,2001,2011|A,1950,2300|B,820,1999", "town 2001 2011", [2300, 1999]),
+        ("2001,2011|1,2|3,4", "2001 2011", [2, 4]),
+        ('"2001" "2011"|"Peru" 1 2|"Chad" 3 4', "row 2001 2011", [2, 4]),
+        ('"x","y"|"1",5,12|"2",10,19', "x y", [12, 19]),
+        ("x;y|1;5;1,5|2;10;2,5", "x y", [1.5, 2.5]),
+        ('"y"|"1" 5|"2" 10', "y", [5, 10]),
+        ('"g" "h"|"ash" "x" "u"|"elm" "y" "v"', "row g h", ["u", "v"]),
+        ("answer|not sure|yes|not sure", "answer", ["not sure", "yes", "not sure"]),
+        ("1.5|2.5|3", "y", [1.5, 2.5, 3]),
+        ("1.5, 2.5, 3", "y", [1.5, 2.5, 3]),
+    ],
+)
+def test_the_header_is_found(text, names, last_column):
+    table = read_lines(text)
+    assert (list(table), table.iloc[:, -1].tolist()) == (names.split(), last_column)
+
+
+@pytest.mark.parametrize(
+    ("closing", "is_data"),
+    [
+        ("Total,21,4.5", False),
+        ("Total,21,0.77", False),  # with a rate that is neither sum nor mean
+        ("Mean,7,1.5|SD,3.61,0.5|N,3,3|Min,3,1|Max,10,2|Median,8,1.5", False),
+        ("Mean (SD),7.0 (3.6),1.5 (0.5)", False),
+        ("Yhteensä,21,4.5", False),
+        ("Keskiarvo,7.0,1.50", False),
+        (",21,4.5", False),
+        ("|Source: a lab book, page 3", False),
+        ("Total,9,1.2", True),
+        ("SD,3,1.4", True),
+        ("N,4,3", True),
+        ("Max,9,2", True),
+        ("Average,8,1.5", True),
+        ("Tulsa,10,2", True),  # equal to the maxima, but nothing says that it is one
+        ("Tulsa,7,1.5", True),
+        ("Tulsa,21,2", True),
+        ("Tulsa,,", True),
+        ("NA,NA,NA", True),
+    ],
+)
+def test_a_closing_row_is_left_out_only_if_it_sums_up_the_others(closing, is_data):
+    table = read_lines(f"town,n,rate|Reno,3,1.0|Waco,8,1.5|Erie,10,2.0|{closing}")
+    assert len(table) == (4 if is_data else 3)
+    assert any(note.startswith("Skipped below") for note in table.attrs["notes"]) != is_data
+
+
+def test_a_row_of_bare_numbers_needs_several_sums():
+    assert len(read_lines("x,y|1,3|2,1|3,4|4,1|5,5|15,14")) == 5
+    assert len(read_lines("x,y|1,3|2,1|3,4|4,1|5,5|15,13")) == 6
+    assert len(read_lines("y|1|1|2|4|8|16")) == 6
+
+
+VALUES = st.lists(st.integers(1, 999).map(lambda value: value / 10), min_size=3, max_size=12)
+SUMMARIES = {"Sum": sum, "Mean": statistics.mean, "SD": statistics.stdev, "n": len, "Minimum": min, "Max": max}
+MARKS = st.sampled_from([(",", "."), (";", ","), ("\t", "."), (" ", ".")])
+
+
+@given(VALUES, st.lists(st.sampled_from(list(SUMMARIES)), unique=True), MARKS, st.sampled_from(["", "My data\n"]))
+def test_titles_and_true_summaries_leave_just_the_data(values, closing, marks, title):
+    names = [f"p{at}" for at in range(len(values))]
+    figures = [round(SUMMARIES[name](values), 2) for name in closing]
+    text = pd.DataFrame({"id": names + closing, "y": values + figures}).to_csv(
+        index=False, sep=marks[0], decimal=marks[1]
+    )
+    assert read(title + text).to_dict("list") == {"id": names, "y": values}
+
+
+@given(VALUES, st.sampled_from(list(SUMMARIES)), MARKS)
+def test_a_label_alone_never_drops_a_row(values, label, marks):
+    other = round(max(sum(values), len(values)) + 5.5, 1)  # more than any summary
+    table = pd.DataFrame({"id": [*(f"p{at}" for at in range(len(values))), label], "y": [*values, other]})
+    assert read(table.to_csv(index=False, sep=marks[0], decimal=marks[1]))["y"].tolist() == [*values, other]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "options", "wanted"),
+    [
+        ("id,y|Al,ill|Bo,3|Cy,4", "Lines 1 and 2", {"header": 1}, {"id": ["Al", "Bo", "Cy"], "y": ["ill", "3", "4"]}),
+        ("body,body|cm,kg|1,2|3,4", "Lines 1 and 2", {"header": 2}, {"cm": [1, 3], "kg": [2, 4]}),
+        ("1,2.5|3,4.5", "holds numbers", {"header": 0}, {"column 1": [1, 3], "column 2": [2.5, 4.5]}),
+        ("g,y|a,2|b,4|Mean,3|CV,0.47", "Line 4 .* line 5", {"last_row": 3}, {"g": ["a", "b"], "y": [2, 4]}),
+        ("x y|1 2|3|5 6", "Line 3 has 1 fields", {"last_row": 2}, {"x": [1], "y": [2]}),
+        ("1,5|2,25", "holds numbers", {"separator": ""}, {"y": [1.5, 2.25]}),
+        ("x,y|1,2,5|2,3,5", "Line 2 has more", {"header": 2}, {"1": [2], "2": [3], "5": [5]}),
+    ],
+)
+def test_doubt_is_refused_and_an_option_settles_it(text, cause, options, wanted):
+    with pytest.raises(ppc.InputError, match=cause):
+        read_lines(text)
+    assert read_lines(text, **options).to_dict("list") == wanted
+
+
+def test_options_overrule_the_rules():
+    assert read_lines("g,y|a,2|b,4|Total,6", last_row=4)["y"].tolist() == [2, 4, 6]
+    assert read_lines("x:y|1:2", separator=":").to_dict("list") == {"x": [1], "y": [2]}
+    table = ppc.read_table(workbook(Two=[["a"], [1], [], ["b"], [2], [3], [4]]), header=4, last_row=6)
+    assert (table.to_dict("list"), table.attrs["rows"].numbers.tolist()) == ({"b": [2, 3]}, [5, 6])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"header": 2}, "Line 2 is empty"),
+        ({"header": 50}, "nothing in or below line 50"),
+        ({"header": -1}, "counted from 1"),
+        ({"header": 3, "last_row": 3}, "after the header"),
+        ({"last_row": "4"}, "counted from 1"),
+        ({"separator": "::"}, "one character"),
+        ({"day_first": "yes"}, "True or False"),
+    ],
+)
+def test_bad_options_are_named(options, cause):
+    with pytest.raises(ppc.InputError, match=cause):
+        read_lines("x,y||1,2|3,4", **options)
+
+
+def test_the_page_shows_and_exports_what_was_chosen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.txt").write_text("Title\nday\ty\n01/02/2026\t2\n02/02/2026\t4\nlater\t9\n")
+    source = TableFile(File.open("t.txt"), header=2, last_row=4, separator="\t", day_first=True)
+    assert source.outer_rows()["read as"].tolist() == ["skipped", "header", "data", "data", "skipped"]
+    exec(source.code, script := {"ppc": ppc})
+    assert script["data"].to_dict("list") == {"day": list(pd.date_range("2026-02-01", periods=2)), "y": [2, 4]}
+    longer = File("t.txt", b"day,y\n01/02/2026,1\n02/02/2026,2\n03/02/2026,5\n04/02/2026,4\n")
+    assert source.with_file(longer).table()["day"].dt.day.tolist() == [1, 2, 3, 4]
