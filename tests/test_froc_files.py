@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import rdata
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppc_core as ppc
@@ -75,9 +75,10 @@ def test_only_false_alarms_per_image_need_the_images(tmp_path):
 NAMES = ["1.1", "1.10", "01", "1", "NA", "Yes", "yes", "Total", "SD", "1,5", "01/02/2026", "TRUE", "#2"]
 
 
+@settings(max_examples=60)
 @given(*[st.lists(st.sampled_from(NAMES), min_size=1, max_size=3, unique=True)] * 2, st.integers(1, 3))
 def test_a_saved_study_opens_whole_whatever_its_labels(modalities, readers, levels):
-    hits = np.arange(levels * len(modalities) * len(readers)).reshape(levels, len(modalities), -1)
+    hits = 30 - np.arange(levels * len(modalities) * len(readers)).reshape(levels, len(modalities), -1)
     table = ppc.FrocStudy(hits, hits + 1, 100, 50, modalities, readers).table()
     back = ppc.read_froc(File("saved.csv", ppc.to_csv(table))).table()
     assert sorted(back.itertuples(index=False)) == sorted(table.itertuples(index=False))

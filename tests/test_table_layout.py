@@ -66,6 +66,7 @@ def test_the_header_is_found(text, names, last_column):
         (",21,4.5", False),
         ("|Source: a lab book, page 3", False),
         ("Total,9,1.2", True),
+        ("Total,7,1.5", True),  # a total operation, of average size
         ("SD,3,1.4", True),
         ("N,4,3", True),
         ("Max,9,2", True),
@@ -81,6 +82,10 @@ def test_a_closing_row_is_left_out_only_if_it_sums_up_the_others(closing, is_dat
     table = read_lines(f"town,n,rate|Reno,3,1.0|Waco,8,1.5|Erie,10,2.0|{closing}")
     assert len(table) == (4 if is_data else 3)
     assert any(note.startswith("Skipped below") for note in table.attrs["notes"]) != is_data
+
+
+def test_serial_numbers_do_not_make_a_total():
+    assert len(read_lines("id,operation,age|1,Partial,30|2,Radical,44|3,Total,51")) == 3
 
 
 def test_a_row_of_bare_numbers_needs_several_sums():

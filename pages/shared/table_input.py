@@ -107,7 +107,9 @@ def _reading_options(source: TableFile, change: Change, is_refused: bool) -> Non
             menu("Decimal mark", DECIMALS, "decimal")
             menu("Dates", DATE_ORDERS, "day_first")
         with suppress(InputError):  # the message above says why
-            st.dataframe(source.outer_rows(), height=220, row_height=26)
+            rows = source.outer_rows()
+            show.small("The start and end of the file, as it stands.", essential=True)
+            st.dataframe(rows, height=220, row_height=26)
 
 
 def _row_number(text: str) -> int | None:

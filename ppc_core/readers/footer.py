@@ -14,7 +14,9 @@ from ppc_core.readers.header import shape_of
 from ppc_core.readers.values import NUMBER, bare, is_missing, is_number, to_numbers
 
 Statistic = Callable[[Array], float]
-LEAST_SUMMED = 5  # without a word such as Total, fewer values could add up to the last by chance
+# A sum of fewer values could match by chance, as 3 does below 1 and 2.
+LEAST_SUMMED = 5  # in a row whose label says nothing
+LEAST_IN_TOTAL = 3  # in a row called Total, of which only some numbers are sums
 NOTE = r"(?i)#( |$)|[*†]|(source|notes?)\b|[^:]*[^0-9:]:( |$)"
 WITH_SPREAD = r"^([-+0-9.,]+) ?(?:\([0-9.,]+\)|± ?[0-9.,]+)$"  # 5.0 (2.6) is read as its mean
 CHOOSE = "choose the last row (last_row= in Python)"
@@ -25,7 +27,7 @@ def _sample_sd(values: Array) -> float:
 
 
 # The words that announce a summary, and what each may stand for.
-TOTALS = r"totale?s?|sums?|summe|somme|suma|gesamt|totaal|all|overall"
+TOTALS = r"totale?s?|sums?|summe|somme|suma|gesamt|totaal"
 MEANS = r"means?|averages?|avg|mittelwert|moyenne|media"
 SUMMARIES: dict[str, tuple[Statistic, ...]] = {
     r"se|sem|(std|standard) ?err(or)?": (lambda values: _sample_sd(values) / np.sqrt(len(values)),),
@@ -37,7 +39,8 @@ SUMMARIES: dict[str, tuple[Statistic, ...]] = {
     r"range": (np.ptp,),
     r"median": (np.median,),
     MEANS: (np.mean,),
-    TOTALS: (np.sum, np.mean, len),
+    TOTALS: (np.sum,),
+    r"all|overall": (np.sum, np.mean, len),
 }
 
 
@@ -149,20 +152,23 @@ class Closing:
         if not columns or not self.has_own_label(row, end):
             return False
         label = self.label(row)[1]
-        cells = (self._figures(row, column, end) for column in columns)
-        if statistics := _announced(label):
-            figures = list(cells)
-            # A row of totals may hold rates too, which are neither sums nor means.
-            if _says(label, TOTALS) and any(figure.is_telling_sum for cell in figures for figure in cell):
+        statistics = _announced(label)
+        if statistics and all(self._equals_any(row, column, end, statistics) for column in columns):
+            return True
+        if _says(label, TOTALS):  # beside its sums, a row of totals may hold rates or means
+            figures = (figure for column in columns for figure in self._figures(row, column, end))
+            if any(figure.is_telling_sum and figure.count >= LEAST_IN_TOTAL for figure in figures):
                 return True
-            return all(any(figure.equals(each) for figure in cell for each in statistics) for cell in figures)
         summed = 0
-        for cell in cells:
-            telling = [figure for figure in cell if figure.is_telling_sum or figure.is_telling_mean]
+        for column in columns:
+            telling = [each for each in self._figures(row, column, end) if each.is_telling_sum or each.is_telling_mean]
             if not telling:
                 return False
             summed += telling[0].count
         return summed >= LEAST_SUMMED or not label
+
+    def _equals_any(self, row: int, column: int, end: int, statistics: list[Statistic]) -> bool:
+        return any(figure.equals(each) for figure in self._figures(row, column, end) for each in statistics)
 
     def _is_bare_total(self, row: int, end: int) -> bool:
         """A last row of nothing but numbers must be the sum of each of several columns."""
