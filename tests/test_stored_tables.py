@@ -70,6 +70,20 @@ def test_spss_labels_and_missing_codes(tmp_path):
     assert ppc.read_table(path, types={"pain": "numbers"})["pain"].tolist()[:2] == [2, 1]
 
 
+def test_a_long_stata_file_is_refused_rather_than_cut_short():
+    pd.DataFrame({"y": np.zeros(200_001, np.int8)}).to_stata(stream := io.BytesIO(), write_index=False)
+    with pytest.raises(ppc.InputError, match="200,000 rows"):
+        ppc.read_table(File("long.dta", stream.getvalue()))
+
+
+def test_an_spss_file_that_crashes_its_library_is_refused(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"y": [1.5, 2], "town": ["a", "b"]}), path := tmp_path / "study.sav")
+    content = bytearray(path.read_bytes())
+    content[180] = 127  # the width of the first variable, which follows the header's 176 bytes and a record type
+    with pytest.raises(ppc.InputError, match="cannot be read as an SPSS file"):
+        ppc.read_table(File("study.sav", bytes(content)))
+
+
 def test_parquet():
     frame = pd.DataFrame(
         {

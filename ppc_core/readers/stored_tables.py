@@ -1,8 +1,10 @@
 """Tables from files that store each column's type: R, Stata, SPSS and Parquet."""
 
-import io
-import warnings
+import pickle
+import subprocess
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,7 +13,7 @@ import pyarrow as pa
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
-from ppc_core.limits import MAX_ROWS
+from ppc_core.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
 from ppc_core.readers.grid import require_size
@@ -19,6 +21,8 @@ from ppc_core.readers.layout import VECTOR, require_distinct
 from ppc_core.readers.r_data import WAY_OUT, is_array, matrix_columns, r_objects
 
 BYTES_PER_CELL = 8
+READSTAT = Path(__file__).with_name("readstat.py")
+READSTAT_SECONDS = 120  # far more than the largest file takes
 
 
 def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]) -> pd.DataFrame:
@@ -26,10 +30,8 @@ def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]
         table = _r_table(file, name, notes)
     elif file.extension in PARQUET_FILES:
         table = _parquet(file)
-    elif file.extension in STATA_FILES:
-        table = _stata(file, choices, notes)
     else:
-        table = _spss(file, choices, notes)
+        table = _stata_or_spss(file, choices, notes)
     require_size(*table.shape)
     require_distinct([str(name) for name in table])
     left_out = list(table.attrs.get("left_out", []))
@@ -111,24 +113,22 @@ def _parquet(file: File) -> pd.DataFrame:
         return table.reset_index(allow_duplicates=True) if has_labels else table
 
 
-def _stata(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
-    import pyreadstat  # slow to import, and seldom needed
-
-    with file.read_as("a Stata file"), warnings.catch_warnings(action="ignore"):
-        table, about = pyreadstat.read_dta(io.BytesIO(file.content), row_limit=MAX_ROWS + 1)
-        return _with_value_labels(table, about.variable_value_labels, {}, choices, notes)
-
-
-def _spss(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
-    import pyreadstat
-
-    with file.read_as("an SPSS file"), warnings.catch_warnings(action="ignore"):
-        _, about = pyreadstat.read_sav(io.BytesIO(file.content), metadataonly=True)
-        rows, columns = about.number_rows or 0, about.number_columns or 0
-        require_size(rows, columns)
-        file.require_unpacked(rows * columns * BYTES_PER_CELL)
-        table, about = pyreadstat.read_sav(io.BytesIO(file.content), row_limit=MAX_ROWS + 1)
-        return _with_value_labels(table, about.variable_value_labels, about.variable_measure, choices, notes)
+def _stata_or_spss(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
+    form, description = ("dta", "a Stata file") if file.extension in STATA_FILES else ("sav", "an SPSS file")
+    most_cells = MAX_UNPACKED_BYTES // BYTES_PER_CELL
+    # -P keeps this folder's modules from hiding libraries of the same name.
+    command = [sys.executable, "-P", "-W", "ignore", str(READSTAT), form, str(MAX_ROWS), str(most_cells)]
+    with file.read_as(description):
+        try:
+            run = subprocess.run(command, input=file.content, capture_output=True, timeout=READSTAT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise ValueError(f"reading it took more than {READSTAT_SECONDS} seconds.") from None
+        if run.returncode:
+            raise ValueError(run.stderr.decode(errors="replace"))
+        table, labels, measures, is_complete = pickle.loads(run.stdout)
+        if not is_complete:
+            raise InputError(f"{file.name} is beyond the limits of {MAX_ROWS:,} rows and {most_cells:,} cells.")
+        return _with_value_labels(table, labels, measures, choices, notes)
 
 
 def _with_value_labels(
