@@ -46,6 +46,7 @@ def in_text_order(pattern):
         in_text_order("yrep{}"),
         in_text_order("{}"),
         csv(range(101, 113)),
+        csv(np.arange(12) / 2 + 100),
         csv(None, np.column_stack([np.arange(1000, 1100, 5), Y_REP]), header=False),
         csv(["step", *"abcdefghijkl"], np.column_stack([np.arange(20), Y_REP])),
         csv(["chain", "draw", *"abcdefghijkl"], np.column_stack([np.zeros(20), np.arange(20), Y_REP])),
@@ -123,6 +124,8 @@ def test_counts_are_not_confused_with_counters_or_headers(seed, size, header, in
 def test_a_counter_does_not_stand_in_for_a_missing_column():
     with pytest.raises(ppc.InputError, match="11 columns, but y has 12"):
         read(csv(None, Y_REP[:, 1:], header=False, index=True))
+    with pytest.raises(ppc.InputError, match="V has 11"):
+        read(csv([*(f"V{at}" for at in range(11)), "tau"]))
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ def read_lines(text, **options):
         ("x;y|1;5;1,5|2;10;2,5", "x y", [1.5, 2.5]),
         ('"y"|"1" 5|"2" 10', "y", [5, 10]),
         ('"g" "h"|"ash" "x" "u"|"elm" "y" "v"', "row g h", ["u", "v"]),
+        ("A poll of students|sex answer|f yes|m no", "sex answer", ["yes", "no"]),
         ("answer|not sure|yes|not sure", "answer", ["not sure", "yes", "not sure"]),
         ("1.5|2.5|3", "y", [1.5, 2.5, 3]),
         ("1.5, 2.5, 3", "y", [1.5, 2.5, 3]),

@@ -112,4 +112,3 @@ def _editor(counts: EditedCounts) -> None:
     show.small("Edit a count, and everything follows. A larger confidence is more sure; counts are per level.")
     if counts.n_images == NOT_GIVEN:
         show.small("The number of images is not given. Only false alarms per image need it.", essential=True)
-    show.small(counts.study().level_note, essential=True)

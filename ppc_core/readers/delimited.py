@@ -52,13 +52,14 @@ def _agreeing_lines(lines: list[str], separator: str) -> int:
     if separator == ONE_COLUMN:
         return _single_values(lines)
     splittable = [line for line in lines if separator != SPACES or not PUNCTUATION.search(line)]
-    widths = Counter(len(_split(line, separator)) for line in splittable)
-    count = max((count for width, count in widths.items() if width > 1), default=0)
-    if separator == SPACES and count < len(lines):
-        # Any title or label may hold a space, so among uneven lines only numbers or quotes vouch for it.
-        is_vouched_for = count > 1 and any(VALUE.fullmatch(field) for line in splittable for field in line.split())
-        return count if is_vouched_for else 0
-    return count
+    widths = [len(_split(line, separator)) for line in splittable]
+    count = max(Counter(width for width in widths if width > 1).values(), default=0)
+    if separator != SPACES or count in (0, len(lines)):
+        return count
+    # Labels hold spaces too. So uneven lines need numbers or quotes among them, or must all be titles.
+    has_values = any(VALUE.fullmatch(field) for line in splittable for field in line.split())
+    follows_title = widths[0] > 1 and len(set(widths[-count:])) == 1
+    return count if count > 1 and (has_values or follows_title) else 0
 
 
 def _single_values(lines: list[str]) -> int:

@@ -46,7 +46,8 @@ class DrawColumns:
         if not counters[0] and ((first.dtype.kind not in "biuf" and first.is_unique) or _counts_rows(first)):
             counters[0] = True
             self.notes.append("Dropped the first column, which counts or names the rows.")
-        table = table.loc[:, ~np.array(counters)]
+        if any(counters):
+            table = table.loc[:, ~np.array(counters)]
         require_distinct(list(table))
         return table
 
@@ -90,7 +91,7 @@ class DrawColumns:
             return MATRIX
         if fitting:
             raise which_variable([name or MATRIX for name in fitting])
-        sizes = listing(f"{name} has {len(elements):,}" for name, elements in variables.items())
+        sizes = listing(f"{name or MATRIX} has {len(elements):,}" for name, elements in variables.items())
         raise InputError(
             f"No variable has a value for each of the {count:,} observations: {sizes or 'all are single numbers'}."
         )
@@ -142,6 +143,8 @@ def _is_plain_matrix(table: pd.DataFrame, variables: dict[str, Elements], count:
     is_one_set = len(variables) == 1 and len(next(iter(variables.values()))) == len(names)
     if is_one_set:
         return count in table.shape or next(iter(variables)) in AUTOMATIC_NAMES
+    if any(len(variables[name]) > len(names) / 2 for name in sets):  # the few other columns are something else
+        return False
     return not any(map(suggests_replicates, sets)) and count not in map(len, variables.values())
 
 

@@ -8,7 +8,7 @@ from ppc_core.errors import InputError, listing
 # A variable's name and its indexes, as programs write them.
 INDEXED = (
     re.compile(r"(.+?)\[([\d, ]*\d) ?\]"),  # Yp[1] and Yp[1,2]
-    re.compile(r"(.+?)((?:\.+\d+)+)\.?"),  # y_rep.1.2 from CmdStan; Yp.1.2. after R's make.names
+    re.compile(r"([^\d-].*?)((?:\.+\d+)+)\.?"),  # y_rep.1.2 from CmdStan; Yp.1.2. after R's make.names
 )
 NUMBERED = (re.compile(r"(.+?)((?:_\d+)+)"), re.compile(r"(\D*?) ?(\d+)"))  # y_rep_1; V1, or a bare 1
 REPLICATE_WORDS = {"rep", "reps", "repl", "replicate", "replicates", "replicated", "p", "pp", "ppc", "ppd"}

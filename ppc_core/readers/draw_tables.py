@@ -19,7 +19,8 @@ from ppc_core.readers.values import MISSING
 CODA_INDEX_LINE = re.compile(r"(\S+)[ \t]+(\d+)[ \t]+(\d+)\s*")
 STAN_METHOD = re.compile(r"# *method *= *(\w+)")
 UNQUOTED_MATRIX_ELEMENT = re.compile(r'(?<![^,\s])([^,\s"\[\]]+\[\d+(?:, ?\d+)+\])(?![^,\s])')
-SAMPLE_ROWS = 5  # enough to tell the separator and the decimal mark
+SAMPLE_ROWS = 3  # enough to tell the separator and the decimal mark
+LEAST_FOR_RANGE = 10  # fewer draws say too little about where another may lie
 APPROXIMATIONS = ("variational", "pathfinder", "laplace")
 
 
@@ -70,6 +71,8 @@ def _text_chain(name: str, text: str, notes: list[str]) -> pd.DataFrame:
     if len(rows) < len(kept) - 1:
         notes.append("Dropped the saved warm-up.")
     table = _delimited(kept[0][1], rows)
+    if all(str(name).isdigit() and isinstance(name, str) for name in table):
+        notes.append("Took the first row for the columns' numbers.")
     stated = STAN_METHOD.search(comments)
     method = stated[1] if stated else ""
     if method == "optimize" or ("lp__" in table and len(table) == 1):
@@ -92,7 +95,7 @@ def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
         first_line = first_line.replace("\t", " ").strip()
     first = [field.strip() for field in next(csv.reader([first_line], delimiter=separator, skipinitialspace=True))]
     options: dict[str, Any] = {"sep": r"\s+" if separator == SPACES else separator, "decimal": decimal, "header": None}
-    table = pd.read_csv(io.StringIO("\n".join(rows)), skipinitialspace=True, low_memory=False, **options)
+    table = pd.read_csv(io.StringIO("\n".join(rows)), skipinitialspace=True, **options)
     if len(first) == table.shape[1] - 1:  # R's write.table gives row names no heading
         first = ["", *first]
     if len(first) != table.shape[1]:
@@ -111,18 +114,22 @@ def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
 
 
 def _is_header(first: list[str], numbers: np.ndarray, below: pd.DataFrame) -> bool:
-    """It has a word above numbers, or it numbers the columns: it counts up, or it alone has no fractions."""
+    """It has a word above numbers, or numbers that count the columns or are unlike any draw."""
     numeric = np.array([dtype.kind in "iuf" for dtype in below.dtypes])
     words = np.isnan(numbers) & np.array([text.lower() not in MISSING for text in first])
     if not first[0] or (words & numeric).any() or words.all():
         return True
     numbers, values = numbers[numeric], below.loc[:, numeric].to_numpy(float)
-    if len(numbers) < 2 or (numbers % 1).any() or len(set(numbers)) < len(numbers) or (values[0] == numbers).all():
+    if len(numbers) < 2 or len(set(numbers)) < len(numbers) or (values[0] == numbers).all():
         return False
-    counts_up = numbers.min() in (0, 1) and np.ptp(numbers) == len(numbers) - 1
-    is_apart = ((numbers < values.min(axis=0)) | (numbers > values.max(axis=0))).all()
+    with np.errstate(invalid="ignore"):
+        is_whole = not (numbers % 1).any()
+        low, high = values.min(axis=0), values.max(axis=0)
+        is_far = (numbers < 2 * low - high) | (numbers > 2 * high - low)  # from its column, by the column's range
+        alone_is_whole = is_whole and (values % 1).any(axis=1).all()
     in_order = (np.diff(numbers) > 0).all() or first == sorted(first)
-    return bool((in_order and (counts_up or is_apart)) or (values % 1).any(axis=1).all())
+    counts_up = is_whole and in_order and numbers.min() in (0, 1) and np.ptp(numbers) == len(numbers) - 1
+    return bool(counts_up or alone_is_whole or (len(values) >= LEAST_FOR_RANGE and is_far.mean() > 0.5))
 
 
 def _r_chains(file: File) -> list[pd.DataFrame]:

@@ -12,6 +12,7 @@ from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset
 from ppc_core.examples.own import IMPORTED, UPLOAD, imported_dataset, own_dataset
 from ppc_core.examples.studies import StudyExample
+from ppc_core.formatting import sentences
 from ppc_core.language.categories import holds_numbers
 from ppc_core.models.study import FrocStudy
 from ppc_core.readers.column_types import LABELS, NUMBERS
@@ -235,7 +236,8 @@ class StudySource(Source):
         raise NotImplementedError
 
     def example(self) -> StudyExample:
-        return StudyExample.real(repr(self), self.title, "Your own counts.", "", self.study())
+        study = self.study()
+        return StudyExample.real(repr(self), self.title, sentences("Your own counts.", study.level_note), "", study)
 
 
 @dataclass(frozen=True)
