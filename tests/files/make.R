@@ -18,6 +18,7 @@ saveRDS(kinds, "kinds.rds")
 
 small <- data.frame(y = y, x = 1:6, row.names = c("ash", "elm", "fir", "gum", "oak", "yew"))
 double_it <- eval(parse(text = "function(x) 2 * x", keep.source = TRUE))
+attr(attr(double_it, "srcref"), "srcfile")$wd <- "."
 save(double_it, small, file = "with_function.RData")
 fit <- glm(y ~ x, Gamma, small)
 save(fit, small, file = "with_model.RData", compress = "xz")
