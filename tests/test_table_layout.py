@@ -122,6 +122,7 @@ def test_a_label_alone_never_drops_a_row(values, label, marks):
     [
         ("id,y|Al,ill|Bo,3|Cy,4", "Lines 1 and 2", {"header": 1}, {"id": ["Al", "Bo", "Cy"], "y": ["ill", "3", "4"]}),
         ("body,body|cm,kg|1,2|3,4", "Lines 1 and 2", {"header": 2}, {"cm": [1, 3], "kg": [2, 4]}),
+        ("Yearly cases|2001 2002|1 2", "Lines 1 and 2", {"header": 2}, {"2001": [1], "2002": [2]}),
         ("1,2.5|3,4.5", "holds numbers", {"header": 0}, {"column 1": [1, 3], "column 2": [2.5, 4.5]}),
         ("g,y|a,2|b,4|Mean,3|CV,0.47", "Line 4 .* line 5", {"last_row": 3}, {"g": ["a", "b"], "y": [2, 4]}),
         ("x y|1 2|3|5 6", "Line 3 has 1 fields", {"last_row": 2}, {"x": [1], "y": [2]}),

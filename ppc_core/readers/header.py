@@ -124,7 +124,7 @@ def find_header(grid: Grid) -> int:
         row += 1
     elif not top.has_names(row) or _follows_short_header(top, row):
         return _header_above(top, row)
-    if _has_more_names(top, row):
+    if _has_more_names(top, row) or _may_be_title_of_years(top, row):
         raise InputError(
             f"{grid.unit.capitalize()}s {top.lines[row]} and {top.lines[row + 1]} both look like headers. {CHOOSE}, "
             "or keep one row of column names."
@@ -153,6 +153,14 @@ def _has_more_names(top: Top, row: int) -> bool:
         return False
     is_comment = top.cells.iloc[below, 0].startswith("#")
     return not is_comment and not top.is_data(below)
+
+
+def _may_be_title_of_years(top: Top, row: int) -> bool:
+    """The next row is either a header of years, or data that look like years as no later row does."""
+    below = row + 1
+    if not top.titles_look_wide or below + 1 >= len(top.lines) or top.years[below].sum() < 2:
+        return False
+    return top.has_names(below) and not top.years[below + 1 :, top.years[below]].any()
 
 
 def _follows_short_header(top: Top, row: int) -> bool:
