@@ -98,11 +98,11 @@ class ChiSquare:
 
     @property
     def labels(self) -> dict[str, tuple[str, ...]]:
-        levels = tuple(str(level + 1) for level in range(len(self.study.hits)))
+        levels = self.study.level_names
         return dict(zip(AXES, (TERMS, levels, self.study.modalities, self.study.readers), strict=True))
 
     def check(self, **where: object) -> Check:
-        """The check of all terms or of a slice, such as term="hits", reader=2 or confidence=1 (least sure)."""
+        """The check of all terms or of a slice, such as term="hits", reader=2 or confidence=1, by their labels."""
         index: list[slice | int] = [slice(None)] * 5
         for axis, label in where.items():
             if axis not in AXES:

@@ -103,7 +103,7 @@ class Froc:
         self.cells_per_block = cells if thresholds == "shared" else 1
         if self.levels + 2 * self.cells_per_block > MAX_PARAMETERS:
             raise InputError(f"Shared thresholds need more than {MAX_PARAMETERS:,} parameters. Use separate ones.")
-        self.exposure = study.n_lesions if per == "lesion" else study.n_images
+        self.exposure = study.exposure(per)
         self.y = _flatten(study.hits[None], study.false_alarms[None])[0].astype(float)
         cells_table = study.table()[["modality", "reader", "confidence"]]
         data = pd.concat([cells_table.assign(term=term) for term in TERMS], ignore_index=True)
@@ -214,7 +214,8 @@ class Froc:
         levels, modalities, readers = self.study.hits.shape
         return [
             f"FROC, {self.thresholds} thresholds, false alarms per {self.per}; modalities: {modalities}, readers: "
-            f"{readers}, levels: {levels}, lesions: {self.study.n_lesions}, images: {self.study.n_images}",
+            f"{readers}, levels: {levels}, lesions: {self.study.n_lesions}, "
+            f"images: {self.study.n_images or 'not given'}",
             f"z₁ ~ normal{FIRST_THRESHOLD}",
             f"each gap between thresholds ~ lognormal{LOG_GAP}",
             f"mu ~ normal{MU}",

@@ -64,9 +64,8 @@ def heat_map(chi: ChiSquare, selected: int | None = None) -> Figure:
     names = [f"Modality {name}" if modalities <= 6 and readers > 2 else name for name in chi.study.modalities]
     layers.append(Layer(replace(styles.TEXT, size=13), x=headings, y=-1, text=names if modalities > 1 else ""))
     x_ticks = ([*chi.study.readers, *[""] * (readers > 1)] * modalities)[: x.max() + 1]
-    y_ticks = [
-        f"{name} {level}" if level else "" for name in ("Hits", "False alarms") for level in range(levels, -1, -1)
-    ]
+    surest_first = [*reversed(chi.study.level_names), ""]
+    y_ticks = [f"{name} {level}" if level else "" for name in ("Hits", "False alarms") for level in surest_first]
     layout = Layout(height=max(300, 130 + 19 * len(y_ticks)))
     return Figure(layers, "Reader", "Confidence level", x_ticks=x_ticks, y_ticks=y_ticks[:-1], layout=layout)
 

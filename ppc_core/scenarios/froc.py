@@ -98,7 +98,9 @@ class FrocScenario:
     def size(self) -> str:
         """How much of the study is on show, in words."""
         example, study = self.simulation.example, self.study
-        size = f"{study.n_lesions:,} lesions in {study.n_images:,} images"
+        size = f"{study.n_lesions:,} lesions"
+        if study.n_images:
+            size += f" in {study.n_images:,} images"
         if example.is_real and study.n_lesions < example.lesions:
             return f"{size}, thinned at random from {example.lesions:,} lesions."
         return f"{size}."
