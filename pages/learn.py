@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from urllib.parse import parse_qsl
@@ -18,6 +18,7 @@ from pages.shared import (
     model_controls,
     model_views,
     navigation,
+    quiz,
     show,
     state,
     widgets,
@@ -33,13 +34,6 @@ from ppc_core.scenarios.fields import CASE, DATA, LARGEST_NUMBER, LESSON, STAT, 
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-
-
-@dataclass
-class Answers:
-    """By question, the answer that the student has committed to."""
-
-    given: dict[str, int] = field(default_factory=dict)
 
 
 def overlay(scenario: Scenario, query: Query) -> None:
@@ -93,19 +87,6 @@ CONTROLS: dict[str, Callable[[Scenario, Query], None]] = {
 }
 
 
-def choose(question: str, options: list[str], key: str) -> int | None:
-    """The place of the answer, once the student has committed to one. It lives in the session only."""
-    given = state.note(Answers).given
-    picked = st.radio(f"**{question}**", range(len(options)), given.get(key), options.__getitem__, key=key)
-    if st.button("Check my answer", disabled=picked is None, key=f"{key}-check", type="primary") and picked is not None:
-        given[key] = picked
-    return picked if given.get(key) == picked else None
-
-
-def respond(right: bool, text: str) -> None:
-    (st.success if right else st.warning)(f"**{'Right.' if right else 'Not quite.'}** {text}")
-
-
 def open_lesson(name: str) -> None:
     state.visit().open({LESSON.key: name})
 
@@ -144,12 +125,12 @@ def lessons(query: Query) -> None:
         full = live.values | dict(parse_qsl(lesson.link))
         navigation.link(lesson.page, full, "Open this in the full page", ":material/open_in_full:")
     with st.container(key="prose-question"):
-        picked = choose(
+        picked = quiz.choose(
             lesson.fill(lesson.question), [lesson.fill(answer.text) for answer in lesson.answers], f"answer-{name}"
         )
         if picked is not None:
             answer = lesson.answers[picked]
-            respond(bool(answer.holds), lesson.fill(answer.feedback))
+            quiz.respond(bool(answer.holds), lesson.fill(answer.feedback))
         if lesson.closing:
             st.markdown(lesson.fill(lesson.closing))
     if lesson.closing_figure in FIGURES:
@@ -184,9 +165,9 @@ def mystery_data(query: Query) -> None:
     with pictures, show.guarded():
         check_views.gallery(scenario, query)
     with answer:
-        picked = choose("Name the flaw", case.options, f"case-{number}")
+        picked = quiz.choose("Name the flaw", case.options, f"case-{number}")
         if picked is not None:
-            respond(case.options[picked] == case.answer, f"The truth: {case.answer.lower()}. {case.explanation}")
+            quiz.respond(case.options[picked] == case.answer, f"The truth: {case.answer.lower()}. {case.explanation}")
     if picked is not None and (alarms := case.alarms()):
         show.heading("The checks that would have shown it" if case.flawed else "The checks that raise doubt by chance")
         browser.clickable(

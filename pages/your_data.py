@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.shared import files, model_controls, navigation, show, state, widgets
+from pages.shared import controls, files, model_controls, navigation, show, state, widgets
 from pages.shared.table_input import table_input
 from ppc_core import InputError
 from ppc_core.examples.dataset import ModelChoice
@@ -103,6 +103,7 @@ def own_table(query: Query) -> None:
         note = scenario.sample.model_without_priors(scenario.choice).note
         check_button()
         show.small(note, essential=True)
+        controls.left_out(scenario)
 
 
 def revise_draws(**values: Any) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from types import UnionType
 
+MOST_LISTED = 12
+
 
 class InputError(ValueError):
     """Bad input. The message names the value, row or column, and the way out."""
@@ -13,7 +15,7 @@ def require(value: object, kind: type | UnionType, need: str) -> None:
         raise InputError(f"{need}, not a {type(value).__name__}.")
 
 
-def listing(items: Iterable[object], most: int = 12) -> str:
+def listing(items: Iterable[object], most: int = MOST_LISTED) -> str:
     """Join items for a message, cutting a long list short."""
     names = [str(item) for item in items]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

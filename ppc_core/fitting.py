@@ -143,9 +143,7 @@ def fit_datasets(
             length *= 2
             again = stage("Not converged yet: sampling on", iterations)
             # More of the same will do for a near miss. Otherwise the move needs more careful tuning.
-            if length == 8 or any(
-                found.max_rhat > 1.1 or found.diverging or found.stuck_walkers for found in unsettled
-            ):
+            if length == 8 or any(found.needs_tuning for found in unsettled):
                 ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, 4))
                 run = ensemble.run(iterations, thin, again)
             run = run.followed_by(ensemble.run(iterations, thin, again))

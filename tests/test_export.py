@@ -1,6 +1,7 @@
 import io
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -101,3 +102,22 @@ def test_exported_replicates_read_back():
     replicates = ppc.fit(ppc.Regression("time ~ 1", ppc.example("newcomb")), 1000).replicate()
     back = ppc.read_draws(File("replicates.csv", replicates_csv(replicates)), replicates.y)
     np.testing.assert_allclose(back.y_rep, replicates.y_rep, rtol=1e-12)
+
+
+def test_left_out_rows_go_by_their_lines_on_screen_in_the_report_and_in_the_script(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    lines = ["My trial", "", "x,y", *(f"{at},{'NA' if at % 3 == 0 else at**2 % 7}" for at in range(60))]
+    Path("trial.csv").write_text("\n".join(lines))
+    missing = [number for number, line in enumerate(lines, 1) if "NA" in line]
+    datasets = {"upload": TableFile(File.open("trial.csv")).dataset()}
+    for n in ("60", "30"):
+        scenario = Scenario.from_query(Query({"n": n, "formula": "y ~ x", "family": "normal"}), datasets)
+        model = scenario.model()
+        assert set(model.left_out) == set(missing) if n == "60" else set(model.left_out) < set(missing)
+        assert f"lines {', '.join(map(str, model.left_out))}." in str(ppc.report(scenario.fit(), "max(y)").sections)
+        with pytest.warns(UserWarning, match="left out"):
+            assert run(scripts.check_script(scenario))["model"].left_out == model.left_out
+        assert model.note in capsys.readouterr().out
+    renumbered = ppc.read_table("trial.csv")[::-1].reset_index(drop=True)
+    with pytest.warns(UserWarning, match="left out: rows 3, 6, 9"):
+        ppc.Regression("y ~ x", renumbered)

@@ -88,7 +88,7 @@ def test_confidence_labels_are_kept_through_edits_and_scripts():
     study = read("c,h,f,NL\n5,9,1,30\n3,5,4,\n2,3,7,\n")
     assert study.table()["confidence"].tolist() == [2, 3, 5]
     assert study.level_note == "The levels are the ratings 2, 3, 5, from the least sure."
-    assert EditedCounts.of(study).study().confidences == eval(f"ppc.{study!r}").confidences == (2, 3, 5)
+    assert EditedCounts.of(study, "mine").study().confidences == eval(f"ppc.{study!r}").confidences == (2, 3, 5)
     with pytest.raises(ppc.InputError, match="rising"):
         replace(study, confidences=(3, 2, 1))
 

@@ -116,7 +116,7 @@ def test_the_ways_to_write_trials_agree():
 
 def test_incomplete_rows_are_left_out_together_and_named():
     data = DATA.assign(y=DATA.y.mask(DATA.index == 2), a=DATA.a.mask(DATA.index == 6), z=np.nan)
-    with pytest.warns(RowsLeftOut, match="2 of 48 rows.*: 3, 7"):
+    with pytest.warns(RowsLeftOut, match="2 of 48 rows.*: rows 3, 7"):
         model = ppc.Regression("y ~ x", data, sigma="a")
     np.testing.assert_array_equal(model.y, DATA.y.drop([2, 6]))
     np.testing.assert_array_equal(model.design.data.x, DATA.x.drop([2, 6]))

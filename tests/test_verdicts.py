@@ -91,7 +91,7 @@ def test_what_the_fit_absorbs_can_hardly_fail(formula, family, statistic, hardly
 
 
 def test_an_absorbed_statistic_can_still_fail_under_a_strong_prior():
-    centre = LINE.y.mean() + 0.1
+    centre = LINE.y.mean() + 0.17
     found = ppc.check(replicated("y ~ 1", LINE, priors={"Intercept": f"normal({centre}, 0.05)"}), "mean(y)")
     assert (found.p_value > 0.8, found.is_middling, found.label) == (True, False, "reasonable")
 

@@ -114,7 +114,10 @@ def _beside_pinned(scenario: Scenario, pin: str, height: int) -> None:
         with place, show.guarded():
             sides[name] = side = scenario if name == "Now" else state.visit().pinned(pin)
             checks[name] = found = side.check()
-            show.verdict(found, f"{found.title}. {side.dataset.title}; {side.title}.", name)
+            data = side.dataset.title
+            if data == scenario.dataset.title and repr(side.dataset) != repr(scenario.dataset):
+                data += " as it was then"
+            show.verdict(found, f"{found.title}. {data}; {side.title}.", name)
     subjects = {(repr(sides[name].dataset), found.statistic.expression) for name, found in checks.items()}
     if len(checks) == 2 and len(subjects) == 1:
         show.plot(plots.side_by_side, checks, height=height - 20)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.shared import model_controls, show, state, widgets
 from ppc_core import InputError
+from ppc_core.errors import MOST_LISTED
 from ppc_core.examples import EXAMPLES
 from ppc_core.export.markup import tag
 from ppc_core.formatting import sentences
@@ -162,6 +163,18 @@ def subject(scenario: Scenario, with_model: bool = True, with_rows: bool = True)
         if model or note or not state.projecting():
             facts = sentences(scenario.rows if with_rows else "", note)
             st.html(tag("p", *model, facts, " ", tag("span", dataset.story, kind="small"), kind="subject"))
+        if note:
+            left_out(scenario)
+
+
+def left_out(scenario: Scenario) -> None:
+    """The full list, where the note cuts it short."""
+    model = scenario.sample.model_without_priors(scenario.choice)
+    if len(model.left_out) > MOST_LISTED:
+        with st.popover(f"All {len(model.left_out):,} left out", type="tertiary"):
+            st.code(
+                model.rows.left_out_note(len(model.left_out)), language=None, wrap_lines=True, height=200, width=480
+            )
 
 
 def credit(scenario: Scenario) -> None:

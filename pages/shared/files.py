@@ -22,7 +22,7 @@ def privacy() -> None:
             state.forget,
             icon=":material/delete:",
             disabled=state.visit().workspace.is_empty,
-            help="Deletes all your uploads and models at once. Back does not bring them back.",
+            help="Deletes all your uploads and models at once. Back does not bring the uploads back.",
         )
         show.small(
             "Your uploads and models stay in the server's memory, for this browser only, until "

@@ -14,7 +14,7 @@ from ppc_core.models.study import NOT_GIVEN
 from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.scenarios.fields import LESIONS, STUDY
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.sources import EditedCounts, StudyFile, StudySource
+from ppc_core.scenarios.sources import OWN_STUDIES, CorrectedCounts, EditedCounts, StudyFile, StudySource
 
 
 @dataclass
@@ -35,7 +35,10 @@ def view(query: Query) -> None:
     with left, suppress(InputError):  # the verdict says why
         _editor(_counts_on_show())
     with verdict, show.guarded():
-        chi = froc_views.scenario_of(query).breakdown()
+        scenario = froc_views.scenario_of(query)
+        if scenario.name in OWN_STUDIES and scenario.study.n_lesions < scenario.simulation.example.lesions:
+            show.notice("This check is of the thinned study. The table holds the whole one.")
+        chi = scenario.breakdown()
         show.verdict(chi.check(), chi.location)
 
 
@@ -66,11 +69,17 @@ def _upload(query: Query) -> None:
 
 
 def _counts_on_show() -> EditedCounts:
+    """The visitor's own study is edited whole, even while it is shown thinned."""
     visit = state.visit()
-    query, typed = visit.query(), visit.source(EditedCounts)
-    if query.text(STUDY) == EditedCounts.key and not typed.is_empty and not query.text(LESIONS):
-        return typed
-    return EditedCounts.of(froc_views.scenario_of(query).study)
+    query = visit.query()
+    kind = OWN_STUDIES.get(query.text(STUDY))
+    source = visit.source(kind) if kind else None
+    if source is None or source.is_empty:
+        scenario = froc_views.scenario_of(query)
+        return EditedCounts.of(scenario.study, scenario.simulation.example.title)
+    if isinstance(source, EditedCounts):
+        return source
+    return CorrectedCounts.of(source.study(), source.files[0].name)
 
 
 def _cells(counts: EditedCounts) -> str:

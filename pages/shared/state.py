@@ -53,7 +53,10 @@ def visit() -> Visit:
 
 
 def note(kind: type[Note]) -> Note:
-    """What a part of a page remembers outside the link, for as long as the tab is open."""
+    """What a part of a page remembers outside the link, for as long as the tab is open.
+
+    `kind` must come from a module: a page's own script defines its classes anew on every run.
+    """
     return tab().notes.setdefault(kind, kind())
 
 

@@ -21,6 +21,7 @@ from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
+from ppc_core.limits import MAX_ROWS
 from ppc_core.models.froc import Froc
 from ppc_core.models.model import Model
 from ppc_core.plots import Figure, Plot
@@ -107,7 +108,7 @@ def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
 
 
 def _model(model: Model) -> list[object]:
-    return [_lines(model.describe()), *model.notes()]
+    return [_lines(model.describe()), *model.notes(most=MAX_ROWS)]
 
 
 def check_report(

@@ -26,10 +26,12 @@ def _model(scenario: Scenario) -> str:
     choice = scenario.choice
     options = {"family": choice.family, "sigma": choice.sigma, "priors": scenario.sample.priors_in_use(choice)}
     listed = "".join(f", {name}={value!r}" for name, value in options.items() if value)
-    line = f"model = ppc.Regression({choice.formula!r}, data{listed})"
-    if INTERCEPT_NOTE in scenario.model().notes():
-        return "\n".join([*(f"# {part}" for part in textwrap.wrap(INTERCEPT_NOTE, 100)), line])
-    return line
+    lines, model = [f"model = ppc.Regression({choice.formula!r}, data{listed})"], scenario.model()
+    if INTERCEPT_NOTE in model.notes():
+        lines[:0] = [f"# {part}" for part in textwrap.wrap(INTERCEPT_NOTE, 100)]
+    if model.left_out:
+        lines.append("print(model.note)  # model.left_out has the full list")
+    return "\n".join(lines)
 
 
 def _table(scenario: Scenario) -> str:

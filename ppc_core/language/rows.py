@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
+import pandas as pd
+
 from ppc_core.arrays import Array
+
+FIRST_ROWS, FIRST_COLUMNS = 200, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,13 +20,25 @@ class RowNames(str):
 
     numbers: Array
     unit: str
-    sheet: str = ""
+    sheet: str
+    witness: pd.Series  # the table's most varied column, as it was read
 
-    def __new__(cls, numbers: Array, unit: str, sheet: str = "") -> Self:
+    @classmethod
+    def of(cls, table: pd.DataFrame, numbers: Array, unit: str, sheet: str = "") -> Self:
+        most_varied = table.iloc[:FIRST_ROWS, :FIRST_COLUMNS].nunique().idxmax()
+        return cls(numbers, unit, sheet, table[most_varied])
+
+    def still_name(self, table: pd.DataFrame) -> bool:
+        """attrs outlast a new index, as from reset_index, under which the numbers would name other rows."""
+        if self.witness.name not in table or not table.index.isin(self.witness.index).all():
+            return False
+        return pd.api.types.is_integer_dtype(table.index) and table[self.witness.name].equals(self.witness[table.index])
+
+    def __new__(cls, numbers: Array, unit: str, sheet: str, witness: pd.Series) -> Self:
         return super().__new__(cls, unit)
 
-    def __reduce__(self) -> tuple[type, tuple[Array, str, str]]:
-        return RowNames, (self.numbers, self.unit, self.sheet)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return RowNames, (self.numbers, self.unit, self.sheet, self.witness)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -1,36 +1,17 @@
 """A formula's variables as checked arrays."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
-from ppc_core.language.categories import LOGICAL_LEVELS, Categories, plain_table
-from ppc_core.language.evaluation import Scope, unknown
+from ppc_core.language.categories import LOGICAL_LEVELS, Categories
+from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
-from ppc_core.limits import MAX_ROWS
 from ppc_core.models.families import Family, Outcome
 from ppc_core.models.formula import Formula
 
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
-
-
-def complete_rows(data: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, list[object]]:
-    """The rows with a value in each of `columns`, and the names of the others."""
-    if len(data) > MAX_ROWS:
-        raise InputError(f"The table has {len(data):,} rows; the limit is {MAX_ROWS:,}. Take a sample.")
-    data = plain_table(data)
-    if data.index.equals(pd.RangeIndex(len(data))):  # rows are named by their labels, or else counted from 1
-        data.index += 1
-    for name in columns:
-        if name not in data:
-            raise unknown("column", name, list(data))
-    missing = data[list(columns)].isna().to_numpy().any(axis=1)
-    if missing.all():
-        raise InputError(f"No row has a value in each of: {listing(columns)}.")
-    return data[~missing], list(data.index[missing])
 
 
 def label(variable: Node) -> str:
@@ -40,13 +21,15 @@ def label(variable: Node) -> str:
 class Columns:
     """Evaluates a formula's variables on complete rows. Use it with NumPy's floating-point warnings off."""
 
-    def __init__(self, data: pd.DataFrame) -> None:
-        self.data, self.scope = data, Scope(data)
+    def __init__(self, data: pd.DataFrame, unit: str = "row") -> None:
+        self.data, self.unit, self.scope = data, unit, Scope(data)
 
     def require(self, holds: Array, variable: Node, values: Array, rule: str) -> None:
         if not holds.all():
             at = int(np.argmin(holds))
-            raise InputError(f"{label(variable)} is {values[at]:.12g} in row {self.data.index[at]}, but {rule}.")
+            raise InputError(
+                f"{label(variable)} is {values[at]:.12g} in {self.unit} {self.data.index[at]}, but {rule}."
+            )
 
     def numbers(self, variable: Node) -> Array:
         values = self.scope.numbers(variable)[0]

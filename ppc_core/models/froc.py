@@ -207,7 +207,7 @@ class Froc:
         levels = [str(level) for level in range(1, self.levels + 1)]
         return [levels] if self.thresholds == "shared" else [levels, *cells]
 
-    def notes(self) -> list[str]:
+    def notes(self, most: int = 0) -> list[str]:
         return []
 
     def describe(self) -> list[str]:

@@ -47,8 +47,8 @@ class Model(Protocol):
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
         """For each axis of a parameter, beyond its draws, the labels along it."""
 
-    def notes(self) -> list[str]:
-        """What a reader must know in order not to misread the model."""
+    def notes(self, most: int = ...) -> list[str]:
+        """What a reader must know in order not to misread the model. A list in a note has at `most` so many items."""
 
     def describe(self) -> list[str]:
         """The model and its priors, a line each."""

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError, listing, require
+from ppc_core.errors import MOST_LISTED, InputError, listing, require
 from ppc_core.language.categories import Categories, date_columns
 from ppc_core.language.syntax import Node, parse
 from ppc_core.lazy import lazy
-from ppc_core.models.columns import Columns, complete_rows, label
+from ppc_core.models.columns import Columns, label
 from ppc_core.models.design import Design
 from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.families import Family, Outcome, family_named
@@ -23,7 +23,7 @@ from ppc_core.models.posterior import posterior
 from ppc_core.models.prior_choice import INTERCEPT_NOTE, choose_priors
 from ppc_core.models.priors import CONSTRAIN, UNCONSTRAIN, JointPrior, Prior
 from ppc_core.models.restating import Restatement, restated_columns
-from ppc_core.models.rows import Rows
+from ppc_core.models.rows import complete_rows
 from ppc_core.models.standardising import standardise
 from ppc_core.models.starts import other_starts
 from ppc_core.sampling.approximation import laplace
@@ -84,11 +84,11 @@ class Regression:
         if spread and set(spread.names()) & set(parsed.outcome.names()):
             raise InputError("sigma cannot depend on the outcome. Name a predictor or a group.")
         require(data, pd.DataFrame | Mapping, "A regression needs a table")
-        whole = pd.DataFrame(data)
-        data, self.left_out = complete_rows(whole, used)
-        self.columns, self.rows = used, Rows.of(whole, data.drop(columns=parsed.outcome.names()[0]))
+        whole = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+        data, self.rows = complete_rows(whole, parsed.outcome.names()[0], used)
+        self.columns, self.left_out = used, self.rows.left_out
         with np.errstate(all="ignore"):
-            outcome = (columns := Columns(data)).outcome(parsed, self.family)
+            outcome = (columns := Columns(data, self.rows.unit)).outcome(parsed, self.family)
             self.layout = standardise(parsed, self.family, spread, outcome, columns)
         labels = columns.scope.value(parsed.outcome)
         self._coding = (
@@ -130,15 +130,14 @@ class Regression:
             restated=restated,
         )
 
-    def notes(self) -> list[str]:
+    def notes(self, most: int = MOST_LISTED) -> list[str]:
         notes = []
         if self.left_out:
-            count, rows = len(self.left_out), listing(self.left_out)
-            notes.append(f"{count:,} of {len(self.y) + count:,} rows have missing values and are left out: {rows}.")
+            notes.append(self.rows.left_out_note(most))
         if self._coding:
             notes.append(self._coding)
         if self.layout.aliased:
-            dropped = listing(self.layout.aliased)
+            dropped = listing(self.layout.aliased, most)
             notes.append(f"No coefficient for {dropped}: the other terms cover every combination that has rows.")
         if INTERCEPT in self.priors and len(self.layout.parts[0].names) > 1:
             notes.append(INTERCEPT_NOTE)

@@ -47,12 +47,12 @@ def read_table(
         if (header, last_row, separator) != (None, None, None):
             raise InputError(f"{file.name} stores its own columns, so it takes no header, last row or separator.")
         table = read_stored(file, sheet, choices, notes)
-        table.attrs = {"notes": notes, "rows": RowNames(np.arange(1, len(table) + 1), "row")}
+        table.attrs = {"notes": notes, "rows": RowNames.of(table, np.arange(1, len(table) + 1), "row")}
         return table
     grid = grid_of(file, sheet, separator, header or 1, last_row)
     texts = text_table(grid, notes, header, to_end=last_row is not None)
     table = convert(texts, grid.separator, choices, notes)
-    rows = RowNames(texts.index.to_numpy(), grid.unit, grid.sheet)
+    rows = RowNames.of(table, texts.index.to_numpy(), grid.unit, grid.sheet)
     table.attrs = {"notes": notes, "rows": rows, "header": texts.attrs["header"]}
     return table
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ppc_core.arrays import Array
 
 MOST_DIVERGENT = 0.01
+FAR_FROM_CONVERGED = 1.1  # R-hat
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Diagnostics:
     @property
     def diverging(self) -> bool:
         return self.divergences > MOST_DIVERGENT * self.steps
+
+    @property
+    def needs_tuning(self) -> bool:
+        """Whether more of the same would not do."""
+        return self.max_rhat > FAR_FROM_CONVERGED or self.diverging or self.stuck_walkers > 0
 
     @property
     def problems(self) -> list[str]:

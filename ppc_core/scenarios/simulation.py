@@ -47,7 +47,6 @@ class Sample:
     @shared
     def _built(self, choice: ModelChoice) -> Regression:
         rows = self.dataset.rows(self.n, self.dial, self.seed)
-        rows = rows.set_axis(rows.index + 1)  # so that a subsample's rows keep their numbers in the file
         rows = rows.dropna(subset=list(self.complete)) if self.complete else rows
         return Regression(choice.formula, rows, choice.family, choice.sigma, units=self.dataset.units)
 

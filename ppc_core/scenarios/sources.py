@@ -150,7 +150,12 @@ class TableFile(Source):
 
     @shared
     def dataset(self) -> Dataset:
-        return replace(own_dataset(self.title, self.table(), self.ordered, self.code), origin=repr(self))
+        table, sheets = self.table(), self.sheets()
+        dataset = replace(own_dataset(self.title, table, self.ordered, self.code), origin=repr(self))
+        if len(sheets) < 2:
+            return dataset
+        sheet = table.attrs["rows"].sheet or (self.sheet if self.sheet in sheets else sheets[0])
+        return replace(dataset, title=f"{self.title}, {sheet}", rows_are=f"rows of {sheet}")
 
 
 @dataclass(frozen=True)
@@ -274,14 +279,15 @@ class EditedCounts(StudySource):
     n_images: int = 1
     confidences: tuple[float, ...] = ()
     ratings: tuple[str, ...] = ()
+    origin: str = ""  # the title of the study that they started from
 
     @classmethod
-    def of(cls, study: FrocStudy) -> "EditedCounts":
+    def of(cls, study: FrocStudy, origin: str) -> "EditedCounts":
         hits, false_alarms = (
             tuple(counts.ravel().astype(float).tolist()) for counts in (study.hits, study.false_alarms)
         )
         totals, levels = (study.n_lesions, study.n_images), (study.confidences, study.ratings)
-        return cls(study.modalities, study.readers, hits, false_alarms, *totals, *levels)
+        return cls(study.modalities, study.readers, hits, false_alarms, *totals, *levels, origin)
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -293,7 +299,7 @@ class EditedCounts(StudySource):
 
     @property
     def title(self) -> str:
-        return "Your edited counts"
+        return f"Edited: {self.origin}"
 
     @property
     def digests(self) -> list[str]:
@@ -317,5 +323,13 @@ class EditedCounts(StudySource):
         return FrocStudy(hits, false_alarms, self.n_lesions, self.n_images, *names)
 
 
+class CorrectedCounts(EditedCounts):
+    """Of an uploaded study. As a kind of their own, they are not displaced by edits to an example."""
+
+    key = "corrected"
+
+
 OWN_DATASETS: dict[str, type[TableFile | DrawFiles]] = {kind.key: kind for kind in (TableFile, DrawFiles)}
-OWN_STUDIES: dict[str, type[StudyFile | EditedCounts]] = {kind.key: kind for kind in (StudyFile, EditedCounts)}
+OWN_STUDIES: dict[str, type[StudyFile | EditedCounts]] = {
+    kind.key: kind for kind in (StudyFile, CorrectedCounts, EditedCounts)
+}

@@ -210,7 +210,7 @@ class Visit:
             private = {}
             if kind.subject is DATA:
                 private = {key: link.pop(key) for key in values if key in FIELDS and FIELDS[key].private}
-            own = source if isinstance(source, kind) else self._step(kind, values).source
+            own = source if source and type(source) is kind else self._step(kind, values).source
             if source is own or not own.is_empty:
                 link[kind.token.key] = self.workspace.record(Step(own, private))
         return link
@@ -250,7 +250,7 @@ class Visit:
 
     def _step(self, kind: type[Source], link: Link) -> Step:
         step = self.workspace.step(link.get(kind.token.key, NOTHING))
-        return step if step and isinstance(step.source, kind) else Step(kind())
+        return step if step and type(step.source) is kind else Step(kind())
 
     def _kinds(self, link: Link) -> list[type[Source]]:
         kinds = OWN_DATASETS.get(link.get(DATA.key, "")), OWN_STUDIES.get(link.get(STUDY.key, ""))

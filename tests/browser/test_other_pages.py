@@ -80,7 +80,7 @@ def test_upload_check_and_report_keep_text_private_and_inert(visit):
     visitor = visit("your_data").upload("lungs.csv", table.to_csv(sep=";", decimal=",").encode("cp1252"))
     visitor.sees("60 rows, 3 columns").choose("Outcome", "FEV (L)").choose("Predictors", MARKUP)
     visitor.page.keyboard.press("Escape")
-    visitor.sees("left out: 5").click("Check this model").sees(f"Ratio of sds, {MARKUP}").sees_charts(3)
+    visitor.sees("left out: line 6").click("Check this model").sees(f"Ratio of sds, {MARKUP}").sees_charts(3)
     visitor.choose("Statistic", "Type your own…").type("Your statistic", "sd(nothing)").sees("<img src=x>")
     visitor.type("Your statistic", "cor(y, `y`)").click("Pin")
     for view in ("Model and priors", "Sampler", "Export"):

@@ -150,7 +150,7 @@ def test_an_own_spreadsheet_goes_through_every_page(visit):
     visitor = visit("your_data").upload("mice.xlsx", workbook(study(0))).choose("Sheet", "Main").type("Formula", typed)
     visitor.choose("Group", "cage").shows(Formula=formula).click("Check this model")
     visitor.sees(own_p(study(0), formula, "max(y)")).choose("Statistic", "Median").back().shows(Statistic="Maximum")
-    visitor.reload().shows(Data="Yours: mice.xlsx", Formula=formula).type("Formula", typed)
+    visitor.reload().shows(Data="Yours: mice.xlsx", Formula=formula).sees("48 rows of Main").type("Formula", typed)
     for page in ("Compare", "Sample size", "Your data"):
         visitor.go(page).shows(Formula=typed).reload().shows(Formula=typed)
     visitor.upload("mice.xlsx", b"not a workbook").sees("cannot be read").go("Check").sees("cannot be read")
@@ -187,10 +187,15 @@ def test_an_own_froc_study_goes_through_every_page(visit):
     lesions = visitor.page.get_by_role("spinbutton", name="Lesions")
     lesions.fill("20")
     lesions.press("Enter")
-    visitor.settled().sees("more hits").shows(Study="Your edited counts")
+    visitor.settled().sees("more hits").shows(Study="Edited: mine.csv")
     assert p not in visitor.text
     visitor.back().shows(Study="Yours: mine.csv").sees(p)
     expect(lesions).to_have_value("397")
+    visitor.choose("Study", "Chakraborty, 3 levels")
+    lesions.fill("300")
+    lesions.press("Enter")
+    visitor.settled().shows(Study="Edited: Chakraborty, 3 levels").choose("Study", "Edited: mine.csv")
+    expect(lesions).to_have_value("20")
     visitor.upload("mine.csv", b"hits\n1\n2\n").view("Breakdown")
     expect(visitor.verdict).to_have_count(0)
 
