@@ -104,6 +104,7 @@ def test_exported_replicates_read_back():
     np.testing.assert_allclose(back.y_rep, replicates.y_rep, rtol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore::ppc_core.models.regression.RowsLeftOut")
 def test_left_out_rows_go_by_their_lines_on_screen_in_the_report_and_in_the_script(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     lines = ["My trial", "", "x,y", *(f"{at},{'NA' if at % 3 == 0 else at**2 % 7}" for at in range(60))]

@@ -229,6 +229,8 @@ def test_long_tails_get_a_bent_axis_and_others_do_not():
     short = ppc.Replicates(long.y, np.minimum(long.y_rep, long.y.max()))
     pair = {"short": ppc.check(short, "max(y)"), "long": ppc.check(long, "max(y)")}
     assert plots.side_by_side.figure(pair).layout.x_scale.kind == "log"
+    far = ppc.check(ppc.Replicates(np.arange(500) < 200, rng.random((400, 500)) < 0.002), "mean(y)")
+    assert plots.histogram.figure(far).layout.x_scale.kind == "linear"
     # The logarithm of a lognormal is normal, and so is its density on a log axis.
     curve = marks(plots.density.figure(imported(lambda size: rng.lognormal(0, 2, size), n=5000)), colour=OBSERVED)
     np.testing.assert_allclose(curve["y"], stats.norm.pdf(np.log(curve["x"]), 0, 2), atol=0.02)

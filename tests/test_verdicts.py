@@ -134,7 +134,7 @@ def test_a_prior_check_gives_ranges_and_no_verdict(unit, impossible):
     found = ppc.check(ppc.prior_predictive(model), "mean(y)")
     assert (found.verdict, found.interval) == ("no verdict", pytest.approx((-645, 2645), abs=110))
     assert f"from {found.interval_text}" in found.sentence
-    share = float(found.sentence.split("% of them are impossible")[0].split()[-1])
+    share = float(found.sentence.split("% of the simulated values are impossible")[0].split()[-1])
     assert share == pytest.approx(100 * impossible, abs=3)
 
 

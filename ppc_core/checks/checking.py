@@ -134,7 +134,7 @@ def _prior_overview(replicates: Replicates) -> str:
         with_units(f"{number(first)} to {number(last)}", design.units.get(design.name, ""))
         for first, last in ((low, high), (y.min(), y.max()))
     )
-    overview = f"Single values run from {allowed} under the priors, and from {seen} in the data."
+    overview = f"90% of single simulated values lie from {allowed}, while the data run from {seen}."
     if y.min() < 0:
         return overview
     if y.max() <= 1:
@@ -142,7 +142,7 @@ def _prior_overview(replicates: Replicates) -> str:
     else:
         impossible, where = values < 0, "below 0"
     share = np.mean(impossible | ~np.isfinite(values))
-    return f"{overview} {share:.0%} of them are impossible ({where})."
+    return f"{overview} {share:.0%} of the simulated values are impossible ({where})."
 
 
 def check_table(checks: Iterable[Check]) -> pd.DataFrame:

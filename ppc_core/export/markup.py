@@ -131,8 +131,8 @@ def grid(checks: Mapping[str, Sequence[Check]], clickable: bool = False) -> Html
         shown = tag("span", p_mark(found), "" if found.label == "reasonable" else remark(found), kind="cell")
         return pick(shown, f"{place} {found.statistic.key}", "Open this check") if clickable else shown
 
-    def worst(label: str) -> tuple[int, ...]:
-        return min(urgency(column[label]) for column in columns if label in column)
+    def worst(label: str) -> list[tuple[int, ...]]:
+        return sorted(urgency(column[label]) for column in columns if label in column)
 
     labels = sorted(dict.fromkeys(label for column in columns for label in column), key=worst)
     rows = ((label, *(cell(place, column.get(label)) for place, column in enumerate(columns))) for label in labels)

@@ -99,14 +99,21 @@ def choose_scale(wanted: Wanted, observed: Array | float, *replicated: Array) ->
         return LINEAR
     smallest = float(summaries.quantiles(positive, [0.02])[0])
     if not wanted:
-        low, middle, high = np.transpose([summaries.quantiles(part, [0.01, 0.5, 0.99]) for part in parts if len(part)])
-        # The single observed value of a statistic has no tails of its own.
-        median = middle[1:].min() if len(observed) < len(parts) and len(middle) > 1 else middle.min()
-        below = max(median - max(low.min(), 0), smallest if values.min() <= 0 else 1e-300)
-        tail = (high.max() - median) / below
-        if observed.min() < 0 or median < 0 or tail < LONG_TAIL or high.max() < LEAST_SPAN * smallest:
+        tail = max(map(_tail_length, parts))
+        if observed.min() < 0 or tail < LONG_TAIL:
             return LINEAR
         wanted = "sqrt" if values.min() <= 0 and tail < VERY_LONG_TAIL else "log"
     if wanted == "log" and values.min() <= 0:
         return Scale("symlog", float(10 ** np.floor(np.log10(smallest))))
     return Scale(wanted)
+
+
+def _tail_length(values: Array) -> float:
+    """Of the upper tail against the lower. Values that span too little, and shares, have none."""
+    positive = values[values > 0]
+    if not len(positive) or (values.max() <= 1 and values.min() == 0):
+        return 0.0
+    (low, median, high), smallest = summaries.quantiles(values, [0.01, 0.5, 0.99]), positive.min()
+    if median < 0 or high < LEAST_SPAN * smallest:
+        return 0.0
+    return float((high - median) / max(median - max(low, 0), smallest))

@@ -21,7 +21,7 @@ from ppc_core.plots.scales import LINEAR, Scale, Wanted, choose_scale
 from ppc_core.plots.summaries import axis_range, count_beyond
 from ppc_core.replicates import Replicates
 
-LOWER = Style("rect", f"{REPLICATED}66", "Lower")
+LOWER = Style("rect", f"{REPLICATED}77", "Lower")
 HIGHER = Style("rect", REPLICATED, "Higher (p is their share)")
 TIED = Style("rect", OTHER, "Tied (count half)")
 SCATTER_POINTS = 1000
