@@ -11,7 +11,7 @@ from scipy.special import logsumexp
 import ppc_core as ppc
 from ppc_core.sampling import hopping
 from ppc_core.sampling.ensemble import Ensemble, Run
-from ppc_core.sampling.modes import find_modes
+from ppc_core.sampling.mode_search import find_modes
 from ppc_core.sampling.target import Target
 from tests.oracles import assert_gradient_matches
 
@@ -48,6 +48,16 @@ def test_the_main_mode_is_found_beside_other_terms_and_in_any_units(formula, uni
     fit = ppc.fit(ppc.Regression(formula, data.assign(y=data.y * unit), "student_t"), 2000)
     assert fit.diagnostics.converged
     assert np.median(fit.draws["x"]) / unit == pytest.approx(2, abs=0.3)
+
+
+@pytest.mark.parametrize(("groups", "spread"), [(8, 0), (20, 0.5), (8, 3)])
+def test_the_main_mode_of_a_multilevel_model_is_found_though_it_has_no_peak(groups, spread):
+    data = leveraged(1, groups // 2, 5 * groups).assign(g=np.arange(5 * groups) % groups)
+    data.loc[groups // 2 :, "y"] += spread * np.sin(data.g)
+    data.loc[: groups // 2 - 1, "x"] += 8
+    fit = ppc.fit(ppc.Regression("y ~ x + (1 | g)", data, "student_t"), 2000)
+    assert fit.diagnostics.converged
+    assert np.median(fit.draws["x"]) == pytest.approx(2, abs=0.4)
 
 
 def test_a_common_mean_with_a_spread_for_each_group():

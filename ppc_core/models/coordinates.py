@@ -1,5 +1,6 @@
 """How a sampler position maps to a regression's parameters."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -12,6 +13,8 @@ from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.likelihoods import Linear
 from ppc_core.models.parts import GroupEffects, Part
 from ppc_core.models.priors import Prior
+
+LEAST_STARTING_SD = 0.1  # units
 
 
 class Coordinates:
@@ -43,16 +46,18 @@ class Coordinates:
     def has_intercept(self) -> bool:
         return self.names[0] == INTERCEPT
 
-    def start(self) -> Array:
-        """The rough fit, on which the coordinates are centred, with each group at its shrunken mean."""
+    def start(self, group_means: Sequence[Array] | None = None) -> Array:
+        """The rough fit, on which the coordinates are centred, with each group at its shrunken mean.
+
+        `group_means`, for each grouping and in units, replace the rough fit's own.
+        """
         position = np.zeros(len(self.scale))
-        for at, (effect, own) in enumerate(zip(self.effects, self.of_effects, strict=True), self.of_sds.start):
-            sd = max(effect.means.std(), 0.1)
+        for at, (effect, own) in enumerate(zip(self.effects, self.of_effects, strict=True)):
+            means = effect.means if group_means is None else group_means[at]
+            sd = max(means.std(), LEAST_STARTING_SD)
             widths, prior_share = effect.widths(np.log(sd))
-            position[at], position[own] = (
-                -special.ndtri_exp(-sd / self._reach),
-                (1 - prior_share) * effect.means / widths,
-            )
+            position[self.of_sds.start + at] = -special.ndtri_exp(-sd / self._reach)
+            position[own] = (1 - prior_share) * means / widths
         return position
 
     def straighten(self, positions: Array) -> tuple[Array, Array, Array]:

@@ -99,7 +99,8 @@ class Regression:
         self.y, self._trials = outcome.values.copy(), np.asarray(outcome.trials)
         self.priors, self._prior_matrix = choose_priors(self.layout, priors or {})
         design = self._design(parsed, spread, data.reset_index(drop=True))
-        self.design = replace(design, units=dict(units or {}), dates=date_columns(whole))
+        in_utc = dict.fromkeys(map(str, whole.select_dtypes("datetimetz")), "UTC")
+        self.design = replace(design, units=in_utc | dict(units or {}), dates=date_columns(whole))
         if self.left_out:
             warnings.warn(self.notes()[0], RowsLeftOut, stacklevel=2)
 

@@ -7,6 +7,7 @@ from the data gives a choice too: believe the data, or believe the prior and wid
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from ppc_core.arrays import Array
@@ -34,23 +35,37 @@ def other_starts(
     by_priors = _at_prior_centres(layout, priors, prior_matrix)
     if not may_split and not by_priors:
         return None
-    rng, start = np.random.default_rng(0), layout.start()
-    mean = layout.parts[0].in_coordinates()
-    rows = _some_rows(mean.matrix, rng)
-    residuals = family.on_link_scale(outcome) - mean.base
-    for effect, values in zip(layout.effects, layout.values(start[None])[1], strict=True):
-        residuals -= values[0, effect.groups.codes]
-    matrix, residuals = mean.matrix[rows], residuals[:, rows]
+    rng, mean = np.random.default_rng(0), layout.parts[0].in_coordinates()
+    rows, residuals = _some_rows(mean.matrix, rng), family.on_link_scale(outcome) - mean.base
     found = [np.tile(each, (len(residuals), 1, 1)) for each in by_priors]
     if may_split:
-        found.append(
-            _trimmed_fits(matrix, residuals, MANY_STARTS if len(start) <= MANY_PARAMETERS else FEW_STARTS, rng)
-        )
+        count = MANY_STARTS if len(layout.scale) <= MANY_PARAMETERS else FEW_STARTS
+        found.append(_trimmed_fits(mean.matrix[rows], residuals[:, rows], count, rng))
+    if may_split and layout.effects:
+        # Large group effects hide the rows that fit. The best fit so far tells roughly what they are.
+        _, within = _group_medians(residuals - found[-1][:, 0] @ mean.matrix.T, layout)
+        within += found[-1][:, 0] @ mean.matrix.T
+        found.append(_trimmed_fits(mean.matrix[rows], within[:, rows], FEW_STARTS, rng))
     coefficients = np.concatenate(found, axis=1)
-    starts = np.tile(start, (*coefficients.shape[:2], 1))
+    starts = np.tile(layout.start(), (*coefficients.shape[:2], 1))
+    errors = residuals[:, None, rows] - coefficients @ mean.matrix[rows].T
+    for at in np.ndindex(starts.shape[:2]) if layout.effects else ():
+        medians, _ = _group_medians((residuals[at[0]] - mean.matrix @ coefficients[at])[None], layout)
+        starts[at] = layout.start([each[0] / layout.unit for each in medians])
+        for effect, values in zip(layout.effects, layout.values(starts[at][None])[1], strict=True):
+            errors[at] -= values[0, effect.groups.codes[rows]]
     starts[..., layout.of_parts[0]] = coefficients
-    _fit_extras(starts, residuals[:, None] - coefficients @ matrix.T, rows, family, layout)
+    _fit_extras(starts, errors, rows, family, layout)
     return starts
+
+
+def _group_medians(residuals: Array, layout: Coordinates) -> tuple[list[Array], Array]:
+    """For each grouping in turn, the medians (data set, group) of the residuals; and what is left of those."""
+    medians = []
+    for effect in layout.effects:
+        medians.append(pd.DataFrame(residuals.T).groupby(effect.groups.codes).median().to_numpy().T)
+        residuals = residuals - medians[-1][:, effect.groups.codes]
+    return medians, residuals
 
 
 def robust_sd(basis: Array, residuals: Array) -> float:

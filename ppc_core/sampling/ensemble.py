@@ -11,7 +11,7 @@ from ppc_core.errors import InputError
 from ppc_core.sampling.approximation import scatter
 from ppc_core.sampling.hamiltonian import HamiltonianMove
 from ppc_core.sampling.hopping import HoppingMove
-from ppc_core.sampling.modes import find_modes
+from ppc_core.sampling.mode_search import find_modes
 from ppc_core.sampling.target import Target
 
 MOVES = ("hamiltonian", "stretch")

@@ -1,19 +1,16 @@
-"""The modes of a posterior: found from several starts, and weighed by their normal approximations."""
+"""The modes of a posterior, each with a normal approximation and a weight."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
-from ppc_core.sampling.approximation import Approximation, climb, laplace
+from ppc_core.sampling.approximation import Approximation
 from ppc_core.sampling.target import Target
 
-SAME_MODE = 2.0  # sds between two peaks
-LEAST_WEIGHT = 1e-4  # lighter modes are dropped; the margin allows for the error of a weight
 WEIGHT_THAT_MATTERS = 0.01
-NARROWEST = 1e-9  # a narrower peak is rounding noise at the bottom of a spike, as tied values make one
 DEGREES = 4  # of the t densities that divide the space among the modes; their long tails make soft borders
 
 
@@ -79,45 +76,3 @@ def _chosen(by_mode: Array, labels: Array) -> Array:
     blocks, walkers = labels.shape
     by_mode = np.broadcast_to(by_mode, (*by_mode.shape[:2], walkers, *by_mode.shape[3:]))
     return by_mode[np.arange(blocks)[:, None], labels, np.arange(walkers)]
-
-
-def find_modes(target: Target) -> Modes:
-    blocks, dimension = target.start.shape
-    if target.other_starts is None:
-        only = laplace(target)
-        return Modes(only.centre, only.axes[:, None], np.ones((blocks, 1)))
-    starts = np.concatenate([target.start[:, None], target.other_starts], axis=1)
-    peaks, found = climb(_from_each(target, starts))
-    centres, axes = peaks.centre.reshape(starts.shape), peaks.axes.reshape(*starts.shape, dimension)
-    log_weights = target.density(centres)[0] + np.linalg.slogdet(axes).logabsdet
-    found = (
-        found.reshape(blocks, -1) & np.isfinite(log_weights) & (np.linalg.norm(axes, axis=-1).min(axis=-1) > NARROWEST)
-    )
-    lost = ~found.any(axis=1)  # where no search ends on a peak, what the first one gives must serve
-    found[lost, 0], log_weights[lost, 0] = True, 0
-    for at in range(1, starts.shape[1]):
-        apart = (centres[:, at, None, None] - centres[:, :at, None]) @ np.linalg.pinv(axes[:, :at])
-        found[:, at] &= ~(found[:, :at] & (np.linalg.norm(apart[:, :, 0], axis=-1) < SAME_MODE)).any(axis=1)
-    weights = softmax(np.where(found, log_weights, -np.inf), axis=1)
-    weights[weights < LEAST_WEIGHT] = 0
-    order = np.argsort(-weights, axis=1, kind="stable")[:, : np.count_nonzero(weights, axis=1).max()]
-    block = np.arange(blocks)[:, None]
-    weights = weights[block, order]
-    order = np.where(weights > 0, order, order[:, :1])  # the fillers need usable axes
-    axes = axes[block, order]
-    if order.shape[1] > 1:
-        # Triangular axes point alike in all modes, so the same local coordinates mean a like place in each.
-        axes = np.linalg.qr(axes)[1]
-        axes *= np.sign(np.diagonal(axes, axis1=-2, axis2=-1))[..., None]
-    return Modes(centres[block, order], axes, weights / weights.sum(axis=1, keepdims=True))
-
-
-def _from_each(target: Target, starts: Array) -> Target:
-    """The target with a block for each of `starts` (block, start, dimension)."""
-    blocks, _, dimension = starts.shape
-
-    def density(position: Array) -> tuple[Array, Array]:
-        log_density, gradient = target.density(position.reshape(blocks, -1, dimension))
-        return log_density.reshape(position.shape[:2]), gradient.reshape(position.shape)
-
-    return Target(density, starts.reshape(-1, dimension))
