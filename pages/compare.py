@@ -16,16 +16,20 @@ from ppc_core.scenarios.regression import Scenario
 
 
 def grid(comparison: Comparison, query: Query) -> None:
-    rivals = list(comparison.rivals.values())
+    rivals, checks = list(comparison.rivals.values()), comparison.checks()
 
     def open_check(picked: str) -> None:
         place, stat = picked.split(" ", 1)
         rival = rivals[int(place)]
+        if stat not in rival.columns.menu:  # it is of another model's predictor
+            stat = next(each.statistic.expression for each in checks[rival.choice.label] if each.statistic.key == stat)
         state.go_to("check", {**rival.link_to(rival.choice), STAT: stat, BY: rival.by, X: rival.x, SOURCE: None})
 
-    table = markup.grid({rival.choice.label: rival.checks() for rival in rivals}, clickable=True)
+    table = markup.grid(checks, clickable=True)
     browser.clickable(table, "grid", open_check)
     show.small("Each cell is a p-value, on a strip from 0 to 1. Click one to open that check.", rivals[0].dataset.limit)
+    if not rivals[0].dataset.listed_models:
+        show.small("A model that is named only by its family has the formula above.", essential=True)
 
 
 def checks_of(pair: list[Scenario]) -> dict[str, Check]:
@@ -65,7 +69,7 @@ def export(comparison: Comparison, query: Query) -> None:
     pair, rivals = comparison.pair(query), {rival.choice.label: rival for rival in comparison.rivals.values()}
     report = comparison_report(
         {name: rival.fit() for name, rival in rivals.items()},
-        {name: rival.checks() for name, rival in rivals.items()},
+        comparison.checks(),
         compare({name: rival.loo() for name, rival in rivals.items()}),
         checks_of(pair),
         [*pair[0].about, comparison.refitted],

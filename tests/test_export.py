@@ -64,6 +64,15 @@ def test_the_script_reproduces_an_upload_with_odd_names(tmp_path, monkeypatch):
     assert ppc.loo(fits["Normal"]).elpd == scenario.loo().elpd
 
 
+def test_the_script_prints_every_p_value_and_label(capsys):
+    scenario = Scenario.from_query(Query({"data": "newcomb"}))
+    run(scripts.check_script(scenario))
+    lines = capsys.readouterr().out.splitlines()[-len(scenario.checks()) :]
+    for line, found in zip(lines, scenario.checks(), strict=True):
+        *_, p = line.removesuffix(found.label).split()
+        assert float(p) == pytest.approx(found.p_value, abs=1e-5)
+
+
 def test_the_froc_script_reproduces_the_screen():
     scenario = FrocScenario.from_query(
         Query({"study": "chakraborty4", "lesions": "100", "per": "image", "measure": "deviance"})

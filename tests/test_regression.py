@@ -223,6 +223,7 @@ def test_rows_with_labels_are_named_by_them():
     [
         ("y ~ a * x", "a", "a[q] a[r]"),
         ("y ~ a * x", "a:x", "a[q]:x a[r]:x"),
+        ("y ~ a * x", "x:a", "a[q]:x a[r]:x"),
         ("y ~ a * b", "a[q]", "a[q]"),
         ("y ~ treated * x", "treated", "treated"),
     ],

@@ -172,6 +172,40 @@ def test_a_comparison_refits_on_shared_rows_and_so_does_its_script(tmp_path, mon
     pd.testing.assert_frame_equal(ppc.compare(names["fits"]), ranking)
 
 
+def test_every_model_in_a_comparison_is_checked_on_the_others_predictors():
+    def labels(current, kept):
+        checks = Comparison.of(current, [kept.choice]).checks()
+        return [{found.statistic.label for found in checks[each.choice.label]} for each in (current, kept)]
+
+    first, second = (
+        Scenario.from_query(Query({"model": f"custom-{at}", "formula": formula, "n": "100", "draws": "1000"}))
+        for at, formula in enumerate(["FEV ~ Age + Ht", "FEV ~ Age + Gender"])
+    )
+    one, other = labels(first, second)
+    assert one == other == labels(second, first)[0] > {"Curvature along Ht"}
+
+
+def test_a_lognormal_prior_has_no_negative_values_however_wide():
+    model = ppc.Regression("y ~ x", LINE, "lognormal", priors={"coefficients": "normal(0, 1000)"})
+    assert " 0% of the simulated values" in ppc.check(ppc.prior_predictive(model), "median(y)").sentence
+
+
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [
+        ("day > '2024-01-03'", [3, 4]),
+        ("2024-01-02 >= day", [0, 1]),
+        ("day == '2024-01-05'", [4]),
+        ("size >= 'mid'", [1, 2, 4]),
+    ],
+)
+def test_dates_and_ordered_factors_compare(condition, rows):
+    size = pd.Categorical(["low", "mid", "high", "low", "high"], ["low", "mid", "high"], ordered=True)
+    data = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=5), "size": size})
+    y = np.array([16, 1, 8, 2, 4])
+    assert ppc.check(ppc.Replicates(y, [y], data), f"sum(y[{condition}])").observed == y[rows].sum()
+
+
 def test_functions_of_one_name_are_all_kept():
     fit = ppc.fit(ppc.Regression("y ~ x", LINE[:20]), 1000)
     found = ppc.calibrate(fit, [lambda y: y.min(), lambda y: y.max()], 5)

@@ -141,7 +141,7 @@ def _prior_overview(replicates: Replicates) -> str:
         impossible, where = (values < 0) | (values > 1), "outside 0 to 1"
     else:
         impossible, where = values < 0, "below 0"
-    share = np.mean(impossible | ~np.isfinite(values))
+    share = np.mean(impossible)
     return f"{overview} {share:.0%} of the simulated values are impossible ({where})."
 
 

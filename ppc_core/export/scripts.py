@@ -1,13 +1,15 @@
 """Python scripts that reproduce a screen's numbers. Users' text enters them only as quoted strings."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ppc_core.checks.statistics import Statistic
 from ppc_core.examples.studies import STUDIES
 from ppc_core.models.prior_choice import INTERCEPT_NOTE
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.regression import Scenario
 
+PRINTED = ["statistic", "observed", "p_value", "label"]
 IMPORT = "import ppc_core as ppc\n"
 
 
@@ -34,10 +36,14 @@ def _model(scenario: Scenario) -> str:
     return "\n".join(lines)
 
 
-def _table(scenario: Scenario) -> str:
-    return (
-        "statistics = [\n" + "".join(f"    {entry.expression!r},\n" for entry in scenario.columns.menu.values()) + "]"
-    )
+def _table(statistics: Iterable[Statistic]) -> str:
+    expressions = dict.fromkeys(entry.expression for entry in statistics)
+    return "statistics = [\n" + "".join(f"    {expression!r},\n" for expression in expressions) + "]"
+
+
+def _printed(replicates: str) -> str:
+    """Left to itself, pandas would hide the middle columns."""
+    return f"print(ppc.check_table(ppc.check_all({replicates}, statistics)).to_string(columns={PRINTED!r}))"
 
 
 def check_script(scenario: Scenario) -> str:
@@ -48,7 +54,7 @@ def check_script(scenario: Scenario) -> str:
     elif not scenario.dataset.imported:
         lines += [_model(scenario), f"replicates = ppc.prior_predictive(model, {sampling.draws}, {sampling.seed})"]
     lines += [f"check = ppc.check(replicates, {scenario.statistic.expression!r})", "print(check)", ""]
-    return "\n".join([*lines, _table(scenario), "print(ppc.check_table(ppc.check_all(replicates, statistics)))", ""])
+    return "\n".join([*lines, _table(scenario.columns.menu.values()), _printed("replicates"), ""])
 
 
 def comparison_script(scenarios: Sequence[Scenario]) -> str:
@@ -58,8 +64,9 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
     lines.append("fits = {}")
     for scenario in scenarios:
         lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
-    lines += ["", _table(scenarios[0]), "for name, fit in fits.items():", "    print(name)"]
-    lines += ["    print(ppc.check_table(ppc.check_all(fit.replicate(), statistics)))", "print(ppc.compare(fits))", ""]
+    statistics = (entry for scenario in scenarios for entry in scenario.columns.menu.values())
+    lines += ["", _table(statistics), "for name, fit in fits.items():", "    print(name)"]
+    lines += [f"    {_printed('fit.replicate()')}", "print(ppc.compare(fits).to_string())", ""]
     return "\n".join(lines)
 
 
@@ -73,7 +80,7 @@ def froc_script(scenario: FrocScenario) -> str:
         f"fit = {simulation.sampling.code}",
         f"chi = ppc.chi_square(fit, {scenario.measure!r})",
         "print(chi)",
-        "print(chi.table())",
+        "print(chi.table().to_string())",
         "",
     ]
     return "\n".join(lines)

@@ -25,12 +25,15 @@ class Categories:
 
     codes: Array
     levels: tuple[str, ...]
+    is_ordered: bool = False
 
     @classmethod
     def of(cls, values: pd.Series | Array) -> "Categories":
         codes, levels = pd.factorize(values, sort=True)
         names = tuple(level_name(level) for level in levels)
-        if isinstance(values.dtype, pd.CategoricalDtype) or not all(isinstance(level, str) for level in levels):
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            return cls(codes, names, bool(values.dtype.ordered))
+        if not all(isinstance(level, str) for level in levels):
             return cls(codes, names)
         order = sorted(range(len(names)), key=lambda at: _dictionary_order(names[at]))
         places = np.append(np.argsort(order), -1)  # the last is for missing labels

@@ -1,5 +1,6 @@
 """The value of a syntax tree, given a table of columns."""
 
+import re
 from difflib import get_close_matches
 from functools import reduce
 from typing import Any
@@ -11,7 +12,7 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import Categories, holds_numbers, level_name
 from ppc_core.language.functions import FUNCTIONS
-from ppc_core.language.syntax import Node
+from ppc_core.language.syntax import COMPARISONS, Node
 
 Value = Any  # an array (data set, observation), either of length 1 where it does not vary; Categories; or text
 
@@ -21,6 +22,7 @@ BINARY = {
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
 }
 UNARY = {"-": np.negative, "+": np.positive, "!": np.logical_not}
+ISO_DATE, SECONDS_A_DAY = re.compile(r"\d{4}-\d\d-\d\d"), 86_400
 FACTOR = ("factor", "as.factor", "C")
 
 
@@ -134,12 +136,14 @@ class Scope:
     def operate(self, node: Node) -> Array:
         if node.value in ("==", "!="):
             for labels, level in (node.children, node.children[::-1]):
+                if self._date(level, labels) is not None:
+                    break
                 if level.kind == "text" or (level.kind == "number" and isinstance(self.value(labels), Categories)):
                     return self.matches(labels, level_name(level.value), node.value == "==")
         operators = UNARY if len(node.children) == 1 else BINARY
         if node.value not in operators:
             raise InputError(f"“{node.value}” belongs in a formula and has no meaning in {node.source}.")
-        operands = [self.numbers(child) for child in node.children]
+        operands = self._compared(node) if node.value in COMPARISONS else list(map(self.numbers, node.children))
         _require_one_length(node, {_length(operand) for operand in operands} - {1})
         result = operators[node.value](*operands) if len(operands) == 1 else reduce(BINARY[node.value], operands)
         if result.dtype != bool:
@@ -150,6 +154,30 @@ class Scope:
             for operand in operands:
                 missing = missing & (np.isnan(operand) | ((operand != 0) == (node.value == "&")))
         return _with_missing(result, missing)
+
+    def _compared(self, node: Node) -> list[Array]:
+        """Both sides as numbers. Dates count in days, and the levels of an ordered factor by their place."""
+        for step in (1, -1):
+            column, given = node.children[::step]
+            if (days := self._date(given, column)) is not None:
+                return [self.numbers(column), np.full((1, 1), days)][::step]
+            groups = self.value(column)
+            if isinstance(groups, Categories) and groups.is_ordered and given.kind in ("text", "number"):
+                level = level_name(given.value)
+                if level not in groups.levels:
+                    raise unknown(f"row whose {column.source} is", level, list(groups.levels))
+                places = np.where(groups.codes < 0, np.nan, groups.codes)[None]
+                return [places, np.full((1, 1), float(groups.levels.index(level)))][::step]
+        return list(map(self.numbers, node.children))
+
+    def _date(self, given: Node, column: Node) -> float | None:
+        """Text such as '2024-01-30' in days since 1970, if it is compared with numbers."""
+        if given.kind != "text" or not ISO_DATE.match(given.value) or not isinstance(self.value(column), np.ndarray):
+            return None
+        try:
+            return float(np.datetime64(given.value, "s").astype(float) / SECONDS_A_DAY)
+        except ValueError:
+            raise InputError(f"{given.source} is no date. Write year, month and day, as in '2024-01-30'.") from None
 
     def matches(self, labels: Node, level: str, equal: bool) -> Array:
         groups = self.argument("factor", labels)

@@ -11,7 +11,8 @@ from ppc_core.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
 TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    rf"""(?P<date>[0-9]{{4}}-[01][0-9]-[0-3][0-9](?![0-9.]))
+    | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     | (?P<name>{PLAIN_NAME})
     | (?P<column>`(?:[^`\\]|\\.)*`)
     | (?P<text>'(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | [‘“][^’”]*[’”])
@@ -183,6 +184,8 @@ class _Parser:
             return inner
         if kind == "number" or text in TRUTH:
             return self.node(start, "number", TRUTH[text] if text in TRUTH else float(text))
+        if kind == "date":  # rather than two subtractions
+            return self.node(start, "text", text)
         if kind in ("text", "column"):
             return self.node(start, kind, re.sub(r"\\(.)", r"\1", text[1:-1], flags=re.DOTALL))
         if not self.accept("("):

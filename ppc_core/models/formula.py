@@ -111,8 +111,13 @@ def _is_special(variable: Node) -> bool:
 
 def _group(node: Node) -> Node:
     effect, group = node.children
-    if effect.kind != "number" or effect.value != 1 or not group.is_name:
+    if effect.kind != "number" or effect.value != 1:
         raise InputError(f"Only varying intercepts are supported: write (1 | group), in brackets, not {node.source}.")
+    if not group.is_name:
+        raise InputError(
+            f"A group is one column, not {group.source}. For nested or combined groups, make a column that labels each "
+            "combination. Put (1 | group) in brackets."
+        )
     return group
 
 

@@ -1,6 +1,7 @@
 """The user's priors in place of the defaults."""
 
 from collections.abc import Mapping
+from itertools import permutations
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.priors import Prior
 
 CENTRE, COEFFICIENTS, PRECISION = RESERVED = ("centre", "coefficients", "precision")
+LARGEST_REORDERED = 3
 INTERCEPT_NOTE = (
     "The prior on Intercept applies where all predictors are 0. In brms and rstanarm it applies after centring, at "
     "their means; here that prior is named centre."
@@ -58,10 +60,16 @@ def _keys(layout: Coordinates, chosen: Mapping[str, str]) -> dict[str, list[str]
         if name == CENTRE:
             keys[name] = [CENTRE]
         elif at < len(layout.parts[0].names):
-            keys[name] = [name, layout.terms[at], COEFFICIENTS]
+            keys[name] = [name, *_spellings(layout.terms[at]), COEFFICIENTS]
         else:
             keys[name] = [name, layout.terms[at] if name == layout.names[at] else PRECISION]
     return keys
+
+
+def _spellings(term: str) -> list[str]:
+    """An interaction's variables may come in any order."""
+    variables = term.split(":")
+    return [term] if len(variables) > LARGEST_REORDERED else [":".join(order) for order in permutations(variables)]
 
 
 def _subjects(layout: Coordinates, chosen: Mapping[str, str]) -> tuple[list[str], Array]:

@@ -106,13 +106,14 @@ def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) 
     y, y_rep, along = shown.y, shown.y_rep, predictor(replicates, x)
     own_low, own_middle, own_high = quantiles(y_rep, [0.05, 0.5, 0.95])
     low, high = shown.scale.limits(np.append(y, own_middle), y_rep)
-    missed = (y < own_low) | (y > own_high)
+    missed, x_scale = (y < own_low) | (y > own_high), predictor_scale(replicates, x)
+    on_show = np.concatenate(list(split(replicates.design, by).values()))
 
     def draw(rows: Array) -> list[Layer]:
         if binary:
             return _binned_means(along[rows], y[rows], y_rep[:, rows])
-        at, bands = _bands(along[rows], y_rep[:, rows], shown.scale)
-        bands, dots = bands.clip(low, high), _some_of(rows, y)
+        at, bands = _bands(x_scale.forward(along[rows]), y_rep[:, rows], shown.scale)
+        at, bands, dots = x_scale.back(at), bands.clip(low, high), _some_of(rows, y)
         return [
             Layer(styles.REPLICATED_BAND, x=at, y=bands[:2], y2=bands[:2:-1], series=[[0], [1]]),
             Layer(styles.REPLICATED_LINE, x=at, y=bands[2]),
@@ -124,12 +125,12 @@ def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) 
     if not binary:
         note = sentences(
             "The bands hold 50% and 90% of replicated values.",
-            f"{missed.sum():,} of {len(y):,} observations, the solid dots, miss their own 90% interval.",
+            f"{missed[on_show].sum():,} of {len(on_show):,} observations, the solid dots, miss their own 90% interval.",
             beyond(y_rep, low, high),
             summaries.shown_note(MOST_POINTS, len(y)),
         )
     layers, note = by_group(replicates, by, draw), sentences(note, groups_note(replicates, by))
-    layout = Layout(x_scale=predictor_scale(replicates, x), y_scale=shown.scale)
+    layout = Layout(x_scale=x_scale, y_scale=shown.scale)
     return Figure(layers, replicates.design.axis_label(x), shown.label, note, layout=layout)
 
 
@@ -140,9 +141,10 @@ def residuals(replicates: Replicates, x: str | None = None, by: By = None) -> Fi
     design, shown = replicates.design, Shown.of(replicates, some_replicates(replicates, 400, 100))
     fitted = shown.y_rep.mean(axis=0) if design.discrete else quantiles(shown.y_rep, [0.5])[0]
     along = predictor(replicates, x) if x else fitted
-    if design.kind == "count":
+    # Raw residuals of counts form stripes, and those of long-tailed values a few far dots.
+    if design.kind == "count" or choose_scale(None, shown.y, shown.y_rep).is_bent:
         errors, y_title = summaries.quantile_residuals(shown.y, shown.y_rep), "Quantile residual"
-        meaning = "Each residual is a count's rank among its replicates, with ties broken at random: even from 0 to 1."
+        meaning = "Each residual is a value's rank among its replicates, with ties broken at random: even from 0 to 1."
     else:
         errors, y_title, meaning = np.vstack([shown.y, shown.y_rep]) - fitted, f"Residual {shown.label}", ""
     low, high = axis_range(errors[0], errors[1:])

@@ -38,4 +38,6 @@ def predictor(replicates: Replicates, x: str) -> Array:
 
 
 def predictor_scale(replicates: Replicates, x: str | None) -> Scale:
-    return DATE if x in replicates.design.dates else LINEAR
+    if not x:
+        return LINEAR
+    return DATE if x in replicates.design.dates else choose_scale(None, predictor(replicates, x))

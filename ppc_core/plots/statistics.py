@@ -95,7 +95,7 @@ def histogram_of(checks: Mapping[str, Check], scale: Wanted = None) -> Figure:
     layers, outside = [], []
     for (name, found), values in zip(checks.items(), map(axis.forward, replicated), strict=True):
         edges = edges_for(found, 36 if len(checks) < 3 else 24, limits, axis)
-        layers += [layer.on(name and f"{name} · p {found.p_relation}") for layer in _bars(found, edges, axis)]
+        layers += [layer.on(name and f"p {found.p_relation} · {name}") for layer in _bars(found, edges, axis)]
         outside.append((values < edges[0]) | (values > edges[-1]))
     whole = bool(np.all(first.replicated == np.round(first.replicated))) and not first.is_discrepancy
     note = count_beyond(np.concatenate(outside), "replicates")

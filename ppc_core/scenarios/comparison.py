@@ -1,8 +1,10 @@
 """The models that can be compared on one data set."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.plots import Figure
@@ -59,6 +61,22 @@ class Comparison:
             f"{first.n:,} rows that they share."
         )
         return replace(self, rivals=rivals, refitted=refitted)
+
+    def checks(self) -> dict[str, list[Check]]:
+        """By label. Each model is checked on the others' predictors too, where it may well fail."""
+        of_predictors = {
+            entry.key: entry
+            for rival in self.rivals.values()
+            for entry in rival.columns.menu.values()
+            if ":" in entry.key
+        }
+        checks = {}
+        for rival in self.rivals.values():
+            further = tuple(entry for key, entry in of_predictors.items() if key not in rival.columns.menu)
+            checks[rival.choice.label] = rival.checks()
+            with suppress(InputError):  # its rows may lack a level
+                checks[rival.choice.label] = rival.checks() + rival.simulation.further_checks(further)
+        return checks
 
     @property
     def labels(self) -> dict[str, str]:

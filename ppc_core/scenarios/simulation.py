@@ -116,6 +116,10 @@ class Simulation:
         return check_all(self.replicates(), self.sample.columns(self.choice, by, x).menu.values(), progress=progress)
 
     @shared
+    def further_checks(self, statistics: tuple[Statistic, ...]) -> list[Check]:
+        return check_all(self.replicates(), statistics, progress=progress) if statistics else []
+
+    @shared
     def plots(self) -> list[str]:
         return list(suitable_plots(self.replicates()))
 
