@@ -71,7 +71,7 @@ def test_cmdstan_chains_lose_their_comments_and_warm_up():
 
 def test_doubtful_variables_are_not_guessed():
     means = in_text_order("mu[{}]")
-    with pytest.raises(ppc.InputError, match="Name one of: mu"):
+    with pytest.raises(ppc.InputError, match="Only mu could"):
         read(means)
     assert np.array_equal(read(means, variable="mu").y_rep, Y_REP)
     with pytest.raises(ppc.InputError, match="Yp has 12"):
@@ -103,7 +103,8 @@ def test_a_variable_is_chosen_only_when_certain(names, chosen):
         assert (found.variable, f"from {chosen}" in repr(found)) == (chosen, True)
         assert np.allclose(found.y_rep, Y_REP + names.index(chosen))
     else:
-        with pytest.raises(ppc.InputError, match=f"Name one of: {', '.join(names)}"):
+        question = f"Name one of: {', '.join(names)}" if len(names) > 1 else f'variable="{names[0]}"'
+        with pytest.raises(ppc.InputError, match=question):
             read(text)
 
 
@@ -223,3 +224,48 @@ def test_coda_files_from_jags_give_our_own_p_value(tmp_path):
     assert (theirs.chains, theirs.y_rep.shape) == (2, (8000, 30))
     for text in ("sd(y)", "max(y)"):
         assert ppc.check(theirs, text).p_value == pytest.approx(ppc.check(ours, text).p_value, abs=0.03)
+
+
+def test_a_workspace_with_one_matrix_needs_no_choice(tmp_path):
+    rdata.write_rda(tmp_path / "fit.RData", {"M": Y_REP, "y": Y})
+    found = ppc.read_draws(tmp_path / "fit.RData", Y)
+    assert np.array_equal(found.y_rep, Y_REP)
+    assert "Read M" in found.notes[0]
+    rdata.write_rda(tmp_path / "fit.RData", {"mu": Y_REP, "y": Y})
+    with pytest.raises(ppc.InputError, match="Only mu could"):
+        ppc.read_draws(tmp_path / "fit.RData", Y)
+
+
+@pytest.mark.parametrize("headings", ["mean sd q5 q95", "Estimate Est.Error Q2.5 Q97.5", "mean sd hdi_3% r_hat"])
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_a_summary_is_no_draws(headings, is_transposed):
+    summary = pd.DataFrame(Y_REP[:4].T, [f"y_rep[{at + 1}]" for at in range(12)], headings.split())
+    with pytest.raises(ppc.InputError, match="summary of draws"):
+        read((summary.T if is_transposed else summary).to_csv())
+
+
+MONTHS = list(pd.date_range("2026-01-01", periods=12, freq="MS").strftime("%b"))
+
+
+@pytest.mark.parametrize("labels", [MONTHS, [f"P{12 - at}" for at in range(12)], list(range(112, 100, -1))])
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_named_draws_pair_by_label(labels, is_transposed):
+    draws = pd.DataFrame(Y_REP, columns=labels)[sorted(labels)]
+    text = draws.T.to_csv() if is_transposed else draws.to_csv(index=False)
+    by_index = read(text, y=pd.Series(Y, labels))
+    assert np.array_equal(by_index.y_rep, Y_REP)
+    assert "Paired the draws with y by the labels in the index of y." in by_index.notes
+    observed = TableFile(File("y.csv", pd.DataFrame({"unit": labels, "y": Y}).to_csv(index=False).encode()))
+    on_page = DrawFiles((File("draws.csv", text.encode()),), observed).replicates()
+    assert np.array_equal(on_page.y_rep, Y_REP)
+    assert "Paired the draws with y by the labels in column unit." in on_page.notes
+
+
+def test_labels_pair_only_where_they_leave_no_doubt():
+    data = pd.DataFrame({"home": MONTHS, "away": MONTHS[::-1], "rank": range(12, 0, -1)})
+    with pytest.raises(ppc.InputError, match="different orders in column home, column away"):
+        read(csv(MONTHS), data=data)
+    assert np.array_equal(read(csv(range(1, 13)), data=data).y_rep, Y_REP)
+    assert "by position" in read(csv(MONTHS)).notes[0]
+    named = csv([f"y_rep[{month}]" for month in MONTHS])
+    assert np.array_equal(read(named, data=data[["away"]]).y_rep, Y_REP[:, ::-1])

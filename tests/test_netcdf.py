@@ -72,7 +72,7 @@ def test_own_values_pair_by_their_labels():
         ([({"y": draws_of(Y)}, {"y": Y}), ({"y": draws_of(Y)}, {"y": Y + 1})], "different observed values"),
         ([({"y": draws_of(Y)}, {"y": Y}), ({"z": draws_of(Y)}, {"z": Y})], "no posterior_predictive variable “y”"),
         ([({"a": draws_of(Y), "b": draws_of(Y)}, {"a": Y, "b": Y})], "Name one of: a, b"),
-        ([({"mu": draws_of(Y)}, {"y": Y})], "Name one of: mu"),
+        ([({"mu": draws_of(Y)}, {"y": Y})], "Only mu could"),
         ([({}, {"y": Y})], "no draws"),
     ],
 )

@@ -14,6 +14,7 @@ from ppc_core.readers.draw_names import (
     INDEXED,
     certain_variable,
     is_parameter,
+    refuse_summary,
     split_name,
     suggests_replicates,
     which_variable,
@@ -21,12 +22,13 @@ from ppc_core.readers.draw_names import (
 from ppc_core.readers.draw_tables import read_chains
 from ppc_core.readers.files import File
 from ppc_core.readers.layout import require_distinct
-from ppc_core.readers.pairing import Found, pair_with_vector
+from ppc_core.readers.pairing import Found, order_by_label, pair_with_vector
 
 COUNTER = re.compile(r"(?i)[._]?(chain|draw|iter|iteration|sample|index|rep|replicate|sim|row)?|X|Unnamed: 0|\.\.\.1")
 CHAIN = re.compile(r"(?i)[._]?chain")
 AUTOMATIC_NAMES = ("", "V", "X")  # what R and pandas put before the numbers of unnamed columns
 MATRIX = "the matrix"  # stands for the variable in a plain matrix
+TRANSPOSED = "Read a column for each draw and a row for each observation."
 Elements = dict[tuple[int, ...], Any]  # a variable's columns by their indexes
 
 
@@ -48,6 +50,10 @@ class DrawColumns:
             self.notes.append("Dropped the first column, which counts or names the rows.")
         if any(counters):
             table = table.loc[:, ~np.array(counters)]
+        if counters[0]:  # where a row is an observation, these are its labels
+            table = table.set_axis(first.to_numpy())
+        refuse_summary(list(table))
+        refuse_summary(list(table.index))
         require_distinct(list(table))
         return table
 
@@ -61,6 +67,8 @@ class DrawColumns:
     def find(self, y: Any, variable: str | None, data: pd.DataFrame | None, outcome: str) -> Found:
         if y is None or isinstance(y, str):
             raise InputError("These files hold only draws. Give the observed values too.")
+        if labelled := self._by_label(y, data):
+            return labelled
         y = np.asarray(y, dtype=float)
         variable = variable or self._choose(y.size, outcome)
         found = Found(variable, [], list(self.notes))
@@ -80,6 +88,19 @@ class DrawColumns:
         elif indexes.shape[1] > 1 and (shape := tuple((np.ptp(indexes, axis=0) + 1).tolist())) != y.shape:
             raise InputError(f"{variable} has the shape {shape}, but y has the shape {y.shape}.")
         return found
+
+    def _by_label(self, y: Any, data: pd.DataFrame | None) -> Found | None:
+        """A matrix whose columns, or else rows, are named by the observations' labels."""
+        found = Found(MATRIX, [], list(self.notes))
+        for table in self.tables:
+            if (order := order_by_label(table.columns, y, data, found.notes)) is not None:
+                found.chains.append(_numbers(table)[:, order])
+            elif (order := order_by_label(table.index, y, data, found.notes)) is not None:
+                found.notes.append(TRANSPOSED)
+                found.chains.append(_numbers(table).T[:, order])
+        if 0 < len(found.chains) < len(self.tables):
+            raise InputError("The files differ in the labels of the observations. Use files of one run.")
+        return found if found.chains else None
 
     def _choose(self, count: int, outcome: str) -> str:
         table = self.tables[0]
@@ -153,9 +174,11 @@ def _matrix(table: pd.DataFrame, count: int, notes: list[str]) -> Array:
     if numbered:
         return _numbers(table[list(numbered[min(numbered, key=len)].values())])
     if table.shape[1] == count:
+        if isinstance(table.columns[0], str):
+            notes.append("Paired the columns with y by position: no column of the data holds just their names.")
         return _numbers(table)
     if len(table) == count:
-        notes.append("Read a column for each draw and a row for each observation.")
+        notes.append(TRANSPOSED)
         return _numbers(table).T
     raise InputError(f"The draws have {len(table):,} rows and {table.shape[1]:,} columns, but y has {count:,} values.")
 

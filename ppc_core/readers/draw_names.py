@@ -19,6 +19,11 @@ PARAMETER_WORDS = {
     *("lin", "linpred", "epred", "fit", "fitted", "expected", "hat", "res", "resid", "residual"),
     *("lik", "loglik", "ll", "lp"),
 }
+# The headings of summaries from posterior, rstan, CmdStan, coda, brms, ArviZ and pandas.
+STATISTIC = re.compile(
+    r"(?i)mean|median|sd|std|stddev|mad|min|max|count|estimate|est\.error|(naive|time-series)[ .]se|se(_mean)?|"
+    r"mcse.*|r_?hat|n[_.]eff.*|ess(_.*)?|(hdi|eti)[_\d].*|[\d.]+%|q(2\.5|0?5|25|50|75|95|97\.5)|lower|upper|fit|lwr|upr"
+)
 
 
 def split_name(column: str, patterns: Sequence[re.Pattern[str]] = (*INDEXED, *NUMBERED)) -> tuple[str, tuple[int, ...]]:
@@ -69,5 +74,20 @@ def certain_variable(variables: Sequence[str], outcome: str) -> str | None:
     return None
 
 
+def refuse_summary(names: Sequence[object]) -> None:
+    """A model may have parameters called mean and sd, but they are few among its columns."""
+    statistics = [name for name in names if isinstance(name, str) and STATISTIC.fullmatch(name)]
+    if len(statistics) > len(names) / 2:
+        raise InputError(
+            f"This is a summary of draws ({listing(statistics)}), not the draws. Save the draws themselves, one row "
+            "for each, as as_draws_df(fit) or posterior_predict(fit) gives them in R."
+        )
+
+
 def which_variable(variables: Sequence[str]) -> InputError:
+    if len(variables) == 1:
+        return InputError(
+            f"Only {variables[0]} could hold the replicates, but its name does not say that it does. If it does, "
+            f'choose it (variable="{variables[0]}" in Python).'
+        )
     return InputError(f"Which variable holds the replicates? Name one of: {listing(variables)} (variable= in Python).")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.readers.delimited import find_separator
+from ppc_core.readers.draw_names import is_parameter
 from ppc_core.readers.files import R_FILES, File
 from ppc_core.readers.grid import ONE_COLUMN, SPACES
 from ppc_core.readers.r_data import as_floats, axis_names, is_array, r_objects
@@ -36,7 +37,7 @@ def read_chains(files: Sequence[File], notes: list[str]) -> list[pd.DataFrame]:
     for at, file in enumerate(files):
         with file.read_as("draws"):
             if file.extension in R_FILES:
-                chains += _r_chains(file)
+                chains += _r_chains(file, notes)
             elif at in texts and indexes:
                 chains.append(_coda_chain(indexes[0], texts[at]))
             elif at in texts:
@@ -132,8 +133,12 @@ def _is_header(first: list[str], numbers: np.ndarray, below: pd.DataFrame) -> bo
     return bool(counts_up or alone_is_whole or (len(values) >= LEAST_FOR_RANGE and is_far.mean() > 0.5))
 
 
-def _r_chains(file: File) -> list[pd.DataFrame]:
+def _r_chains(file: File, notes: list[str]) -> list[pd.DataFrame]:
     objects = r_objects(file)
+    matrices = [name for name, found in objects.items() if is_array(found) and found.ndim > 1]
+    if len(objects) > 1 and len(matrices) == 1 and not is_parameter(matrices[0]):
+        notes.append(f"Read {matrices[0]}, the workspace's only matrix.")
+        objects = {matrices[0]: objects[matrices[0]]}
     chains = _from_r(next(iter(objects.values())) if len(objects) == 1 else objects)
     if not chains:
         raise InputError(
@@ -154,7 +159,7 @@ def _from_r(found: Any) -> list[pd.DataFrame]:
     if not is_array(found) or found.ndim < 2:
         return []
     if found.ndim == 2:
-        return [pd.DataFrame(as_floats(found), columns=axis_names(found, 1))]
+        return [pd.DataFrame(as_floats(found), axis_names(found, 0), axis_names(found, 1))]
     if found.ndim == 3 and (names := axis_names(found, 2)):  # (iteration, chain, variable), as from as.array()
         return [pd.DataFrame(chain, columns=names) for chain in as_floats(found).swapaxes(0, 1)]
     return [_elements("y_rep", found)]

@@ -1,11 +1,15 @@
 """Replicates as a file gives them, and how they pair with observed values."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.errors import InputError, listing
+from ppc_core.language.categories import level_name
+from ppc_core.readers.draw_names import suggests_replicates
 
 
 @dataclass
@@ -17,6 +21,36 @@ class Found:
     notes: list[str] = field(default_factory=list)
     y: Array | None = None
     outcome: str = ""
+
+
+def order_by_label(names: pd.Index, y: Any, data: pd.DataFrame | None, notes: list[str]) -> Array | None:
+    """Where each observation is among `names`, if the index of y or a column of `data` holds exactly those labels."""
+    if np.shape(y) != (len(names),):
+        return None
+    labels = pd.Index([level_name(name) for name in names])
+    variable = labels[0].partition("[")[0]
+    if suggests_replicates(variable):  # as in y_rep[Jan]
+        labels = labels.str.removeprefix(f"{variable}[").str.removesuffix("]")
+    counting = pd.RangeIndex(len(labels))
+    # Names that only count say nothing: a column of ranks would hold them too.
+    if not labels.is_unique or set(labels) in (set(counting.astype(str)), set((counting + 1).astype(str))):
+        return None
+    holders = {"the index of y": y.index} if isinstance(y, pd.Series) else {}
+    if isinstance(data, pd.DataFrame):
+        holders |= {f"column {name}": column for name, column in data.items()}
+    orders = {}
+    for holder, values in holders.items():
+        if values.is_unique and not values.hasnans:
+            order = labels.get_indexer([level_name(value) for value in values])
+            if np.array_equal(np.sort(order), counting):
+                orders[holder] = order
+    if not orders:
+        return None
+    holder, order = next(iter(orders.items()))
+    if any(not np.array_equal(order, other) for other in orders.values()):
+        raise InputError(f"The draws' labels are in different orders in {listing(orders)}. Keep just one of these.")
+    notes.append(f"Paired the draws with y by the labels in {holder}.")
+    return order
 
 
 def pair_with_vector(found: Found, indexes: Array, y: Array, by_columns: bool) -> None:
