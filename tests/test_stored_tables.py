@@ -1,6 +1,8 @@
 """R, Stata, SPSS and Parquet. R wrote its files by tests/files/make.R."""
 
 import io
+import shutil
+import subprocess
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -22,7 +24,7 @@ def test_every_kind_of_r_column():
     table = ppc.read_table(FILES / "kinds.rds")
     assert table["y"].tolist() == Y
     assert np.array_equal(table["count"], [1, np.nan, 3, 4, 5, 6], equal_nan=True)
-    assert np.array_equal(table["flag"], [1, 0, np.nan, 1, 1, 0], equal_nan=True)
+    assert table["flag"].equals(pd.Series([True, False, None, True, True, False], dtype="boolean"))
     assert table["town"].fillna("?").tolist()[:3] == ["Köln", "?", "Oslo"]
     assert table["grade"].dtype == pd.CategoricalDtype(["low", "mid", "high"], ordered=True)
     assert table["grade"].cat.codes.tolist() == [0, 2, 1, 0, -1, 2]
@@ -109,3 +111,38 @@ def test_parquet():
 def test_damaged_files_are_refused(extension, cause):
     with pytest.raises(ppc.InputError, match=cause):
         ppc.read_table(File(f"study.{extension}", b"x,y\n1,2\n"))
+
+
+def run_r(code, folder):
+    if not shutil.which("Rscript"):
+        pytest.skip("needs R")
+    subprocess.run(["Rscript", "-e", code], cwd=folder, check=True)
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        "Titanic",
+        "table(warpbreaks$wool, warpbreaks$tension)",
+        "table(mtcars$cyl)",
+        "xtabs(breaks ~ tension + wool, warpbreaks)",
+        "prop.table(table(a = c(1, 1, NA), c(2, 3, 3), useNA = 'ifany'))",
+        "ftable(UCBAdmissions)",
+    ],
+)
+def test_contingency_tables_are_read_as_r_lays_them_out(made, tmp_path):
+    run_r(f"x <- {made}; saveRDS(x, 'x.rds'); write.csv(as.data.frame(x), 'x.csv', row.names = FALSE)", tmp_path)
+    wanted = pd.read_csv(tmp_path / "x.csv", dtype=str, keep_default_na=False)
+    table = ppc.read_table(tmp_path / "x.rds")
+    assert set(table) == set(wanted)
+    factors = list(wanted)[:-1]
+    cells = [{tuple(row[factors]): float(row["Freq"]) for _, row in frame.iterrows()} for frame in (table, wanted)]
+    assert cells[0] == pytest.approx(cells[1])
+
+
+def test_r_arrays_keep_their_labels_or_are_refused(tmp_path):
+    run_r("saveRDS(VADeaths, 'm.rds'); saveRDS(iris3, 'a.rds'); save(Titanic, cars, file = 'w.RData')", tmp_path)
+    assert ppc.read_table(tmp_path / "m.rds")["row"][0] == "50-54"
+    assert list(ppc.read_table(tmp_path / "w.RData")) == ["speed", "dist"]
+    with pytest.raises(ppc.InputError, match="more than two dimensions"):
+        ppc.read_table(tmp_path / "a.rds")

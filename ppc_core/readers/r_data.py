@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -15,12 +16,14 @@ import pandas as pd
 from ppc_core.errors import InputError
 from ppc_core.limits import MAX_UNPACKED_BYTES
 from ppc_core.readers.files import File
+from ppc_core.readers.grid import require_size
 from ppc_core.readers.layout import ROW_NAMES, require_distinct
 
 Attributes = Mapping[str, Any]
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 NOT_DATA = ("CLO", "ENV", "LANG", "S4", "BUILTIN", "SPECIAL", "PROM", "EXTPTR")  # R's own names for these types
+FREQUENCY = "Freq"
 WAY_OUT = 'In R, save the data alone with saveRDS(data, "data.rds").'
 
 
@@ -38,8 +41,8 @@ def r_objects(file: File) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
             parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
             converter = rdata.conversion.SimpleConverter(CLASSES, default_encoding="utf-8")
-            stored = _workspace(parsed.object, converter) if is_workspace else [(file.name, parsed.object)]
-            return {name: converter.convert(value) for name, value in stored if not _holds_code(value)}
+            stored = _pairs(parsed.object, converter) if is_workspace else [(file.name, parsed.object)]
+            return {name: _convert(value, converter) for name, value in stored if not _holds_code(value)}
     except InputError:
         raise
     except Exception as error:  # rdata fails in many ways, most of them without a message
@@ -49,11 +52,47 @@ def r_objects(file: File) -> dict[str, Any]:
         ) from error
 
 
-def _workspace(pairs: Any, converter: Any) -> Iterator[tuple[str, Any]]:
-    while pairs.info.type.name == "LIST":
+def _pairs(pairs: Any, converter: Any) -> Iterator[tuple[str, Any]]:
+    """The objects of a workspace, or the attributes of an object, by name and as stored."""
+    while pairs is not None and pairs.info.type.name == "LIST":
         value, rest = pairs.value
         yield str(converter.convert(pairs.tag)), value
         pairs = rest
+
+
+def _convert(stored: Any, converter: Any) -> Any:
+    """Contingency tables are taken apart here, since rdata fails on dimensions without names."""
+    attributes = dict(_pairs(stored.attributes, converter))
+    classes = list(converter.convert(attributes["class"])) if "class" in attributes else []
+    if "ftable" in classes:  # along its rows, and along its columns, the last variable runs fastest
+        rows, columns = (_dimensions(attributes[side], converter) for side in ("row.vars", "col.vars"))
+        return _frequencies(stored.value, rows[::-1] + columns[::-1])
+    if "table" in classes and "dimnames" in attributes:
+        return _frequencies(stored.value, _dimensions(attributes["dimnames"], converter))
+    return converter.convert(stored)
+
+
+def _dimensions(stored: Any, converter: Any) -> list[tuple[str, Any]]:
+    """The name, which may be blank, and the levels of each."""
+    attributes = dict(_pairs(stored.attributes, converter))
+    names = converter.convert(attributes["names"]) if "names" in attributes else [""] * len(stored.value)
+    return [(str(name), converter.convert(levels)) for name, levels in zip(names, stored.value, strict=True)]
+
+
+def _frequencies(counts: Any, dimensions: list[tuple[str, Any]]) -> pd.DataFrame:
+    """As R's as.data.frame: a row for each cell, with the first dimension running fastest."""
+    shape = [len(levels) for _, levels in dimensions]
+    require_size(math.prod(shape), len(shape) + 1)
+    names = [name or f"Var{at + 1}" for at, (name, _) in enumerate(dimensions)] + [FREQUENCY]
+    require_distinct(names)
+    places = np.unravel_index(np.arange(len(counts)), shape, order="F")
+    factors = [
+        _factor(codes + 1, {"levels": levels, "class": ["factor"]})
+        for codes, (_, levels) in zip(places, dimensions, strict=True)
+    ]
+    table = pd.DataFrame(dict(zip(names, [*factors, pd.Series(counts)], strict=True)))
+    table.attrs["is_contingency_table"] = True
+    return table
 
 
 def _holds_code(stored: Any) -> bool:

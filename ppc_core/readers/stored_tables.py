@@ -17,8 +17,8 @@ from ppc_core.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
 from ppc_core.readers.grid import require_size
-from ppc_core.readers.layout import VECTOR, require_distinct
-from ppc_core.readers.r_data import WAY_OUT, is_array, matrix_columns, r_objects
+from ppc_core.readers.layout import ROW_NAMES, VECTOR, require_distinct
+from ppc_core.readers.r_data import FREQUENCY, WAY_OUT, axis_names, is_array, matrix_columns, r_objects
 
 BYTES_PER_CELL = 8
 READSTAT = Path(__file__).with_name("readstat.py")
@@ -63,9 +63,11 @@ def _plain(column: pd.Series) -> pd.Series | None:
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mM":
         return column
     kind = pd.api.types.infer_dtype(column)
-    if kind in ("integer", "boolean") and column.notna().all():
-        return column.astype("int64" if kind == "integer" else bool)
-    if kind in ("integer", "boolean", "floating", "mixed-integer-float", "decimal", "empty"):
+    if kind == "boolean":
+        return column.astype("boolean" if column.hasnans else bool)
+    if kind == "integer" and not column.hasnans:
+        return column.astype("int64")
+    if kind in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
         return pd.Series(column.to_numpy(float, na_value=float("nan")))
     if kind in ("date", "datetime"):
         return pd.to_datetime(column)
@@ -77,15 +79,28 @@ def _plain(column: pd.Series) -> pd.Series | None:
 
 
 def r_tables(file: File) -> dict[str, pd.DataFrame]:
-    """Its data frames, or else its vectors and matrices."""
+    """Its data frames and then its contingency tables, or else its vectors and matrices."""
     objects = r_objects(file)
-    tables = {name: found for name, found in objects.items() if isinstance(found, pd.DataFrame)}
-    if not tables:
-        arrays = {name: found for name, found in objects.items() if is_array(found) and found.size > 1}
-        tables = {name: pd.DataFrame(matrix_columns(VECTOR, found)) for name, found in arrays.items()}
-    if not tables:
+    frames = [(name, found) for name, found in objects.items() if isinstance(found, pd.DataFrame)]
+    if frames:
+        return dict(sorted(frames, key=lambda pair: "is_contingency_table" in pair[1].attrs))
+    arrays = {name: found for name, found in objects.items() if is_array(found) and found.size > 1}
+    if not arrays:
         raise InputError(f"{file.name} holds no data frame. {WAY_OUT}")
+    tables = {name: _matrix_table(found) for name, found in arrays.items() if found.ndim <= 2}
+    if not tables:
+        raise InputError(
+            f"{file.name} holds an array of more than two dimensions. In R, save as.data.frame.table(x) with saveRDS."
+        )
     return tables
+
+
+def _matrix_table(matrix: Any) -> pd.DataFrame:
+    table = pd.DataFrame(matrix_columns(VECTOR, matrix))
+    names = axis_names(matrix, 0)
+    if names and not all(map(str.isdigit, names)):
+        table.insert(0, ROW_NAMES, names)
+    return table
 
 
 def _r_table(file: File, name: str | None, notes: list[str]) -> pd.DataFrame:
@@ -95,6 +110,8 @@ def _r_table(file: File, name: str | None, notes: list[str]) -> pd.DataFrame:
         raise unknown("data frame", str(name), list(tables))
     if len(tables) > 1:
         notes.append(f"Read the table {name}.")
+    if "is_contingency_table" in tables[name].attrs:
+        notes.append(f"Read the contingency table as a row for each cell, with its count in {FREQUENCY}.")
     return tables[name]
 
 
