@@ -39,7 +39,9 @@ def test_zones_months_and_durations():
     assert column("1:30:00", "25:00:00").dt.total_seconds().tolist() == [5400, 90_000]
 
 
-@pytest.mark.parametrize("cells", [("2010-11", "2011-12"), ("1.2.10", "1.3.10"), ("1:10", "1:20"), ("May", "June")])
+@pytest.mark.parametrize(
+    "cells", [("2010-11", "2011-12"), ("1.2.10", "1.3.10"), ("1:10", "1:20"), ("May", "June"), ("1/1280", "1/2560")]
+)
 def test_labels_that_resemble_dates_stay_labels(cells):
     assert tuple(column(*cells)) == cells
 
@@ -55,3 +57,26 @@ def test_a_slope_on_dates_is_per_day():
     text = pd.DataFrame({"day": days.strftime("%d.%m.%Y"), "y": [14 * at + at % 2 for at in range(40)]})
     fit = ppc.fit(ppc.Regression("y ~ day", read(text.to_csv(index=False))), draws=1000)
     assert fit.posterior["day"].mean() == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "form", ["%b-%y", "%m/%Y", "%m-%Y", "%Y/%m", "%Y-%b", "%a %d %b %Y", "%A, %B %d, %Y", "%a %Y-%m-%d %H:%M"]
+)
+def test_months_and_weekdays(form):
+    months = pd.date_range("2023-11-01", periods=7, freq="MS")
+    assert column(*months.strftime(form)).tolist() == list(months)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "note"),
+    [
+        (("Jan-24", "Feb-24"), "M", "“Jan-24” as a month and a year"),
+        (("14-Mar", "15-Mar"), "O", "one form with a year"),
+        (("2024-03-14", "15/03/2024", "1 Apr 2024"), "O", "one form with a year"),
+        (("2010/11", "2011/12"), "O", "holds labels"),
+    ],
+)
+def test_doubtful_dates_get_a_note(cells, kind, note):
+    table = read(pd.DataFrame({"day": cells, "y": 1}).to_csv(index=False))
+    assert table["day"].dtype.kind == kind
+    assert note in table.attrs["notes"][0]

@@ -1,5 +1,6 @@
 """Columns of text as numbers, dates or labels."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from ppc_core.errors import InputError, listing
 from ppc_core.language.evaluation import unknown
-from ppc_core.readers.dates import date_readings, is_date
+from ppc_core.readers.dates import LIKE_DATE, MONTH_AND_SHORT_YEAR, date_readings, is_date
 from ppc_core.readers.values import MISSING, NUMBER, bare, is_missing, is_number, to_numbers
 
 NUMBERS, LABELS = "numbers", "labels"
@@ -123,7 +124,11 @@ class Converter:
         )
 
     def _dates(self, name: str) -> pd.Series:
-        readings = self.dates[name]
+        readings, first = self.dates[name], self.present[name].iloc[0]
+        if re.fullmatch(MONTH_AND_SHORT_YEAR, first, re.IGNORECASE):
+            self.notes.append(
+                f"In column {name}, read “{first}” as a month and a year. If {first[-2:]} is a day, add the year."
+            )
         if len(readings) == 1 or readings[True].equals(readings[False]):
             return next(iter(readings.values()))
         if self.choices.day_first is not None:
@@ -144,7 +149,7 @@ class Converter:
             self.notes.append(f"In column {cells.name}, read {listing(marks)} as missing.")
         if len(counts) and set(counts.index.str.lower()) <= {"true", "false"}:
             truth = labels.str.lower().map({"true": True, "false": False})
-            return truth.astype(float if truth.isna().any() else bool)
+            return truth.astype("boolean" if truth.isna().any() else bool)
         self._explain_text(cells[~is_missing(cells)])
         # Words that differ only in case, or a full stop, are one label. Codes such as AA and Aa are not.
         words = counts.index[counts.index.str.fullmatch(r"(?i)no\.?|[\pL ]{3,}\.?")].to_series()
@@ -167,4 +172,9 @@ class Converter:
         if 0 < len(odd) <= len(present) / 2:
             self.notes.append(
                 f"Column {present.name} is text because of “{odd.iloc[0]}” in {self._place(odd.index[0])}."
+            )
+        elif present.str.fullmatch(f"(?:{LIKE_DATE})", case=False).all():
+            self.notes.append(
+                f"Column {present.name} holds labels, such as “{present.iloc[0]}”. If they are dates, write them all "
+                "in one form with a year, such as 2026-03-14."
             )

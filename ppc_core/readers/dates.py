@@ -9,6 +9,9 @@ MONTH = (
     r"nov(?:ember)?|dec(?:ember)?)\.?"
 )
 DAY, YEAR, SHORT_YEAR = "[0-9]{1,2}(?:st|nd|rd|th)?", "[12][0-9]{3}", "[0-9]{2}"
+MONTH_NUMBER, RECENT_YEAR = "(?:0?[1-9]|1[0-2])", "(?:19|20)[0-9]{2}"  # 1/1280 is a dilution
+WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? +"
+MONTH_AND_SHORT_YEAR = f"{MONTH}-{SHORT_YEAR}"  # as Excel shows a month
 CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
 TIME = rf",?[ T]+{CLOCK} ?(?:[ap]m)?"
 ZONE = r" ?(?:Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?)"
@@ -24,9 +27,13 @@ FORMS = {
     f"{MONTH}[-/ ]{DAY}[-/, ]+{YEAR}": ("%b %d %Y",),
     f"{YEAR}[-/ ]{MONTH}[-/ ]{DAY}": ("%Y %b %d",),
     f"{MONTH}[-/ ]{YEAR}": ("%b %Y",),
-    f"{YEAR}-(?:0[1-9]|1[0-2])": ("%Y %m",),
+    MONTH_AND_SHORT_YEAR: ("%b %y",),
+    f"{YEAR}[-/ ]{MONTH}": ("%Y %b",),
+    f"{YEAR}[-/](?:0[1-9]|1[0-2])": ("%Y %m",),
+    f"{MONTH_NUMBER}[-/]{RECENT_YEAR}": ("%m %Y",),
 }
-ANY_DATE = f"(?:{ISO})|(?:{'|'.join(FORMS)})(?:{TIME})?"
+ANY_DATE = f"(?:{ISO})|(?:{WEEKDAY})?(?:{'|'.join(FORMS)})(?:{TIME})?"
+LIKE_DATE = f"{ANY_DATE}|(?:{WEEKDAY})?(?:{DAY}[-/. ]*{MONTH}|{MONTH}[-/ ']*[0-9]).*"
 
 
 def is_date(cells: pd.Series) -> pd.Series:
@@ -52,6 +59,7 @@ def date_readings(cells: pd.Series) -> list[pd.Series]:
 
 
 def _by_form(cells: pd.Series) -> list[pd.Series]:
+    cells = cells.str.replace(f"^{WEEKDAY}", "", case=False, regex=True)
     days = cells.str.replace(f"{TIME}$", "", case=False, regex=True)
     for form, orders in FORMS.items():
         if re.fullmatch(form, days[0], re.IGNORECASE):
@@ -63,7 +71,7 @@ def _by_form(cells: pd.Series) -> list[pd.Series]:
 
 def _are_seasons(cells: pd.Series) -> bool:
     """2010-11 beside 2011-12 is a school year, not November."""
-    if not cells.str.fullmatch(f"{YEAR}-[0-9]{{2}}").all():
+    if not cells.str.fullmatch(f"{YEAR}[-/][0-9]{{2}}").all():
         return False
     return bool(((cells.str[:4].astype(int) + 1) % 100 == cells.str[5:].astype(int)).all())
 
