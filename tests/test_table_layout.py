@@ -76,6 +76,10 @@ def test_the_header_is_found(text, names, last_column):
         ("Tulsa,7,1.5", True),
         ("Tulsa,21,2", True),
         ("Tulsa,,", True),
+        ("Salt Lake City,,", True),
+        ("n = 3,,", False),
+        ("Total,21,4.5|Counted by the town clerks,,", False),
+        (",7.0,1.50|,3,3|,10,2", False),
         ("NA,NA,NA", True),
     ],
 )
@@ -169,3 +173,87 @@ def test_the_page_shows_and_exports_what_was_chosen(tmp_path, monkeypatch):
     assert script["data"].to_dict("list") == {"day": list(pd.date_range("2026-02-01", periods=2)), "y": [2, 4]}
     longer = File("t.txt", b"day,y\n01/02/2026,1\n02/02/2026,2\n03/02/2026,5\n04/02/2026,4\n")
     assert source.with_file(longer).table()["day"].dt.day.tolist() == [1, 2, 3, 4]
+
+
+PATIENTS = "age,wt|30,60.1|41,70.3|35,81.2|22,55.4|50,66.0"
+WEIGHTS = "60.1|70.3|81.2|55.4|66.0"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{PATIENTS}||35.6,66.6|10.6,9.9",
+        f"{PATIENTS}||5,5|22,55.4|50,81.2",
+        f"{PATIENTS}|35.6,66.60|10.64,9.94|5,5",
+        f"{PATIENTS}||178,",
+        f"wt|{WEIGHTS}||333.0",
+        f"wt|{WEIGHTS}|66.60",
+        f"{WEIGHTS}||333.0",
+    ],
+)
+def test_summaries_without_labels_are_left_out(text):
+    assert read_lines(text).iloc[:, -1].tolist() == [60.1, 70.3, 81.2, 55.4, 66]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "is_noted"),
+    [
+        (f"{PATIENTS}||50,81.2", 6, True),
+        ("y|0|1|1|0|1||1|0", 7, True),
+        (f"{PATIENTS}||36,70.1", 6, False),
+        (f"{PATIENTS}|36,66.6", 6, False),
+        ("y|3|5|4|9|7|0||28", 6, False),
+    ],
+)
+def test_a_match_that_could_be_chance_stays(text, rows, is_noted):
+    table = read_lines(text)
+    assert (len(table), any(note.startswith("Kept") for note in table.attrs["notes"])) == (rows, is_noted)
+
+
+@pytest.mark.parametrize("units", [",years,kg", "(code),(moons),[stone]", ",,mg/dl", "-,%,°C"])
+@pytest.mark.parametrize("header", [None, 1])
+def test_a_row_of_units_is_skipped(units, header):
+    table = read_lines(f"id,age,wt|{units}|P1,43,65.2|P2,45,75.2", header=header)
+    assert table.to_dict("list") == {"id": ["P1", "P2"], "age": [43, 45], "wt": [65.2, 75.2]}
+    assert table.attrs["notes"][0].startswith("Skipped as units: line 2")
+
+
+def test_unknown_units_are_refused_with_the_way_out():
+    with pytest.raises(ppc.InputError, match="in brackets"):
+        read_lines("id,age,wt|,moons,stone|P1,43,65.2|P2,45,75.2")
+
+
+def test_a_side_note_is_a_column_without_a_name():
+    table = read_lines("id,y,,|P1,4,,checked|P2,5,,|P3,7,,")
+    assert (list(table), table["y"].tolist()) == (["id", "y", "column 3"], [4, 5, 7])
+    assert "no name for column 3" in table.attrs["notes"][0]
+    with pytest.raises(ppc.InputError, match="Line 3 has more fields"):
+        read_lines("id,y,|P1,4,|Smith, J,5,|P3,7,")
+
+
+@pytest.mark.parametrize("size", [3, 30])
+@pytest.mark.parametrize(
+    ("closing", "last"),
+    [
+        ("{group} Total,,{total}", "|Grand Total,,{total}"),
+        ("{group},Subtotal,{total}", ""),
+        (",Mean,{mean}|,N,{size}", "||Source: a lab book"),
+    ],
+)
+def test_subtotals_are_left_out_and_later_groups_stay(size, closing, last):
+    groups = {group: [at * step + 1 for at in range(size)] for group, step in {"A": 2, "B": 3, "C": 7}.items()}
+    lines = ["group,id,y"]
+    for group, values in groups.items():
+        lines += [f"{group},p{at},{value}" for at, value in enumerate(values)]
+        lines.append(closing.format(group=group, total=sum(values), mean=statistics.mean(values), size=size))
+    every = [value for values in groups.values() for value in values]
+    table = read_lines("|".join(lines) + last.format(total=sum(every)))
+    assert table["y"].tolist() == every
+    assert table.attrs["notes"][0].startswith("Skipped as subtotals")
+
+
+def test_a_lone_subtotal_is_named_with_a_way_out_that_keeps_later_groups():
+    with pytest.raises(ppc.InputError, match=r"Line 5 .* delete the subtotals"):
+        read_lines("g,y|A,1|A,2|A,4|A Total,7|B,3|B,5")
+    far_from_the_end = read_lines("g,y|A,1|A,2|A,4|A Total,7" + "|B,3" * 30)
+    assert far_from_the_end.attrs["notes"][0].startswith("Kept line 5 as data")

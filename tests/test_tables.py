@@ -13,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ppc_core as ppc
-from ppc_core.examples.own import suggest_family
+from ppc_core.examples.own import outcome_columns, suggest_family
 from ppc_core.readers import files
 from ppc_core.readers.files import File
 from ppc_core.scenarios.formula_parts import FormulaParts
+from ppc_core.scenarios.sources import TableFile
 
 PLAIN = "town,FEV (L),n\nKöln,1.25,3\nNîmes,-0.5,1200\nOslo,2,7\n"
 WANTED = {"town": ["Köln", "Nîmes", "Oslo"], "FEV (L)": [1.25, -0.5, 2], "n": [3, 1200, 7]}
@@ -69,7 +70,7 @@ def test_missing_marks_and_letter_case():
     [
         ("a;b\n1.234;x\n5.678;y\n", "decimal mark or a thousands"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has more fields"),
-        ("a,b\ncm,kg\n1,2\n3,4\n", "Lines 1 and 2"),
+        ("a,b\nleft,right\n1,2\n3,4\n", "Lines 1 and 2"),
         ("1,2.5\n3,4.5\n", "Add a header"),
         ("a,a\n1,2\n", "Two columns are called a"),
         ("a,b\n", "no rows"),
@@ -245,3 +246,36 @@ def test_odd_column_names_work_from_menus_to_statistics():
 )
 def test_suggested_family(values, family):
     assert suggest_family(pd.Series(values)) == family
+
+
+def test_a_logical_column_with_a_missing_value_keeps_both_slopes():
+    rng = np.random.default_rng(0)
+    treated, x = np.arange(40) % 2 == 0, rng.normal(size=40)
+    frame = pd.DataFrame({"treated": pd.array(treated), "x": x, "y": rng.normal(np.where(treated, 1, 3) * x, 0.1)})
+    frame.loc[4, "treated"] = None
+    file = File("trial.csv", frame.to_csv(index=False).encode())
+    table = TableFile(file).dataset().table
+    assert table["treated"].equals(frame["treated"])
+    with pytest.warns(UserWarning, match="1 of 40 rows"):
+        posterior = ppc.fit(ppc.Regression("y ~ treated / x", table), seed=1).posterior
+    assert [round(draws.mean()) for name, draws in posterior.items() if name.endswith(":x")] == [3, 1]
+    assert ("treated" in outcome_columns(table), suggest_family(table["treated"])) == (True, "bernoulli")
+    swapped = TableFile(file, swapped=("treated",)).table()["treated"]
+    assert (list(swapped.cat.categories), swapped.isna().sum()) == (["False", "True"], 1)
+
+
+def merged(rows, *ranges):
+    book, stream = openpyxl.load_workbook(io.BytesIO(workbook(Data=rows).content)), io.BytesIO()
+    for cells in ranges:
+        book.active.merge_cells(cells)
+    book.save(stream)
+    return ppc.read_table(File("book.xlsx", stream.getvalue()))
+
+
+def test_a_merged_cell_holds_for_its_range():
+    rows = [["Trial"], ["group", "x", "y"], ["a", 1, 2], [None, 3, 4], ["b", 5, "ND"], [None, 6, 7], [], [8, None, 9]]
+    table = merged(rows, "A1:C1", "A3:A4", "A5:A7", "A8:B8", "F20:G21")
+    assert (table["group"].tolist(), table["x"].tolist()) == (["a", "a", "b", "b", "8"], [1, 3, 5, 6, 8])
+    assert any("merged" in note for note in table.attrs["notes"])
+    with_units = merged([["id", "y"], [None, "kg"], ["a", 1], ["b", 2]], "A1:A2")
+    assert with_units.to_dict("list") == {"id": ["a", "b"], "y": [1, 2]}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.readers.dates import is_date
 from ppc_core.readers.grid import CLOSING_ROWS, SPACES, TOP_ROWS, Grid
 from ppc_core.readers.header import shape_of
 from ppc_core.readers.values import NUMBER, bare, is_missing, is_number, to_numbers
@@ -16,8 +17,8 @@ from ppc_core.readers.values import NUMBER, bare, is_missing, is_number, to_numb
 Statistic = Callable[[Array], float]
 # A sum of fewer values could match by chance, as 3 does below 1 and 2.
 LEAST_SUMMED = 5  # in a row whose label says nothing
-LEAST_IN_TOTAL = 3  # in a row called Total, of which only some numbers are sums
-NOTE = r"(?i)#( |$)|[*†]|(source|notes?)\b|[^:]*[^0-9:]:( |$)"
+LEAST_IN_TOTAL = 3  # in a row called Total, of which only some numbers are sums, or one below an empty row
+NOTE = r"(?i)#( |$)|[*†]|(source|notes?)\b|n ?= ?[0-9]|[^:]*[^0-9:]:( |$)"
 WITH_SPREAD = r"^([-+0-9.,]+) ?(?:\([0-9.,]+\)|± ?[0-9.,]+)$"  # 5.0 (2.6) is read as its mean
 CHOOSE = "choose the last row (last_row= in Python)"
 
@@ -27,7 +28,7 @@ def _sample_sd(values: Array) -> float:
 
 
 # The words that announce a summary, and what each may stand for.
-TOTALS = r"totale?s?|sums?|summe|somme|suma|gesamt|totaal"
+TOTALS = r"(?:sub)?totale?s?|sums?|summe|somme|suma|gesamt|totaal"
 MEANS = r"means?|averages?|avg|mittelwert|moyenne|media"
 SUMMARIES: dict[str, tuple[Statistic, ...]] = {
     r"se|sem|(std|standard) ?err(or)?": (lambda values: _sample_sd(values) / np.sqrt(len(values)),),
@@ -42,6 +43,7 @@ SUMMARIES: dict[str, tuple[Statistic, ...]] = {
     TOTALS: (np.sum,),
     r"all|overall": (np.sum, np.mean, len),
 }
+STATISTICS = [statistic for statistics in SUMMARIES.values() for statistic in statistics]
 
 
 def _announced(label: str) -> list[Statistic]:
@@ -146,9 +148,9 @@ class Closing:
         return [figure for figure in figures if len(figure.above) == most]
 
     def is_summary(self, row: int, end: int) -> bool:
-        columns = np.flatnonzero(self.numbers[row - self.first]).tolist()
-        if self.numbers[row - self.first].all():
-            return self._is_bare_total(row, end)
+        columns = self._number_columns(row)
+        if self._is_bare(row) and self._is_bare_summary(row, end):
+            return True
         if not columns or not self.has_own_label(row, end):
             return False
         label = self.label(row)[1]
@@ -170,18 +172,56 @@ class Closing:
     def _equals_any(self, row: int, column: int, end: int, statistics: list[Statistic]) -> bool:
         return any(figure.equals(each) for figure in self._figures(row, column, end) for each in statistics)
 
-    def _is_bare_total(self, row: int, end: int) -> bool:
-        """A last row of nothing but numbers must be the sum of each of several columns."""
-        columns = range(self.body.shape[1])
-        return (
-            row == len(self.body) - 1
-            and len(columns) > 1
-            and all(
-                any(
-                    figure.is_telling_sum and figure.count >= LEAST_SUMMED for figure in self._figures(row, column, end)
-                )
-                for column in columns
+    def _is_bare(self, row: int) -> bool:
+        """Whether it has numbers and no label."""
+        return bool(self.numbers[row - self.first].any() and not self.words[row - self.first].any())
+
+    def _number_columns(self, row: int) -> list[int]:
+        return np.flatnonzero(self.numbers[row - self.first]).tolist()
+
+    def follows_gap(self, row: int) -> bool:
+        return bool(self.body.index[row] - self.body.index[row - 1] > 1)
+
+    def is_one_statistic(self, row: int, end: int) -> bool:
+        """Whether it is a bare row of the columns' means, or of their maxima, and so on."""
+        columns = self._number_columns(row)
+        return self._is_bare(row) and any(
+            all(self._equals_any(row, column, end, [statistic]) for column in columns) for statistic in STATISTICS
+        )
+
+    def _is_bare_summary(self, row: int, end: int) -> bool:
+        """An extreme or a count could be data, so it takes more than a match to end the data."""
+        is_apart = self.follows_gap(end)
+        if self._is_telling(row, end, is_apart):
+            return True
+        if not (is_apart or row > end) or not self.is_one_statistic(row, end):
+            return False
+        return row > end or any(
+            self._is_telling(other, end, is_apart) or self._is_new_statistic(other, end)
+            for other in range(end, len(self.body))
+        )
+
+    def _is_telling(self, row: int, end: int, is_apart: bool) -> bool:
+        """Whether its numbers are all telling sums or means. One sum alone needs an empty row above it."""
+        columns = self._number_columns(row)
+        may_be_sum = is_apart or len(columns) > 1
+        least = LEAST_IN_TOTAL if is_apart else LEAST_SUMMED
+        return bool(columns) and all(
+            any(
+                figure.count >= least and (figure.is_telling_mean or (may_be_sum and figure.is_telling_sum))
+                for figure in self._figures(row, column, end)
             )
+            for column in columns
+        )
+
+    def _is_new_statistic(self, row: int, end: int) -> bool:
+        """Whether it is one statistic of several columns, with a number that its column does not hold."""
+        columns = self._number_columns(row)
+        figures = (figure for column in columns for figure in self._figures(row, column, end))
+        return (
+            len(columns) > 1
+            and self.is_one_statistic(row, end)
+            and any(figure.value not in figure.above for figure in figures)
         )
 
     def is_note(self, row: int, end: int) -> bool:
@@ -200,11 +240,14 @@ class Closing:
             return bool(is_number(self.body.iloc[end - 1]).any()) and (words.sum() == 1 or self._is_ragged(row, end))
         if self.body.shape[1] == 1:
             return False
-        is_longer = len(label.split()) > above.str.count(" ").max() + 1
-        is_alone = (self.texts[row - self.first] != "").sum() == 1
-        if is_alone:
-            return bool(is_longer or self._is_ragged(row, end) or is_number(above).all())
+        if self.is_lone_text(row):  # directly below other names, it may be a name with missing values
+            return bool(row > end or self._is_ragged(row, end) or is_number(above).all() or is_date(above).all())
         return self.grid.separator == SPACES and self._is_ragged(row, end) and words.sum() > 1
+
+    def is_lone_text(self, row: int) -> bool:
+        """Whether the first of several cells holds words, and the others are empty."""
+        texts = self.texts[row - self.first]
+        return bool(len(texts) > 1 and self.words[row - self.first, 0] and (texts[1:] == "").all())
 
     def _is_ragged(self, row: int, end: int) -> bool:
         fields = self.grid.fields
@@ -238,12 +281,54 @@ def count_data_rows(body: pd.DataFrame, grid: Grid, notes: list[str]) -> int:
         if _says(label, f"{TOTALS}|{MEANS}") and closing.is_summary(end, end):
             raise InputError(
                 f"{grid.unit.capitalize()} {body.index[end]} (“{label}”) sums up the rows above it, but {grid.unit} "
-                f"{body.index[others[0]]} does not. To say where the data end, {CHOOSE}."
+                f"{body.index[others[0]]} does not. If the data end above it, {CHOOSE}. If it is a subtotal, delete "
+                "the subtotals from the file."
             )
-    last = count - 1
-    if last >= closing.first and closing.sounds_like_summary(last):
+    if doubt := _doubtful_row(closing, count):
+        row, reason = doubt
         notes.append(
-            f"Kept {grid.unit} {body.index[last]} (“{closing.label(last)[1]}”) as data: its numbers do not sum up "
-            f"the rows above. To leave it out, {CHOOSE}."
+            f"Kept {grid.unit} {body.index[row]} (“{closing.label(row)[1]}”) as data: {reason}. "
+            f"To leave it out, {CHOOSE}."
         )
     return count
+
+
+def _doubtful_row(closing: Closing, count: int) -> tuple[int, str] | None:
+    """A row among the first `count` that may not be data, and why it stays."""
+    last = count - 1
+    if last < closing.first:
+        return None
+    if closing.sounds_like_summary(last):
+        return last, "its numbers do not sum up the rows above"
+    if closing.is_lone_text(last) and closing.has_own_label(last, last):
+        return last, "it may be a name with missing values"
+    for end in filter(closing.follows_gap, range(closing.first, count)):
+        if all(closing.is_one_statistic(row, end) for row in range(end, count)):
+            return end, "it may match a summary of the rows above by chance"
+    return None
+
+
+def find_subtotals(body: pd.DataFrame, grid: Grid) -> list[range]:
+    """For each group in turn, the rows that sum it up, until a row called a total or a mean does not."""
+    called = rf"(?i)\b(?:{TOTALS}|{MEANS})\b"
+    ends = pd.concat([body[:TOP_ROWS], body[-CLOSING_ROWS:]])
+    is_called = pd.Series(ends.to_numpy().ravel(), dtype="str").str.contains(called).to_numpy(bool)
+    if not is_called.any():
+        return []
+    column = body.columns[is_called.reshape(ends.shape).any(axis=0).argmax()]
+    labelled = body.loc[:, column:]  # a column before it may name the group, as in “North, Total”
+    subtotals, start = [], 0
+    for row in np.flatnonzero(body[column].str.contains(called)).tolist():
+        if row < start:
+            continue
+        if row == start:
+            break
+        group = Closing(labelled[start : row + CLOSING_ROWS], grid)
+        end = after = row - start
+        while after < len(group.body) and _announced(group.label(after)[1]) and group.is_summary(after, end):
+            after += 1
+        if after == end:
+            break
+        start += after
+        subtotals.append(range(row, start))
+    return subtotals

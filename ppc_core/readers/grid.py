@@ -27,6 +27,7 @@ class Grid:
     separator: str | None = None
     fields: pd.Series | None = None
     quoted: bool = False
+    has_merged_cells: bool = False
 
     @property
     def unit(self) -> str:

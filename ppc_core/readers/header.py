@@ -15,6 +15,11 @@ READING = (
 )
 CODE = r"[A-Z]+[-_]?[0-9][A-Z0-9]*"
 YEAR = r"(1[6-9]|20)[0-9]{2}"
+MEASURE = (
+    r"[kcdmµμunp]?(?:g|m|l|s|mol|hz|pa|j|w|v)[23²³]?|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days|wks?|weeks|months|"
+    r"yrs?|years|lbs?|oz|in|inches|ft|mi|mph|ha|mmhg|bpm|ppm|ppb|k?cal|i?u|°[cf]?|deg ?[cf]|%|[$€£]|usd|eur|gbp"
+)
+UNIT = rf"(?i)[(\[].*[a-zµμ%°$€£].*[)\]]|(?:{MEASURE})(?:/(?:{MEASURE}))*"  # anything in brackets, or as in mg/dl
 CHOOSE = "Choose the header (header= in Python)"
 
 
@@ -127,7 +132,7 @@ def find_header(grid: Grid) -> int:
     if _has_more_names(top, row) or _may_be_title_of_years(top, row):
         raise InputError(
             f"{grid.unit.capitalize()}s {top.lines[row]} and {top.lines[row + 1]} both look like headers. {CHOOSE}, "
-            "or keep one row of column names."
+            "or keep one row of column names. A row of units is skipped if each is in brackets."
         )
     return int(top.lines[row])
 
@@ -152,7 +157,19 @@ def _has_more_names(top: Top, row: int) -> bool:
     if below >= len(top.lines) or not top.numeric.any() or top.cells.iloc[below].equals(top.cells.iloc[row]):
         return False
     is_comment = top.cells.iloc[below, 0].startswith("#")
-    return not is_comment and not top.is_data(below)
+    return not is_comment and not top.is_data(below) and not has_units(top.grid, top.lines[row])
+
+
+def has_units(grid: Grid, header: int) -> bool:
+    """Whether the row below a header of distinct names holds only units, one of them above numbers."""
+    rows = grid.cells.loc[header:][:TOP_ROWS]
+    if len(rows) < 2:
+        return False
+    names, cells, below = rows.iloc[0], rows.iloc[1], rows[2:]
+    units = cells[~is_missing(cells) & (cells != names)]  # a name may be merged over both rows
+    if not units.str.fullmatch(UNIT).all() or not names[names != ""].is_unique or names[units.index].eq("").any():
+        return False
+    return any(is_number(below[column]).any() for column in units.index)
 
 
 def _may_be_title_of_years(top: Top, row: int) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ppc_core.errors import InputError, listing
-from ppc_core.readers.footer import count_data_rows
+from ppc_core.readers.footer import count_data_rows, find_subtotals
 from ppc_core.readers.grid import SPACES, Grid, require_size
-from ppc_core.readers.header import find_header, is_vector
+from ppc_core.readers.header import find_header, has_units, is_vector
 
 NO_HEADER = 0
 ROW_NAMES = "row"  # the name of a first column that has none
@@ -22,7 +22,7 @@ def text_table(grid: Grid, notes: list[str], header: int | None = None, to_end: 
         raise InputError("The table is empty.")
     if header in (None, NO_HEADER) and is_vector(grid):
         notes.append(f"The file holds only numbers, so they are one column, called {VECTOR}.")
-        return _vector(grid)
+        return _vector(_data_rows(grid.cells, grid, notes, to_end))
     header = find_header(grid) if header is None else header
     if header != NO_HEADER and header not in grid.cells.index:
         raise InputError(f"{grid.unit.capitalize()} {header} is empty, so it cannot be the header.")
@@ -30,19 +30,38 @@ def text_table(grid: Grid, notes: list[str], header: int | None = None, to_end: 
     body = _without_interruptions(grid, header, notes)
     if body.empty:
         raise InputError("The table has a header but no rows.")
-    if not to_end:
-        count = count_data_rows(body, grid, notes)
-        _note_skipped(grid, body.index[count:], "below the data", notes)
-        body = body[:count]
-    table = _named(body, grid, header, notes)
+    table = _named(_data_rows(body, grid, notes, to_end), grid, header, notes)
+    if grid.has_merged_cells:
+        notes.append("Gave the value of each merged cell to its whole range.")
     require_size(*table.shape)
     table.attrs = {"header": header}
     return table
 
 
-def _vector(grid: Grid) -> pd.DataFrame:
-    numbers = grid.cells.index.repeat(grid.cells.shape[1])
-    table = pd.DataFrame({VECTOR: grid.cells.to_numpy().ravel()}, index=numbers, dtype="str")
+def _data_rows(body: pd.DataFrame, grid: Grid, notes: list[str], to_end: bool) -> pd.DataFrame:
+    """Without closing summaries and notes, and without subtotals if each of several groups ends in its own."""
+    subtotals = find_subtotals(body, grid)
+    if len(subtotals) > 1 and not to_end:
+        numbers = body.index[[row for rows in subtotals for row in rows]]
+        rest = body.drop(numbers)
+        count = count_data_rows(rest, grid, [])
+        if rest.index[count - 1] < numbers[-1]:
+            _note_skipped(grid, numbers, "as subtotals", notes)
+            _note_skipped(grid, rest.index[count:], "below the data", notes)
+            return rest[:count]
+    count = len(body) if to_end else count_data_rows(body, grid, notes)
+    _note_skipped(grid, body.index[count:], "below the data", notes)
+    if subtotals and subtotals[0].stop < count:
+        notes.append(
+            f"Kept {grid.unit} {body.index[subtotals[0].start]} as data, though it sums up the rows above it. "
+            "If it is a subtotal, delete the subtotals from the file."
+        )
+    return body[:count]
+
+
+def _vector(cells: pd.DataFrame) -> pd.DataFrame:
+    numbers = cells.index.repeat(cells.shape[1])
+    table = pd.DataFrame({VECTOR: cells.to_numpy().ravel()}, index=numbers, dtype="str")
     require_size(*table.shape)
     table.attrs = {"header": NO_HEADER}
     return table
@@ -61,8 +80,11 @@ def _note_skipped(grid: Grid, numbers: Sequence[int], where: str, notes: list[st
 
 
 def _without_interruptions(grid: Grid, header: int, notes: list[str]) -> pd.DataFrame:
-    """The rows below the header, less comments, and the header's repeats where pages or files were joined."""
+    """The rows below the header, less units, comments, and the header's repeats where files were joined."""
     body = grid.cells.loc[header + 1 :]
+    if header != NO_HEADER and has_units(grid, header):
+        _note_skipped(grid, body.index[:1], "as units", notes)
+        body = body[1:]
     first = body.iloc[:, 0]
     if grid.separator == SPACES:
         comments = body.index[first == "#"]
@@ -93,17 +115,16 @@ def _named(body: pd.DataFrame, grid: Grid, header: int, notes: list[str]) -> pd.
         notes.append("The header is one name short, so the first column holds row names, as R writes them.")
     used |= headings != ""
     body, names = body.loc[:, used], list(headings[used])
-    if grid.separator is not None and not names[-1] and len(names) > 1:
-        raise InputError(
-            f"Line {body.iloc[:, -1].ne('').idxmax()} has more fields than the header has names. Name every column, "
-            "and put quotes around values that hold the separator."
-        )
+    if not names[-1] and len(names) > 1:
+        _require_no_surplus(body.index[body.iloc[:, -1] != ""], grid, header)
     _require_even_lines(body, grid, len(names))
     if not names[0] and len(names) > 1 and _holds_row_numbers(body.iloc[:, 0]):
         notes.append("Dropped the unnamed column of row numbers.")
         body, names = body.iloc[:, 1:], names[1:]
     elif not names[0] and ROW_NAMES not in names:
         names[0] = ROW_NAMES
+    if unnamed := [f"column {at + 1}" for at, name in enumerate(names) if not name]:
+        notes.append(f"The header has no name for {listing(unnamed)}.")
     names = [name or f"column {at + 1}" for at, name in enumerate(names)]
     require_distinct(names)
     return body.set_axis(names, axis=1)
@@ -127,6 +148,18 @@ def _has_row_names(body: pd.DataFrame, headings: pd.Series, grid: Grid, header: 
 
 def _holds_row_numbers(column: pd.Series) -> bool:
     return bool(column.str.fullmatch("0|[1-9][0-9]*").all() and column.is_unique)
+
+
+def _require_no_surplus(lines: pd.Index, grid: Grid, header: int) -> None:
+    """These lines reach beyond the last name. That is in order if the header has empty fields there."""
+    if grid.fields is None:
+        return
+    surplus = lines if grid.separator == SPACES else lines[grid.fields[lines] > grid.fields[header]]
+    if len(surplus):
+        raise InputError(
+            f"Line {surplus[0]} has more fields than the header has names. Name every column, "
+            "and put quotes around values that hold the separator."
+        )
 
 
 def _require_even_lines(body: pd.DataFrame, grid: Grid, columns: int) -> None:

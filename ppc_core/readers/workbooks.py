@@ -4,9 +4,10 @@ import io
 import re
 import zipfile
 from datetime import timedelta
+from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from ppc_core.errors import InputError
 from ppc_core.language.categories import level_name
@@ -47,9 +48,15 @@ class Workbook:
         if name not in self.names:
             raise unknown("sheet", str(name), self.names)
         with self.file.read_as("a workbook"):
-            rows = self._book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            try:
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+                ranges = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:  # in .ods
+                sheet, ranges = self._book.get_sheet_by_name(name, load_merged_cells=False), []
+            rows = sheet.to_python(skip_empty_area=False)
+        has_merged_cells = _fill_merged(rows, ranges)
         cells = pd.DataFrame([list(map(_text, row)) for row in rows], index=range(1, len(rows) + 1), dtype="str")
-        return Grid(plain_cells(cells), sheet=name)
+        return Grid(plain_cells(cells), sheet=name, has_merged_cells=has_merged_cells)
 
     def first_table(self) -> Grid:
         """The first visible sheet with a column of numbers, which passes over a cover sheet."""
@@ -60,6 +67,26 @@ class Workbook:
             if any(is_number(column).sum() > 1 for _, column in grid.cells[:TOP_ROWS].items()):
                 return grid
         return self.grid(self.visible[0])
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> bool:
+    """Copies each merged cell's value through its range, and says whether that changed anything.
+
+    An empty row stays empty. A value spreads sideways only beside a number, or a title would pass for the header.
+    """
+    is_changed = False
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        value = rows[top][left]
+        for row in rows[top : bottom + 1]:
+            if all(cell == "" for cell in row):
+                continue
+            has_number = any(isinstance(cell, int | float) for cell in row[:left] + row[right + 1 :])
+            for column in range(left, min(right + 1, len(row)) if has_number else left + 1):
+                is_changed |= row[column] != value
+                row[column] = value
+    return is_changed
 
 
 def _column_number(letters: bytes) -> int:
