@@ -231,6 +231,7 @@ def test_a_workspace_with_one_matrix_needs_no_choice(tmp_path):
     found = ppc.read_draws(tmp_path / "fit.RData", Y)
     assert np.array_equal(found.y_rep, Y_REP)
     assert "Read M" in found.notes[0]
+    assert np.array_equal(ppc.read_draws(tmp_path / "fit.RData", Y, variable="M").y_rep, Y_REP)
     rdata.write_rda(tmp_path / "fit.RData", {"mu": Y_REP, "y": Y})
     with pytest.raises(ppc.InputError, match="Only mu could"):
         ppc.read_draws(tmp_path / "fit.RData", Y)

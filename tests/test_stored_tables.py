@@ -1,6 +1,7 @@
 """R, Stata, SPSS and Parquet. R wrote its files by tests/files/make.R."""
 
 import io
+import os
 import shutil
 import subprocess
 from datetime import date
@@ -114,7 +115,7 @@ def test_damaged_files_are_refused(extension, cause):
 
 
 def run_r(code, folder):
-    if not shutil.which("Rscript"):
+    if not shutil.which("Rscript") and not os.environ.get("CI"):
         pytest.skip("needs R")
     subprocess.run(["Rscript", "-e", code], cwd=folder, check=True)
 

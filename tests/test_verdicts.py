@@ -244,3 +244,14 @@ def test_deep_statistics_are_refused(lecture, text):
 
 def test_the_deepest_statistic_allowed_is_computed(lecture):
     assert ppc.check(lecture, "sd(" + "scale(" * 48 + "y" + ")" * 49).observed == pytest.approx(1)
+
+
+def test_a_logical_column_with_a_missing_value_is_checked_by_group():
+    rng = np.random.default_rng(0)
+    treated = np.arange(60) % 2 == 0
+    data = pd.DataFrame({"treated": pd.array(treated), "y": rng.normal(3.0 * treated)})
+    data.loc[4, "treated"] = None
+    replicates = ppc.fit(ppc.Regression("y ~ 1", data), 1000).replicate()
+    assert any("treated" in check.statistic.label for check in ppc.check_all(replicates))
+    observed = ppc.check(replicates, "mean(y[factor(treated) == 'True'])").observed
+    assert np.mean(observed) == pytest.approx(data["y"][treated].drop(4).mean())

@@ -92,10 +92,16 @@ class Scope:
     def factor(self, node: Node) -> Categories:
         value = self.value(node.children[0]) if len(node.children) == 1 else None
         if isinstance(value, np.ndarray) and len(value) == 1:
-            return Categories.of(value[0])
+            return Categories.of(self._as_logical(node.children[0], value[0]))
         if not isinstance(value, Categories):
             raise InputError(f"{node.source} must name one column that holds the groups.")
         return value
+
+    def _as_logical(self, node: Node, values: Array) -> pd.Series | Array:
+        """A logical column with missing values is computed as numbers, but its levels stay False and True."""
+        if node.is_name and node.value in self.data and self.data[node.value].dtype == "boolean":
+            return pd.Series(values).astype("boolean")
+        return values
 
     def call(self, node: Node) -> Array:
         if node.value not in FUNCTIONS:

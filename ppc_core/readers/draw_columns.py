@@ -19,7 +19,7 @@ from ppc_core.readers.draw_names import (
     suggests_replicates,
     which_variable,
 )
-from ppc_core.readers.draw_tables import read_chains
+from ppc_core.readers.draw_tables import OBJECT_NAME, read_chains
 from ppc_core.readers.files import File
 from ppc_core.readers.layout import require_distinct
 from ppc_core.readers.pairing import Found, order_by_label, pair_with_vector
@@ -38,6 +38,7 @@ class DrawColumns:
     def __init__(self, files: Sequence[File]) -> None:
         self.notes: list[str] = []
         tables = read_chains(files, self.notes)
+        self.object_name = tables[0].attrs.get(OBJECT_NAME) if tables else None
         self.tables = [self._without_counters(chain) for table in tables for chain in _split_chains(table)]
 
     def _without_counters(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +71,8 @@ class DrawColumns:
         if labelled := self._by_label(y, data):
             return labelled
         y = np.asarray(y, dtype=float)
-        variable = variable or self._choose(y.size, outcome)
+        if not variable or (variable == self.object_name and variable not in _variables(self.tables[0])):
+            variable = self._choose(y.size, outcome)
         found = Found(variable, [], list(self.notes))
         if variable == MATRIX:
             found.chains = [_matrix(table, y.size, found.notes) for table in self.tables]

@@ -22,6 +22,7 @@ STAN_METHOD = re.compile(r"# *method *= *(\w+)")
 UNQUOTED_MATRIX_ELEMENT = re.compile(r'(?<![^,\s])([^,\s"\[\]]+\[\d+(?:, ?\d+)+\])(?![^,\s])')
 SAMPLE_ROWS = 3  # enough to tell the separator and the decimal mark
 LEAST_FOR_RANGE = 10  # fewer draws say too little about where another may lie
+OBJECT_NAME = "object"  # the key, in a table's attrs, of its name in an R workspace
 APPROXIMATIONS = ("variational", "pathfinder", "laplace")
 
 
@@ -144,6 +145,8 @@ def _r_chains(file: File, notes: list[str]) -> list[pd.DataFrame]:
         raise InputError(
             f"{file.name} holds no matrix of draws. In R, save one with saveRDS(posterior_predict(fit), file)."
         )
+    if len(objects) == 1:
+        chains[0].attrs[OBJECT_NAME] = next(iter(objects))
     return chains
 
 
