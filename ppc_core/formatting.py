@@ -22,3 +22,7 @@ def with_units(text: str, units: str) -> str:
 def sentences(*parts: str) -> str:
     """Joins those that are not blank."""
     return " ".join(filter(None, parts))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -11,7 +11,7 @@ import streamlit as st
 
 from pages.shared import files, show, widgets
 from ppc_core import InputError
-from ppc_core.formatting import sentences
+from ppc_core.formatting import counted, sentences
 from ppc_core.language.categories import holds_numbers
 from ppc_core.limits import MAX_FILE_BYTES, MAX_ROWS
 from ppc_core.readers.files import TABLE_FILES, File
@@ -123,8 +123,9 @@ def _row_number(text: str) -> int | None:
 
 def _preview(table: pd.DataFrame) -> None:
     rows = table.attrs["rows"]
-    place = f"Sheet {rows.sheet}: " if rows.sheet else ""
-    show.lead(sentences(f"{place}{len(table):,} rows, {table.shape[1]:,} columns.", *table.attrs["notes"]))
+    place = f"Sheet “{rows.sheet}”: " if rows.sheet else ""
+    size = f"{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}"
+    show.lead(sentences(f"{place}{size}.", *table.attrs["notes"]))
     columns = {}
     for name, column in table.items():
         missing = column.isna().sum()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
+from ppc_core.formatting import counted
 from ppc_core.language.categories import Categories, holds_numbers, level_name
 from ppc_core.language.functions import FUNCTIONS
 from ppc_core.language.syntax import COMPARISONS, Node
@@ -109,7 +110,7 @@ class Scope:
         function = FUNCTIONS[node.value]
         most = len(function.arguments)
         if not most - function.optional <= len(node.children) <= most:
-            raise InputError(f"{node.value}() takes {most} argument{'s' * (most > 1)}, not {len(node.children)}.")
+            raise InputError(f"{node.value}() takes {counted(most, 'argument')}, not {len(node.children)}.")
         arguments = [self.argument(*pair) for pair in zip(function.arguments, node.children, strict=False)]
         lengths = {_length(argument) for argument in arguments if not isinstance(argument, float)}
         _require_one_length(node, lengths)

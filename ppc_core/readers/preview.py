@@ -16,6 +16,8 @@ SHOWN_CHARACTERS = 200
 
 
 def kind_of(column: pd.Series) -> str:
+    if pd.api.types.is_bool_dtype(column) and holds_numbers(column):
+        return "true or false"
     if holds_numbers(column):
         return NUMBERS
     return {"M": "dates", "m": "durations"}.get(column.dtype.kind, LABELS)

@@ -23,7 +23,7 @@ def test_a_refused_table_is_cured_on_the_page_and_the_script_follows(visit):
 
 
 def test_the_variable_is_asked_for_and_shown(visit):
-    visitor = visit("your_data?view=draws").upload("y.txt", b"3\n1\n4\n1.5\n5\n9\n")
+    visitor = visit("your_data?view=draws").upload("y.txt", b"3\n1\n4\n1.5\n5\n9\n").sees("6 rows, 1 column.")
     chain = (FILES / "stan_advi.csv").read_bytes()
     visitor.upload("fit.csv", chain, which=1).sees("10 imported replicates").sees("read from y_ppc")
     visitor.upload("fit.csv", chain.replace(b"y_ppc", b"mine"), which=1).sees("Which variable holds the replicates?")
