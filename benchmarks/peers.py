@@ -3,8 +3,8 @@
 python -m benchmarks.peers [FROC file]
 
 Every side keeps 4,000 draws and pays for its warm-up and for the same diagnostics; compiling is left out. ESS comes
-from arviz-stats. Peers that are not installed are skipped: they need Rscript with rjags; pymc with nutpie; and
-cmdstanpy with CmdStan.
+from arviz-stats. Peers that are not installed are skipped: they need Rscript with rjags; pymc with nutpie 0.16.11;
+and cmdstanpy with CmdStan.
 """
 
 import importlib.util
