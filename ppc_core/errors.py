@@ -15,6 +15,14 @@ def require(value: object, kind: type | UnionType, need: str) -> None:
         raise InputError(f"{need}, not a {type(value).__name__}.")
 
 
+def require_distinct(columns: Iterable[object]) -> None:
+    seen = set()
+    for name in columns:
+        if name in seen:
+            raise InputError(f"Two columns are called {name}. Rename one.")
+        seen.add(name)
+
+
 def listing(items: Iterable[object], most: int = MOST_LISTED) -> str:
     """Join items for a message, cutting a long list short."""
     names = [str(item) for item in items]

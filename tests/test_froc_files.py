@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import ppc_core as ppc
 from ppc_core.readers.files import File
 from ppc_core.readers.jafroc import bin_ratings
-from ppc_core.scenarios.sources import EditedCounts
+from ppc_core.scenarios.study_sources import EditedCounts
 from tests.test_tables import workbook
 
 TABLE = "c,h,f,NL,NI\n3,97,1,259,57\n2,32,14,,\n1,31,74,,\n"

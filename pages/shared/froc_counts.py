@@ -14,7 +14,7 @@ from ppc_core.models.study import NOT_GIVEN
 from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.scenarios.fields import LESIONS, STUDY
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.sources import OWN_STUDIES, CorrectedCounts, EditedCounts, StudyFile, StudySource
+from ppc_core.scenarios.study_sources import OWN_STUDIES, CorrectedCounts, EditedCounts, StudyFile, StudySource
 
 
 @dataclass

@@ -11,7 +11,7 @@ from ppc_core.export.report import AUC_CAVEAT
 from ppc_core.scenarios.fields import AXIS, CELL, CURVE, LESIONS, MODALITY, READER, STUDY, THRESHOLDS
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.sources import OWN_STUDIES
+from ppc_core.scenarios.study_sources import OWN_STUDIES
 
 
 def _titles() -> dict[str, str]:

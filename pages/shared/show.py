@@ -132,7 +132,7 @@ def plot(which: Plot[Any], *arguments: object, **placement: Any) -> None:
 
 
 def check(found: Check, **placement: Any) -> None:
-    plot(plots.discrepancy if found.is_discrepancy else plots.histogram, found, **placement)
+    plot(plots.for_check(found), found, **placement)
 
 
 def with_result(drawn: Figure, reading: str = "", **placement: Any) -> None:

@@ -54,12 +54,13 @@ def _work(experiment: Experiment, progress: Progress) -> None:
     """It ends early if a newer run has stopped the experiment, or started another."""
     key, until = experiment.key, time.monotonic() + SECONDS_OF_WORK
     for number in range(progress.done, len(experiment.jobs)):
+        refused = False
         try:
             experiment.jobs[number]()
         except InputError:  # drawing the results says why
-            until = 0
+            refused = True
         if progress.experiment != key or progress.stopped:
             return
-        progress.done, progress.stopped = number + 1, until == 0
-        if time.monotonic() > until:
+        progress.done, progress.stopped = number + 1, refused
+        if refused or time.monotonic() > until:
             return

@@ -126,7 +126,7 @@ def check_report(
         sections["Estimates"] = _sampling(fit)
     kind = "Prior predictive" if replicates.source == "prior" else "Predictive"
     made = Report(f"{kind} checks of {replicates.design.name}", check_table(checks), sections, caveat=replicates.caveat)
-    made.add(checks[0].title, plots.discrepancy if checks[0].is_discrepancy else plots.histogram, checks[0])
+    made.add(checks[0].title, plots.for_check(checks[0]), checks[0])
     offers = plots.suitable_plots(replicates)
     for key in (next(iter(offers)), "intervals", "pit"):
         if key in offers:
@@ -162,7 +162,7 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = (), checks: Seq
         sections["Check"] = [*sections["Check"], *map(markup.verdict, checks)]
     made = Report("Posterior predictive check of a FROC study", chi.table(), sections)
     for found in checks:
-        made.add(found.title, plots.discrepancy if found.is_discrepancy else plots.histogram, found)
+        made.add(found.title, plots.for_check(found), found)
     made.add("Contributions", plots.froc.heat_map, chi)
     made.add("Observed against replicated", plots.discrepancy, chi.check())
     made.add("Over the posterior", plots.froc.distribution, chi)

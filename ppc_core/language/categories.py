@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError
+from ppc_core.errors import require_distinct
 from ppc_core.lazy import lazy
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
@@ -17,6 +17,10 @@ SIGN_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"  # Unicode's default collatio
 
 def holds_numbers(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column)
+
+
+def is_logical(column: pd.Series) -> bool:
+    return pd.api.types.is_bool_dtype(column) and holds_numbers(column)  # a factor of True and False is not
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +77,7 @@ def date_columns(data: pd.DataFrame) -> tuple[str, ...]:
 def plain_table(data: pd.DataFrame) -> pd.DataFrame:
     """With text for names and, as in R, dates as days since 1970 and durations as days."""
     data = pd.DataFrame(data).rename(columns=str)
-    if data.columns.has_duplicates:
-        raise InputError(f"Two columns are called {data.columns[data.columns.duplicated()][0]}. Rename one.")
+    require_distinct(data.columns)
     for name, column in data.select_dtypes(["datetime", "datetimetz"]).items():
         data[name] = column - pd.Timestamp(0, tz=column.dt.tz)
     for name, column in data.select_dtypes("timedelta").items():

@@ -11,7 +11,7 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.formatting import counted
-from ppc_core.language.categories import Categories, holds_numbers, level_name
+from ppc_core.language.categories import Categories, holds_numbers, is_logical, level_name
 from ppc_core.language.functions import FUNCTIONS
 from ppc_core.language.syntax import COMPARISONS, Node
 
@@ -86,7 +86,7 @@ class Scope:
         if name not in self.data:
             raise unknown("column", name, list(self.data))
         column = self.data[name]
-        if pd.api.types.is_bool_dtype(column) and holds_numbers(column) and not column.hasnans:
+        if is_logical(column) and not column.hasnans:
             return column.to_numpy(bool)[None]
         return column.to_numpy(float, na_value=np.nan)[None] if holds_numbers(column) else Categories.of(column)
 

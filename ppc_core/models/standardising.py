@@ -48,10 +48,11 @@ def standardise(
     offset = sum((columns.numbers(node) for node in predictors.offsets), np.zeros(len(matrix)))
     working = family.on_link_scale(outcome) - offset
     projection = working @ basis / len(working)
+    residuals = working - basis @ projection
     groupings = [columns.categories(variable) for variable in predictors.groups]
     if family.kind != "count" and not formula.standard_errors:
         _require_repeats(predictors.groups, groupings)
-    residual_sd, group_means = _within_groups(working - basis @ projection, len(names), groupings)
+    residual_sd, group_means = _within_groups(residuals, len(names), groupings)
     if family.kind in ("count", "binary"):
         spreads = Spreads(1, max(residual_sd, 0.01), 1)
     elif formula.standard_errors and len(names) == len(matrix):
@@ -73,7 +74,7 @@ def standardise(
     information = _information(family, outcome, extras, spreads.unit) if groupings else np.zeros(0)
     if groupings and family.has_rival_fits and estimates_spread and family.kind == "real":
         # Outliers inflate the rough fit's sd but not a heavy-tailed model's, whose groups know more than they seem to.
-        inflation = residual_sd / max(robust_sd(basis, working - basis @ projection), residual_sd / MOST_INFLATION)
+        inflation = residual_sd / max(robust_sd(basis, residuals), residual_sd / MOST_INFLATION)
         information *= max(1, inflation / USUAL_INFLATION) ** 2
     effects = [
         GroupEffects(variable, groups, information @ groups.indicators, means / spreads.unit)

@@ -43,8 +43,8 @@ def other_starts(
         found.append(_trimmed_fits(mean.matrix[rows], residuals[:, rows], count, rng))
     if may_split and layout.effects:
         # Large group effects hide the rows that fit. The best fit so far tells roughly what they are.
-        _, within = _group_medians(residuals - found[-1][:, 0] @ mean.matrix.T, layout)
-        within += found[-1][:, 0] @ mean.matrix.T
+        best = found[-1][:, 0] @ mean.matrix.T
+        within = best + _group_medians(residuals - best, layout)[1]
         found.append(_trimmed_fits(mean.matrix[rows], within[:, rows], FEW_STARTS, rng))
     coefficients = np.concatenate(found, axis=1)
     starts = np.tile(layout.start(), (*coefficients.shape[:2], 1))

@@ -8,6 +8,7 @@ from typing import Any
 
 from ppc_core.checks.groups import Every, numeric_columns
 from ppc_core.checks.leave_one_out import supports_loo
+from ppc_core.checks.result import Check
 from ppc_core.plots import comparison, demos, froc, sample_size, sampler
 from ppc_core.plots.calibration import loo_pit, pit, reliability
 from ppc_core.plots.distributions import density, ecdf, groups, histograms, qq, rootogram
@@ -35,6 +36,10 @@ class Offer:
     @property
     def has_scale(self) -> bool:
         return "scale" in signature(self.plot.figure).parameters
+
+
+def for_check(found: Check) -> Plot[Any]:
+    return discrepancy if found.is_discrepancy else histogram
 
 
 def _varied(replicates: Replicates) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.language.evaluation import unknown
+from ppc_core.language.evaluation import SECONDS_A_DAY, unknown
 from ppc_core.plots import summaries
 
 SCALES = {"linear": "Linear", "sqrt": "Square root", "log": "Logarithmic"}
@@ -79,7 +79,7 @@ Wanted = str | Scale | None  # a key of SCALES; None picks one
 def _date_ticks(low: float, high: float) -> tuple[list[float], str]:
     frequency, form = next((frequency, form) for days, frequency, form in DATE_TICKS if high - low >= days)
     epoch = pd.Timestamp(0).as_unit("s")
-    first, last = (epoch + np.timedelta64(int(days * 86400), "s") for days in (low, high))
+    first, last = (epoch + np.timedelta64(int(days * SECONDS_A_DAY), "s") for days in (low, high))
     days = ((pd.date_range(first.normalize(), last, freq=frequency) - epoch) / pd.Timedelta(days=1)).to_numpy()
     days = days[days >= low]
     return days[:: len(days) // MOST_TICKS + 1].tolist() or [low, high], form

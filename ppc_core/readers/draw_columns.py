@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError, listing
+from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.evaluation import unknown
+from ppc_core.lazy import lazy
 from ppc_core.readers.draw_names import (
     INDEXED,
     certain_variable,
@@ -21,7 +22,6 @@ from ppc_core.readers.draw_names import (
 )
 from ppc_core.readers.draw_tables import OBJECT_NAME, read_chains
 from ppc_core.readers.files import File
-from ppc_core.readers.layout import require_distinct
 from ppc_core.readers.pairing import Found, order_by_label, pair_with_vector
 
 COUNTER = re.compile(r"(?i)[._]?(chain|draw|iter|iteration|sample|index|rep|replicate|sim|row)?|X|Unnamed: 0|\.\.\.1")
@@ -58,9 +58,13 @@ class DrawColumns:
         require_distinct(list(table))
         return table
 
+    @lazy
+    def _first_variables(self) -> dict[str, Elements]:
+        return _variables(self.tables[0])
+
     def variables(self, count: int | None) -> list[str]:
         """Those with a value for each of `count` observations."""
-        return [name or MATRIX for name, elements in _variables(self.tables[0]).items() if len(elements) == count]
+        return [name or MATRIX for name, elements in self._first_variables.items() if len(elements) == count]
 
     def observed_variables(self) -> list[str]:
         return []
@@ -71,7 +75,7 @@ class DrawColumns:
         if labelled := self._by_label(y, data):
             return labelled
         y = np.asarray(y, dtype=float)
-        if not variable or (variable == self.object_name and variable not in _variables(self.tables[0])):
+        if not variable or (variable == self.object_name and variable not in self._first_variables):
             variable = self._choose(y.size, outcome)
         found = Found(variable, [], list(self.notes))
         if variable == MATRIX:
@@ -105,8 +109,7 @@ class DrawColumns:
         return found if found.chains else None
 
     def _choose(self, count: int, outcome: str) -> str:
-        table = self.tables[0]
-        variables = _variables(table)
+        table, variables = self.tables[0], self._first_variables
         fitting = [name for name, elements in variables.items() if len(elements) == count]
         if certain := certain_variable([name for name in fitting if name], outcome):
             return certain

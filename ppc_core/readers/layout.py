@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ppc_core.errors import InputError, listing
+from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.readers.footer import count_data_rows, find_subtotals
 from ppc_core.readers.grid import SPACES, Grid, require_size
 from ppc_core.readers.header import find_header, has_units, is_vector
@@ -128,12 +128,6 @@ def _named(body: pd.DataFrame, grid: Grid, header: int, notes: list[str]) -> pd.
     names = [name or f"column {at + 1}" for at, name in enumerate(names)]
     require_distinct(names)
     return body.set_axis(names, axis=1)
-
-
-def require_distinct(names: Sequence[str]) -> None:
-    repeated = pd.Index(names)[pd.Index(names).duplicated()]
-    if len(repeated):
-        raise InputError(f"Two columns are called {repeated[0]}. Rename one.")
 
 
 def _has_row_names(body: pd.DataFrame, headings: pd.Series, grid: Grid, header: int) -> bool:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from ppc_core.language.categories import holds_numbers
+from ppc_core.language.categories import holds_numbers, is_logical
 from ppc_core.readers.column_types import LABELS, NUMBERS
 from ppc_core.readers.files import WORKBOOKS, File
 from ppc_core.readers.tables import grid_of
@@ -16,7 +16,7 @@ SHOWN_CHARACTERS = 200
 
 
 def kind_of(column: pd.Series) -> str:
-    if pd.api.types.is_bool_dtype(column) and holds_numbers(column):
+    if is_logical(column):
         return "true or false"
     if holds_numbers(column):
         return NUMBERS

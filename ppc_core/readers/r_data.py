@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_core.errors import InputError
+from ppc_core.errors import InputError, require_distinct
 from ppc_core.limits import MAX_UNPACKED_BYTES
 from ppc_core.readers.files import File
 from ppc_core.readers.grid import require_size
-from ppc_core.readers.layout import ROW_NAMES, require_distinct
+from ppc_core.readers.layout import ROW_NAMES
 
 Attributes = Mapping[str, Any]
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}

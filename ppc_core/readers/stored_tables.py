@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ppc_core.errors import InputError, listing
+from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
 from ppc_core.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
 from ppc_core.readers.grid import require_size
-from ppc_core.readers.layout import ROW_NAMES, VECTOR, require_distinct
+from ppc_core.readers.layout import ROW_NAMES, VECTOR
 from ppc_core.readers.r_data import FREQUENCY, WAY_OUT, axis_names, is_array, matrix_columns, r_objects
 
 BYTES_PER_CELL = 8

@@ -73,9 +73,9 @@ class Comparison:
         checks = {}
         for rival in self.rivals.values():
             further = tuple(entry for key, entry in of_predictors.items() if key not in rival.columns.menu)
-            checks[rival.choice.label] = rival.checks()
+            checks[rival.choice.label] = own = rival.checks()
             with suppress(InputError):  # its rows may lack a level
-                checks[rival.choice.label] = rival.checks() + rival.simulation.further_checks(further)
+                checks[rival.choice.label] = own + rival.simulation.further_checks(further)
         return checks
 
     @property

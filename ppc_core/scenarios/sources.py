@@ -1,28 +1,21 @@
 """The visitor's own data as values: the files, and how to read them. Each starts empty."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset
 from ppc_core.examples.own import IMPORTED, UPLOAD, imported_dataset, own_dataset
-from ppc_core.examples.studies import StudyExample
-from ppc_core.formatting import sentences
 from ppc_core.language.categories import holds_numbers
-from ppc_core.models.study import FrocStudy
 from ppc_core.readers.column_types import LABELS, NUMBERS
 from ppc_core.readers.draws import Draws, ImportedReplicates, is_netcdf, observed_column, open_draws, replicates_from
 from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File
-from ppc_core.readers.froc import read_froc
-from ppc_core.readers.jafroc import is_jafroc
 from ppc_core.readers.preview import kind_of, outer_rows, row_uses
 from ppc_core.readers.tables import read_table, table_names
-from ppc_core.scenarios.fields import DATA, OWN_DATA, OWN_STUDY, STUDY, Field
+from ppc_core.scenarios.fields import DATA, OWN_DATA, Field
 from ppc_core.scenarios.workload import shared
 
 
@@ -234,102 +227,4 @@ class DrawFiles(Source):
         return replace(imported_dataset(self.title, self.replicates(), self.ordered, self.code), origin=repr(self))
 
 
-class StudySource(Source):
-    subject, token = STUDY, OWN_STUDY
-
-    def study(self) -> FrocStudy:
-        raise NotImplementedError
-
-    def example(self) -> StudyExample:
-        study = self.study()
-        return StudyExample.real(repr(self), self.title, sentences("Your own counts.", study.level_note), "", study)
-
-
-@dataclass(frozen=True)
-class StudyFile(StudySource):
-    """`levels` is how many confidence levels a JAFROC workbook's ratings go into; 0 is automatic."""
-
-    key = UPLOAD
-    file: File | None = None
-    levels: int = 0
-
-    @property
-    def files(self) -> tuple[File, ...]:
-        return (self.file,) if self.file else ()
-
-    @shared
-    def has_ratings(self) -> bool:
-        return is_jafroc(self.files[0])
-
-    @shared
-    def study(self) -> FrocStudy:
-        return read_froc(self.files[0], self.levels or None)
-
-
-@dataclass(frozen=True, repr=False)
-class EditedCounts(StudySource):
-    """Counts as typed, in the order of `FrocStudy.table`. They may be wrong for now."""
-
-    key = "edited"
-    modalities: tuple[str, ...] = ()
-    readers: tuple[str, ...] = ()
-    hits: tuple[float, ...] = ()
-    false_alarms: tuple[float, ...] = ()
-    n_lesions: int = 1
-    n_images: int = 1
-    confidences: tuple[float, ...] = ()
-    ratings: tuple[str, ...] = ()
-    origin: str = ""  # the title of the study that they started from
-
-    @classmethod
-    def of(cls, study: FrocStudy, origin: str) -> "EditedCounts":
-        hits, false_alarms = (
-            tuple(counts.ravel().astype(float).tolist()) for counts in (study.hits, study.false_alarms)
-        )
-        totals, levels = (study.n_lesions, study.n_images), (study.confidences, study.ratings)
-        return cls(study.modalities, study.readers, hits, false_alarms, *totals, *levels, origin)
-
-    @property
-    def files(self) -> tuple[File, ...]:
-        return ()
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.hits
-
-    @property
-    def title(self) -> str:
-        return f"Edited: {self.origin}"
-
-    @property
-    def digests(self) -> list[str]:
-        return [hashlib.sha256(repr(vars(self)).encode()).hexdigest()]
-
-    def __repr__(self) -> str:
-        return f"EditedCounts({self.digests[0]})"
-
-    def _shaped(self, counts: tuple[float, ...]) -> np.ndarray:
-        return np.array(counts, dtype=float).reshape(-1, len(self.modalities), len(self.readers))
-
-    def table(self) -> pd.DataFrame:
-        blank = np.zeros_like(self._shaped(self.hits))
-        cells = FrocStudy(blank, blank, 1, 1, self.modalities, self.readers, self.confidences).table()
-        counts = {"hits": np.array(self.hits, float), "false_alarms": np.array(self.false_alarms, float)}
-        return cells[["modality", "reader", "confidence"]].assign(**counts)
-
-    def study(self) -> FrocStudy:
-        hits, false_alarms = self._shaped(self.hits), self._shaped(self.false_alarms)
-        names = self.modalities, self.readers, self.confidences, self.ratings
-        return FrocStudy(hits, false_alarms, self.n_lesions, self.n_images, *names)
-
-
-class CorrectedCounts(EditedCounts):
-    """Of an uploaded study. As a kind of their own, they are not displaced by edits to an example."""
-
-    key = "corrected"
-
-
 OWN_DATASETS: dict[str, type[TableFile | DrawFiles]] = {kind.key: kind for kind in (TableFile, DrawFiles)}
-OWN_STUDIES: dict[str, type[StudyFile | EditedCounts]] = {
-    kind.key: kind for kind in (StudyFile, CorrectedCounts, EditedCounts)
-}

@@ -30,7 +30,8 @@ from ppc_core.scenarios.fields import (
 )
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.sources import OWN_DATASETS, OWN_STUDIES, DrawFiles, Source, TableFile
+from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, Source, TableFile
+from ppc_core.scenarios.study_sources import OWN_STUDIES
 from ppc_core.scenarios.workspace import Step, Workspace
 
 Kind = TypeVar("Kind", bound=Source)
