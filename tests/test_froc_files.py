@@ -178,3 +178,11 @@ def test_binning_loses_no_mark_and_leaves_no_level_empty(ratings, levels):
     assert sorted(set(binned)) == list(range(min(levels, len(set(ratings)))))
     assert (np.diff(binned) >= 0).all()
     assert not np.diff(binned)[np.diff(ratings) == 0].any()
+
+
+@pytest.mark.parametrize("thresholds", ["shared", "separate"])
+def test_thresholds_go_by_the_studys_own_levels(thresholds):
+    study = replace(ppc.example_study("chakraborty3"), confidences=(2, 3, 5))
+    fit = ppc.fit(ppc.Froc(study, thresholds), 1000)
+    assert [name[2] for name in fit.table() if name.startswith("z[")] == ["2", "3", "5"]
+    assert [text for text in ppc.plots.froc.latent.figure(fit).table["text"] if text] == ["2", "3", "5"]

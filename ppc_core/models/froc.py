@@ -204,7 +204,7 @@ class Froc:
         cells: list[Sequence[str]] = [self.study.modalities, self.study.readers]
         if parameter != "z":
             return cells
-        levels = [str(level) for level in range(1, self.levels + 1)]
+        levels = self.study.level_names
         return [levels] if self.thresholds == "shared" else [levels, *cells]
 
     def notes(self, most: int = 0) -> list[str]:

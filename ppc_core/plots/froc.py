@@ -149,7 +149,7 @@ def curves(fit: Fit, reader: int = 0, afroc: bool = False) -> Figure:
 def latent(fit: Fit, modality: int = 0, reader: int = 0) -> Figure:
     """A lesion's signal is drawn from the bell curve, and the thresholds cut it into confidence levels. False
     alarms thin out to the right."""
-    froc_model(fit)
+    levels = froc_model(fit).study.level_names
     z, mu, sigma = (np.median(draws, axis=0) for draws in _cell_draws(fit, modality, reader))
     x = np.linspace(min(z[0] - 1.5, (mu - 2.2 * sigma).item()), max(z[-1] + 1, (mu + 2.2 * sigma).item()), 300)
     noise = np.exp(-0.5 * x**2) / np.sqrt(2 * np.pi)
@@ -158,7 +158,7 @@ def latent(fit: Fit, modality: int = 0, reader: int = 0) -> Figure:
         Layer(Style("band", NEUTRAL, "Strongest false alarm", opacity=0.3), x=x, y=0, y2=noise),
         Layer(Style("band", OTHER, "Lesion", opacity=0.45), x=x, y=0, y2=signal),
         Layer(Style("vertical", NEUTRAL, size=1.5, dashed=True), x=z),
-        Layer(Style("label", NEUTRAL, size=11), x=z, text=np.arange(1, len(z) + 1)),
+        Layer(Style("label", NEUTRAL, size=11), x=z, text=levels),
     ]
     return Figure(layers, "Latent signal, with the thresholds of each confidence level", "Density")
 
