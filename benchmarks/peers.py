@@ -36,12 +36,13 @@ def as_scalars(arrays):
 
 
 def arrays_of(model):
-    mean = model.layout.parts[0].linear
-    groups = {"group": model.layout.effects[0].groups.codes + 1} if model.groups else {}
+    mean = model.predictors[0]
+    columns = mean.coefficients.design.values
+    groups = {"group": mean.effects[0].varying.groups.codes + 1} if model.groups else {}
     # Centred predictors help the peers, as standardising helps us.
-    matrix = mean.matrix - np.append(0, mean.matrix[:, 1:].mean(axis=0))
+    matrix = columns - np.append(0, columns[:, 1:].mean(axis=0))
     matrix[:, 1:] /= matrix[:, 1:].std(axis=0)
-    return {"y": model.y, "X": matrix, "offset": mean.base, "n": len(model.y), "k": matrix.shape[1], **groups}
+    return {"y": model.y, "X": matrix, "offset": mean.offset, "n": len(model.y), "k": matrix.shape[1], **groups}
 
 
 def ours(model):

@@ -1,10 +1,8 @@
 """Posterior predictive checks: model → Fit → Replicates → Check → chart."""
 
 from ppc_core import plots
-from ppc_core.checks.areas import auc_differences
 from ppc_core.checks.calibration import Calibration, calibrate
 from ppc_core.checks.checking import check, check_all, check_table
-from ppc_core.checks.chi_square import ChiSquare, chi_square
 from ppc_core.checks.leave_one_out import compare, loo
 from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
@@ -13,11 +11,13 @@ from ppc_core.examples.dataset import subsample
 from ppc_core.export.csv import to_csv
 from ppc_core.export.report import Report, report
 from ppc_core.fitting import Fit, bootstrap, fit, prior_predictive
-from ppc_core.models.froc import Froc
+from ppc_core.froc.areas import auc_differences
+from ppc_core.froc.binormal import Froc
+from ppc_core.froc.chi_square import ChiSquare, chi_square
+from ppc_core.froc.reading import read_froc
+from ppc_core.froc.study import FrocStudy
 from ppc_core.models.regression import Regression
-from ppc_core.models.study import FrocStudy
 from ppc_core.readers.draws import read_draws
-from ppc_core.readers.froc import read_froc
 from ppc_core.readers.tables import read_table
 from ppc_core.replicates import Replicates
 

@@ -14,13 +14,14 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, require
 from ppc_core.limits import MAX_DRAWS
 from ppc_core.models.model import Model, Parameters
-from ppc_core.models.regression import Regression
 from ppc_core.replicates import ModelReplicates, Progress
-from ppc_core.sampling.convergence import FULL, ROUGH, Diagnostics, Standard
+from ppc_core.sampling.convergence import FULL, ROUGH, ConvergenceCriteria, Diagnostics
 from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
+from ppc_core.streams import Stream, stream
 
 BUDGET = 32
+RETUNED_AT, LONGEST_WARM_UP = 8, 4  # a run this many times its length is tuned again, whatever its diagnostics
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
 
 
@@ -45,10 +46,10 @@ class Fit:
         return ModelReplicates(self.model, self.y, parameters, source, seed, chains, self.diagnostics.converged)
 
     def replicate(self, seed: int | None = None, new_groups: bool = False) -> ModelReplicates:
-        """One data set per draw, with the observed design. `new_groups` draws fresh varying intercepts."""
+        """One data set per draw, with the observed design. `new_groups` draws fresh varying effects."""
         if not new_groups:
             return self._replicates(self.draws, "posterior", seed)
-        rng = np.random.default_rng([self.seed if seed is None else checked_seed(seed), 1])
+        rng = stream(Stream.NEW_GROUPS, self.seed if seed is None else checked_seed(seed))
         return self._replicates(self.model.redraw_groups(self.draws, rng), "new-group", seed)
 
     def plug_in(self, seed: int | None = None) -> ModelReplicates:
@@ -90,8 +91,8 @@ def fit(
     move. `progress` is called often with the share done and the stage.
     """
     require_model(model)
-    standard = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
-    return fit_datasets(model, model.y[None], draws, checked_seed(seed), standard, move, budget, progress)[0]
+    criteria = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
+    return fit_datasets(model, model.y[None], draws, checked_seed(seed), criteria, move, budget, progress)[0]
 
 
 def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
@@ -99,13 +100,13 @@ def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> M
     require_model(model)
     seed = checked_seed(seed)
     with np.errstate(all="ignore"):
-        parameters = model.draw_prior(checked_count("draws", draws, MAX_DRAWS), np.random.default_rng([seed, 2]))
+        parameters = model.draw_prior(checked_count("draws", draws, MAX_DRAWS), stream(Stream.PRIOR, seed))
     return ModelReplicates(model, model.y, parameters, "prior", seed, chains=1, converged=True)
 
 
-def bootstrap(model: Regression, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
+def bootstrap(model: Model, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:
     """The frequentist counterpart, a parametric bootstrap: data sets from the maximum-likelihood estimate."""
-    require(model, Regression, "A bootstrap needs a regression model")
+    require_model(model)
     checked_count("draws", draws, MAX_DRAWS)
     estimate = {name: np.repeat(value, draws, axis=0) for name, value in model.maximum_likelihood().items()}
     return ModelReplicates(model, model.y, estimate, "bootstrap", checked_seed(seed), chains=1, converged=True)
@@ -116,7 +117,7 @@ def fit_datasets(
     datasets: Array,
     draws: int,
     seed: int,
-    standard: Standard,
+    criteria: ConvergenceCriteria,
     move: str = "hamiltonian",
     budget: int = BUDGET,
     progress: Progress | None = None,
@@ -128,11 +129,11 @@ def fit_datasets(
         return lambda done: progress(done / length if length else 0, name) if progress else None
 
     def fits_of(run: Run) -> list[Fit]:
-        return _assess(model, datasets, run, ensemble.unvisited(run), standard, seed)
+        return _assess(model, datasets, run, ensemble.unvisited(run), criteria, seed)
 
     with _extreme_numbers_refused():
-        ensemble = Ensemble(model.target(datasets), standard.walkers, move, np.random.default_rng(seed))
-        iterations = max(ceil(draws / ensemble.walkers), standard.least_iterations)
+        ensemble = Ensemble(model.target(datasets), criteria.walkers, move, np.random.default_rng(seed))
+        iterations = max(ceil(draws / ensemble.walkers), criteria.least_iterations)
         ensemble.warm_up(stage("Warming up"))
         fits = fits_of(run := ensemble.run(iterations, 1, stage("Sampling", iterations)))
         length, thin = 1, 1
@@ -143,11 +144,11 @@ def fit_datasets(
             length *= 2
             again = stage("Not converged yet: sampling on", iterations)
             # More of the same will do for a near miss. Otherwise the move needs more careful tuning.
-            if length == 8 or any(found.needs_tuning for found in unsettled):
-                ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, 4))
+            if length == RETUNED_AT or any(found.needs_tuning for found in unsettled):
+                ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, LONGEST_WARM_UP))
                 run = ensemble.run(iterations, thin, again)
             run = run.followed_by(ensemble.run(iterations, thin, again))
-            if iterations * ensemble.walkers < FULL_LENGTH and standard is not ROUGH:
+            if iterations * ensemble.walkers < FULL_LENGTH and criteria is not ROUGH:
                 iterations *= 2
             else:
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
@@ -170,7 +171,9 @@ def _extreme_numbers_refused() -> Iterator[None]:
         ) from error
 
 
-def _assess(model: Model, datasets: Array, run: Run, unvisited: Array, standard: Standard, seed: int) -> list[Fit]:
+def _assess(
+    model: Model, datasets: Array, run: Run, unvisited: Array, criteria: ConvergenceCriteria, seed: int
+) -> list[Fit]:
     walkers, iterations, blocks, dimension = run.positions.shape
     count = len(datasets)
     positions = run.positions.reshape(walkers * iterations, count, blocks // count, dimension)
@@ -189,7 +192,7 @@ def _assess(model: Model, datasets: Array, run: Run, unvisited: Array, standard:
             float(acceptance[at]),
             int(divergences[at]),
             run.proposals,
-            standard,
+            criteria,
             int(stuck[at]),
             float(missed[at]),
         )

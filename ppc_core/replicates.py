@@ -15,11 +15,12 @@ from ppc_core.lazy import lazy
 from ppc_core.models.design import Design
 from ppc_core.models.model import Model, Parameters, Predictive
 from ppc_core.models.restating import restated_columns
+from ppc_core.models.support import Support
+from ppc_core.streams import Stream, stream
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
-TWIN_STREAM = 12
 CAVEATS = {
     "prior": "Prior predictive: these replicates come from the priors alone, before any fitting.",
     "new-group": "These replicates are of new groups, not of the observed ones.",
@@ -71,7 +72,7 @@ class Replicates:
             raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
         self.chains = chains
         others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
-        kind = outcome_kind(np.append(self.y, self.subset(50)))
+        kind = Support.of(np.append(self.y, self.subset(50)))
         restated = restated_columns(self.y, others)
         self.design = Design(others, name, kind=kind, dates=dates, restated=restated, modelled=False)
 
@@ -143,7 +144,7 @@ class ModelReplicates(Replicates):
     def twins(self, draws: Array) -> "ModelReplicates":
         """A second, independent data set from each of these parameter draws."""
         parameters = {name: values[draws] for name, values in self.parameters.items()}
-        seed = int(np.random.default_rng([self.seed, TWIN_STREAM]).integers(2**62))
+        seed = int(stream(Stream.TWINS, self.seed).integers(2**62))
         return ModelReplicates(self.model, self.y, parameters, self.source, seed, 1, self.converged)
 
     def hold(self, progress: Progress | None = None) -> "ModelReplicates":
@@ -167,12 +168,3 @@ class ModelReplicates(Replicates):
         for number in np.unique(numbers):
             values[numbers == number] = self._draw(slices[number])[rows[numbers == number]]
         return values
-
-
-def outcome_kind(values: Array) -> str:
-    values = values[np.isfinite(values)]
-    if np.isin(values, (0, 1)).all():
-        return "binary"
-    if (values >= 0).all() and (values == np.round(values)).all():
-        return "count"
-    return "positive" if (values > 0).all() else "real"

@@ -10,7 +10,21 @@ from ppc_core.models.families import FAMILIES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
-LAYERS = "language sampling models replicates fitting checks plots readers examples scenarios export lessons".split()  # noqa: SIM905
+LAYERS = [
+    "language",
+    "sampling",
+    "models",
+    "replicates",
+    "fitting",
+    "checks",
+    "readers",
+    "froc",
+    "plots",
+    "examples",
+    "scenarios",
+    "export",
+    "lessons",
+]
 
 
 def text_of(name):

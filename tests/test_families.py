@@ -10,7 +10,10 @@ from scipy.special import expit
 
 import ppc_core as ppc
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.priors import CONSTRAIN, DISTRIBUTIONS, Prior
+from ppc_core.models.family import Role
+from ppc_core.models.links import LOGIT
+from ppc_core.models.outcome import Outcome
+from ppc_core.models.priors import FORMS, Prior
 from tests.oracles import assert_gradient_matches
 
 EXTRAS = {"sigma": 0.4, "nu": 5.0, "shape": 6.0, "phi": 3.0, "zero_share": 0.25}
@@ -53,13 +56,13 @@ def family(request):
 
 
 def truth_of(family):
-    return {"Intercept": 1.0, "x": 0.5} | {extra.name: EXTRAS[extra.name] for extra in family.extras}
+    return {"Intercept": 1.0, "x": 0.5} | {extra.name: EXTRAS[extra.name] for extra in family.parameters[1:]}
 
 
 def model_of(family, n, right="x", **options):
     rng = np.random.default_rng(2)
-    x, extras = rng.normal(size=n), [np.array(EXTRAS[extra.name]) for extra in family.extras]
-    y = family.sample(rng, 1 + 0.5 * x, np.full(n, TRIALS), *extras)
+    x, extras = rng.normal(size=n), [extra.link(np.array(EXTRAS[extra.name])) for extra in family.parameters[1:]]
+    y = family.sample(rng, Outcome(x, np.full(n, TRIALS)), 1 + 0.5 * x, *extras)
     data = pd.DataFrame({"y": y, "x": x, "n": TRIALS, "g": np.arange(n) % 5, "h": np.arange(n) % 3})
     return ppc.Regression(f"y {'| trials(n)' * family.has_trials} ~ {right}", data, family.name, **options), x
 
@@ -92,7 +95,7 @@ def test_residuals_use_the_familys_moments(family):
 
 @pytest.mark.parametrize("right", ["x", "1", "x + offset(h / 10) + (1 | g) + (1 | h)"])
 def test_gradient_matches_finite_differences(family, right):
-    for sigma in [None, "x", "factor(h)"][: 3 if family.has_spread else 1]:
+    for sigma in [None, "x", "factor(h)"][: 3 if family.has(Role.SPREAD) else 1]:
         model, _ = model_of(family, 60, right, sigma=sigma)
         assert_gradient_matches(model.target(model.y[None]))
         assert_gradient_matches(model.target(np.array([model.y, model.y[::-1]])))
@@ -101,7 +104,7 @@ def test_gradient_matches_finite_differences(family, right):
 @pytest.mark.parametrize("right", ["x", "factor(h)"])
 def test_the_sampled_density_is_likelihood_times_prior(family, right):
     """Covers the shortcuts: sufficient statistics, merged rows, rows in blocks and tables of distinct counts."""
-    texts = {extra.name: "beta(2, 5)" if extra.domain == "share" else "gamma(2, 3)" for extra in family.extras}
+    texts = {extra.name: "beta(2, 5)" if extra.link == LOGIT else "gamma(2, 3)" for extra in family.parameters[1:]}
     model, _ = model_of(family, 1200, right, priors={"coefficients": "normal(0.3, 0.2)", **texts})
     target = model.target(model.y[None])
     positions = np.random.default_rng(0).normal(0, 0.3, (1, 4, target.start.shape[1]))
@@ -145,15 +148,13 @@ PRIORS = {
 }
 
 
-@pytest.mark.parametrize("name", DISTRIBUTIONS)
+@pytest.mark.parametrize("name", FORMS)
 def test_priors_match_scipy(name):
-    (arguments, reference), known = PRIORS[name], DISTRIBUTIONS[name]
-    constrain, u, h = CONSTRAIN[known.domain], np.linspace(-2, 2, 9), 1e-5
-    value, slope = known.kernel(u, *arguments)
-    jacobian = (constrain(u + h) - constrain(u - h)) / (2 * h)
-    assert np.ptp(value - reference.logpdf(constrain(u)) - np.log(jacobian)) < 1e-7
+    arguments, reference = PRIORS[name]
+    prior, values, h = Prior(name, arguments), reference.ppf(np.linspace(0.05, 0.95, 9)), 1e-6
+    log_density, slope = prior.distribution.as_prior(values, *prior.parameters)
+    assert np.ptp(log_density - reference.logpdf(values)) < 1e-9
     np.testing.assert_allclose(
-        slope, (known.kernel(u + h, *arguments)[0] - known.kernel(u - h, *arguments)[0]) / (2 * h), atol=1e-6
+        slope, (reference.logpdf(values + h) - reference.logpdf(values - h)) / (2 * h), atol=1e-5
     )
-    draws = constrain(Prior(name, arguments).draw(np.random.default_rng(0), 5000))
-    assert stats.kstest(draws, reference.cdf).pvalue > 0.001
+    assert stats.kstest(prior.draw(np.random.default_rng(0), 5000), reference.cdf).pvalue > 0.001

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import ppc_core as ppc
-from ppc_core.checks.areas import auc_draws
 from ppc_core.checks.pareto import tail_index
-from ppc_core.models.froc import interval_chances
+from ppc_core.froc.areas import auc_draws
+from ppc_core.froc.binormal import interval_chances
 from tests.oracles import assert_gradient_matches
 
 STUDY = ppc.example_study("odd_reader")
@@ -71,7 +71,8 @@ def test_density_matches_scipy():
 
 def test_replicates_have_multinomial_and_poisson_moments(shared):
     model = shared.plug_in().predictive(slice(4000))
-    counts, mean = model.sample(np.random.default_rng(0)), model.expected[0]
+    counts = model.sample(np.random.default_rng(0))
+    mean = model.expected(counts)[0]
     variance = np.where(np.arange(200) < 100, mean * (1 - mean / 150), mean)
     assert np.abs((counts.mean(axis=0) - mean) / np.sqrt(variance / 4000)).max() < 4.5
     np.testing.assert_allclose(counts.var(axis=0), variance, rtol=0.11)
@@ -146,6 +147,6 @@ def test_areas_and_expectations_are_summaries_of_the_draws():
     for axis, expected in (("modality", auc.mean(axis=1)), ("reader", auc.mean(axis=0)), ("pair", auc.ravel())):
         np.testing.assert_allclose(auc_draws(fit, axis).mean(), expected)
     assert fit.table()["auc[C,2]"].mean() == pytest.approx(auc[2, 1])
-    counts = fit.replicate().predictive(slice(None)).expected
+    counts = fit.replicate().predictive(slice(None)).expected(fit.y)
     table = ppc.chi_square(fit).table()[["expected 5%", "expected", "expected 95%"]]
     np.testing.assert_allclose(table.T, np.quantile(counts, [0.05, 0.5, 0.95], axis=0), rtol=0.01)

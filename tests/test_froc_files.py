@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppc_core as ppc
+from ppc_core.froc.jafroc import bin_ratings
 from ppc_core.readers.files import File
-from ppc_core.readers.jafroc import bin_ratings
 from ppc_core.scenarios.study_sources import EditedCounts
 from tests.test_tables import workbook
 

@@ -262,7 +262,7 @@ def test_an_empty_cell_loses_its_column_and_the_others_keep_their_means():
     data = DATA[(DATA.a != "q") | (DATA.b != "u")]
     model = ppc.Regression("y ~ a * b", data, priors=FLAT)
     assert "No coefficient for a[q]:b[v]" in model.note
-    fitted = model.predictive(model.maximum_likelihood()).expected[0]
+    fitted = model.predictive(model.maximum_likelihood()).expected(model.y)[0]
     np.testing.assert_allclose(fitted, data.groupby(["a", "b"]).y.transform("mean"), atol=1e-6)
 
 

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import emcee
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
@@ -105,3 +106,34 @@ def test_ties_do_not_look_like_disagreement(chance):
 def test_bad_settings_are_refused(lecture_fit, options):
     with pytest.raises(ppc.InputError, match=next(iter(options))):
         ppc.fit(lecture_fit.model, **options)
+
+
+def standard_normal(position):
+    return -0.5 * np.vecdot(position, position)
+
+
+@pytest.mark.parametrize("far", [None, 8.0])
+def test_the_move_starts_from_the_state_that_emcee_gives_it(far):
+    def density(position):
+        humps = [standard_normal(position), standard_normal(position - (far or 0))]
+        total = np.logaddexp(*humps)
+        return total, (far or 0) * np.exp(humps[1] - total)[..., None] - position
+
+    target = Target(density, np.zeros((1, 2)), np.full((1, 1, 2), far) if far else None)
+    move = Ensemble(target, 40, "hamiltonian", np.random.default_rng(0)).hamiltonian
+    move.set_step(np.full(1, 1e-4))
+    sampler = emcee.EnsembleSampler(40, 2, lambda coords: density(coords)[0], moves=move, vectorize=True)
+    for centre in (-3, 2):
+        given = centre + 0.01 * np.random.default_rng(1).normal(size=(40, 2))
+        state = sampler.run_mcmc(given, 1)
+        hopped = state.coords > 4
+        np.testing.assert_allclose(state.coords - (far or 0) * hopped, given, atol=0.05)
+        np.testing.assert_allclose(state.log_prob, density(state.coords)[0], atol=1e-8)
+
+
+@pytest.mark.parametrize("move", ["hamiltonian", "stretch"])
+def test_a_target_needs_no_gradient(move):
+    target = Target.without_gradient(standard_normal, np.ones((1, 2)))
+    ensemble = Ensemble(target, 40, move, np.random.default_rng(0))
+    ensemble.warm_up(lambda _: None)
+    assert stats.kstest(ensemble.run(50, 30, lambda _: None).positions[..., 0].ravel(), stats.norm.cdf).statistic < 0.04

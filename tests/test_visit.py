@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppc_core import InputError
-from ppc_core.models.formula import Formula
+from ppc_core.models.formulas.formula import Formula
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices, fields, workspace
 from ppc_core.scenarios.comparison import Comparison

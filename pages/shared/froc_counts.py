@@ -9,8 +9,8 @@ import streamlit as st
 
 from pages.shared import downloads, files, froc_views, show, state, widgets
 from ppc_core import InputError, example_study, to_csv
+from ppc_core.froc.study import NOT_GIVEN
 from ppc_core.limits import MAX_FROC_LEVELS
-from ppc_core.models.study import NOT_GIVEN
 from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.scenarios.fields import LESIONS, STUDY
 from ppc_core.scenarios.query import Query

@@ -10,6 +10,7 @@ import streamlit as st
 from pages.shared import state, widgets
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.family import Role
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import FAMILY, FORMULA, MODEL, MODEL_FIELDS, NAME, SIGMA
 from ppc_core.scenarios.regression import Scenario
@@ -96,7 +97,7 @@ def spread_box(choice: ModelChoice, **style: Any) -> None:
     def retype(text: str) -> None:
         edit(lambda each: replace(each, sigma=text.strip()))
 
-    if FAMILIES[choice.family].has_spread or choice.sigma:
+    if FAMILIES[choice.family].has(Role.SPREAD) or choice.sigma:
         widgets.text(SIGMA, choice.sigma, retype, placeholder="one spread", **style)
 
 

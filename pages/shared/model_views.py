@@ -10,10 +10,9 @@ from ppc_core import Fit, plots
 from ppc_core.errors import listing
 from ppc_core.export import markup
 from ppc_core.lessons import GLOSSARY
-from ppc_core.models.design_matrix import INTERCEPT
 from ppc_core.models.equations import equations
-from ppc_core.models.prior_choice import INTERCEPT_NOTE, prior_texts
 from ppc_core.models.priors import prior_forms
+from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import MOVE, SOURCE
 from ppc_core.scenarios.query import Query
@@ -42,20 +41,20 @@ def model(scenario: Scenario, query: Query) -> None:
 def _priors(scenario: Scenario) -> None:
     choice = scenario.choice
     built, in_use = scenario.sample.model_without_priors(choice), scenario.sample.priors_in_use(choice)
-    texts = prior_texts(built.layout, in_use)
-    names = list(texts)[-MOST_EDITABLE:]
-    domains = [prior.domain for prior in built.priors.values()][-MOST_EDITABLE:]
+    subjects = built.subjects(in_use)
+    shown, names = subjects[-MOST_EDITABLE:], [subject.name for subject in subjects]
     show.heading("Priors")
-    for name, domain, place in zip(names, domains, show.in_pairs(len(names)), strict=True):
+    for subject, place in zip(shown, show.in_pairs(len(shown)), strict=True):
         with place:
-            forms = f"One of: {', '.join(prior_forms(domain))}."
-            widgets.text(f"prior of {name}", texts[name], partial(_set_prior, name), label=show.plain(name), help=forms)
+            name, text = subject.name, subject.chosen_text(in_use) or str(subject.prior)
+            forms = f"One of: {', '.join(prior_forms(subject.link))}."
+            widgets.text(f"prior of {name}", text, partial(_set_prior, name), label=show.plain(name), help=forms)
     if "centre" in names:
         show.small(GLOSSARY["centre"])
-    if INTERCEPT in texts and len(built.layout.parts[0].names) > 1:
+    if built.has_uncentred_prior(names):
         show.small(INTERCEPT_NOTE, essential=True)
-    if len(names) < len(texts):
-        show.small(f"The last {len(names)} of {len(texts)} priors.")
+    if len(shown) < len(subjects):
+        show.small(f"The last {len(shown)} of {len(subjects)} priors.")
     if unused := [name for name in choice.priors if name not in in_use]:
         show.small(f"Set aside, since this model has no such parameter: {listing(unused)}.", essential=True)
     if choices.is_own(choice) and choice.priors:

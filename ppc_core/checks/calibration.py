@@ -16,6 +16,7 @@ from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets, req
 from ppc_core.models.model import Model
 from ppc_core.replicates import Progress
 from ppc_core.sampling.convergence import ROUGH
+from ppc_core.streams import Stream, stream
 
 REFIT_DRAWS = 800
 REFIT_BUDGET = 2
@@ -134,7 +135,7 @@ class CalibrationPlan:
         return cls(fit, checks, [min(size, datasets - start) for start in starts], seed)
 
     def run(self, batch: int, progress: Progress | None = None) -> Refits:
-        rng, replicates = np.random.default_rng([self.seed, batch, 3]), self.fit.replicate()
+        rng, replicates = stream(Stream.CALIBRATION, self.seed, batch), self.fit.replicate()
         datasets = replicates.predictive(rng.integers(replicates.draws, size=self.counts[batch])).sample(rng)
         statistics = [found.statistic for found in self.checks.values()]
         return refit(self.fit.model, statistics, datasets, int(rng.integers(2**62)), progress)

@@ -20,11 +20,11 @@ def freeman_tukey(observed: Array, expected: Array) -> Array:
 Y = Node("name", "y", source="y")
 # Functions of y and the parameters. Each gives a term per observation; the last three are then summed.
 MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
-    "expected": lambda model, y: model.expected,
+    "expected": lambda model, y: model.expected(y),
     "residual": lambda model, y: model.residual(y),
     "chi_square": lambda model, y: model.residual(y) ** 2,
     "deviance": lambda model, y: model.deviance(y),
-    "freeman_tukey": lambda model, y: freeman_tukey(y, model.expected),
+    "freeman_tukey": lambda model, y: freeman_tukey(y, model.expected(y)),
 }
 SUMMED = ("chi_square", "deviance", "freeman_tukey")
 

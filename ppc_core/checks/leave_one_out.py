@@ -10,25 +10,20 @@ from ppc_core.arrays import Array
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
 from ppc_core.errors import InputError, listing, require
 from ppc_core.fitting import Fit, require_fit
-from ppc_core.models.regression import Regression
 from ppc_core.models.rows import Rows
 from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Progress, Replicates
 
-NEEDS_A_REGRESSION = "Leave-one-out needs the posterior of a regression model."
+NEEDS_A_LIKELIHOOD = "Leave-one-out needs the posterior of a model with a likelihood for each observation."
 
 
 def supports_loo(replicates: Replicates) -> bool:
-    return (
-        isinstance(replicates, ModelReplicates)
-        and isinstance(replicates.model, Regression)
-        and replicates.source == "posterior"
-    )
+    return isinstance(replicates, ModelReplicates) and bool(replicates.model.rows) and replicates.source == "posterior"
 
 
 def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
     """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
     if not supports_loo(replicates):
-        raise InputError(NEEDS_A_REGRESSION)
+        raise InputError(NEEDS_A_LIKELIHOOD)
     y = replicates.y
     log_density = np.empty((len(y), len(draws)))
     for part in np.array_split(np.arange(len(draws)), min(len(draws), log_density.size // CHUNK_CELLS + 1)):
@@ -72,8 +67,8 @@ class Loo:
 def loo(fit: Fit, progress: Progress | None = None) -> Loo:
     require_fit(fit)
     model, replicates = fit.model, fit.replicate()
-    if not isinstance(model, Regression):
-        raise InputError(NEEDS_A_REGRESSION)
+    if not model.rows:
+        raise InputError(NEEDS_A_LIKELIHOOD)
     draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(fit.y))).astype(int)
     pointwise, pareto_k = np.empty((2, len(fit.y)))
     for rows, log_density, weights, k in loo_weights(replicates, draws):

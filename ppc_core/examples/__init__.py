@@ -10,8 +10,8 @@ from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
 from ppc_core.examples.simulated import SIMULATED
 from ppc_core.examples.studies import STUDIES
 from ppc_core.fitting import checked_count, checked_seed
+from ppc_core.froc.study import FrocStudy
 from ppc_core.language.evaluation import unknown
-from ppc_core.models.study import FrocStudy
 
 FOLDER = Path(__file__).parent
 

@@ -12,8 +12,9 @@ from ppc_core.errors import InputError
 from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.language.syntax import parse
 from ppc_core.lazy import lazy
-from ppc_core.models.formula import Formula
+from ppc_core.models.formulas.formula import Formula
 from ppc_core.replicates import Replicates
+from ppc_core.streams import Stream, stream
 
 SMALLEST_N = 10
 LARGEST_SIMULATED_N = 5000
@@ -137,7 +138,7 @@ class Dataset:
         if self.table is None:
             assert self.truth
             design = self.truth.design(int(n))
-            return design.assign(y=self.truth.outcome(design, dial, np.random.default_rng([seed, 4])))
+            return design.assign(y=self.truth.outcome(design, dial, stream(Stream.SIMULATED_DATA, seed)))
         if self.ordered or n == len(self.table):
             return self.table[: int(n)].copy()
         return subsample(self.table, int(n), seed, self.kept_usable)
@@ -160,7 +161,7 @@ def subsample(table: pd.DataFrame, n: int, seed: int = 1, columns: Sequence[str]
     Rows that keep small groups usable come first: in each group of `columns`, each of the others takes three values.
     """
     checked_count("n", n, len(table))
-    order = np.random.default_rng([checked_seed(seed), 5]).permutation(len(table))
+    order = stream(Stream.SUBSAMPLE, checked_seed(seed)).permutation(len(table))
     complete = table[list(columns)].reset_index(drop=True).iloc[order].dropna()
     codes = {name: pd.factorize(values)[0] for name, values in complete.items()}
     turn = np.full(len(table), USABLE)

@@ -8,8 +8,8 @@ from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.support import Support
 from ppc_core.readers.draws import ImportedReplicates
-from ppc_core.replicates import outcome_kind
 
 UPLOAD, IMPORTED = "upload", "draws"
 LEAST_MEASUREMENT = 5  # whole numbers that all reach this, such as heights, are taken as measurements
@@ -36,7 +36,7 @@ def suggest_family(outcome: pd.Series) -> str:
     if not holds_numbers(outcome):
         return "bernoulli"
     values = outcome.dropna().to_numpy(float)
-    kind = outcome_kind(values)
+    kind = Support.of(values)
     if kind == "binary":
         return "bernoulli"
     return "poisson" if kind == "count" and np.min(values) < LEAST_MEASUREMENT else "normal"

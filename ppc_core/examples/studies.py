@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ppc_core.models.froc import Froc
-from ppc_core.models.study import FrocStudy
+from ppc_core.froc.binormal import Froc
+from ppc_core.froc.study import FrocStudy
+from ppc_core.streams import Stream, stream
 
 CHAKRABORTY = "Chakraborty 1989, Medical Physics 16:561, as given in the R package BayesianFROC."
 SIZES = (5, 5, 4)  # confidence levels, modalities, readers
@@ -47,7 +48,7 @@ def _simulate(shift: float, n_lesions: int, seed: int) -> FrocStudy:
     z = np.array([-0.2, 0.3, 0.8, 1.3, 1.9])[:, None, None] - shift * (np.arange(4) == 2) + np.zeros(SIZES)
     mu = np.array([1.0, 1.5, 0.8, 1.7, 1.2])[:, None] + np.array([0, 0.15, -0.1, 0.05])
     truth = {"z": z[None], "mu": mu[None], "sigma": np.full((1, *mu.shape), 1.5)}
-    counts = Froc(empty, "separate").predictive(truth).sample(np.random.default_rng([seed, 6])).reshape(2, *SIZES)
+    counts = Froc(empty, "separate").predictive(truth).sample(stream(Stream.SIMULATED_STUDY, seed)).reshape(2, *SIZES)
     return FrocStudy(counts[0], counts[1], n_lesions, empty.n_images, tuple("ABCDE"))
 
 

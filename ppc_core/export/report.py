@@ -10,9 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ppc_core import plots
-from ppc_core.checks.areas import auc_differences, auc_draws, froc_model
 from ppc_core.checks.checking import check, check_all, check_table
-from ppc_core.checks.chi_square import AXES, ChiSquare, chi_square
 from ppc_core.checks.leave_one_out import compare, high_k_advice
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import StatisticLike, as_statistics
@@ -21,8 +19,10 @@ from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
+from ppc_core.froc.areas import auc_differences, auc_draws, froc_model
+from ppc_core.froc.binormal import Froc
+from ppc_core.froc.chi_square import AXES, ChiSquare, chi_square
 from ppc_core.limits import MAX_ROWS
-from ppc_core.models.froc import Froc
 from ppc_core.models.model import Model
 from ppc_core.plots import Figure, Plot
 from ppc_core.replicates import ModelReplicates, Replicates

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ppc_core.checks.statistics import Statistic
 from ppc_core.examples.studies import STUDIES
-from ppc_core.models.prior_choice import INTERCEPT_NOTE
+from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.regression import Scenario
 

@@ -11,6 +11,7 @@ from ppc_core.examples.dataset import Dataset
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.workload import shared
+from ppc_core.streams import Stream, stream
 
 ROWS = 250
 NONE = "No flaw"
@@ -96,6 +97,6 @@ def case(number: int) -> Case:
     """Cases are dealt from shuffled decks, so that any ten in a row bring variety."""
     deck = [*((key, True) for key in ANSWERS), ("curve", False), ("extra_zeros", False)]
     shuffle, place = divmod(number - 1, len(deck))
-    key, flawed = deck[np.random.default_rng([shuffle, 11]).permutation(len(deck))[place]]
-    origin, rng = EXAMPLES[key], np.random.default_rng([number, 10])
+    key, flawed = deck[stream(Stream.MYSTERY_ORDER, shuffle).permutation(len(deck))[place]]
+    origin, rng = EXAMPLES[key], stream(Stream.MYSTERY_DATA, number)
     return next(drawn for _ in count() if (drawn := _draw(origin, flawed, rng)).is_fair)

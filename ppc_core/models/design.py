@@ -7,6 +7,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.models.restating import Restatement
+from ppc_core.models.support import Support
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +17,7 @@ class Design:
     data: pd.DataFrame
     name: str = "y"
     units: Mapping[str, str] = field(default_factory=dict)  # by column, the outcome included
-    kind: str = "real"  # or "positive", "count", "binary"
+    kind: Support = Support.REAL
     predictors: tuple[str, ...] = ()  # the columns to offer first
     groups: tuple[str, ...] = ()  # columns that label groups, even if they hold numbers
     dates: tuple[str, ...] = ()  # columns that count days since 1970
@@ -27,7 +28,7 @@ class Design:
 
     @property
     def discrete(self) -> bool:
-        return self.kind in ("count", "binary")
+        return self.kind.is_discrete
 
     @property
     def label(self) -> str:

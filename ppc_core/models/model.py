@@ -1,54 +1,76 @@
 """What every model provides."""
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.errors import MOST_LISTED, InputError
 from ppc_core.models.design import Design
+from ppc_core.models.rows import Rows
 from ppc_core.sampling.target import Target
 
 Parameters = dict[str, Array]
 
 
-class Predictive(Protocol):
+class Predictive:
     """The distribution of the data given each of several parameter draws. Arrays are (draw, observation)."""
 
-    @property
-    def expected(self) -> Array: ...
+    def sample(self, rng: np.random.Generator) -> Array:
+        raise NotImplementedError
 
-    def sample(self, rng: np.random.Generator) -> Array: ...
+    def expected(self, y: Array) -> Array:
+        """It depends on the data set `y` only where an observation follows earlier ones."""
+        raise NotImplementedError
 
     def residual(self, y: Array) -> Array:
         """The signed terms whose squares sum to chi-square."""
+        raise NotImplementedError
 
-    def deviance(self, y: Array) -> Array: ...
+    def deviance(self, y: Array) -> Array:
+        raise NotImplementedError
 
 
-@runtime_checkable
-class Model(Protocol):
+class Model:
+    """`rows` is set where `deviance` is minus twice each observation's own log density, so that one can be left out."""
+
     y: Array
     design: Design
+    rows: Rows | None = None
 
     def target(self, datasets: Array) -> Target:
         """The posteriors given each row of `datasets` in place of y. Each takes the same number of blocks."""
+        raise NotImplementedError
 
     def parameters(self, positions: Array) -> Parameters:
         """Sampler positions (draw, block, dimension) of one data set as named parameters on the user's scale."""
+        raise NotImplementedError
 
-    def predictive(self, parameters: Parameters) -> Predictive: ...
+    def predictive(self, parameters: Parameters) -> Predictive:
+        raise NotImplementedError
 
-    def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters: ...
-
-    def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
-        """The same parameters with the effects of new groups."""
-
-    def axis_labels(self, parameter: str) -> list[Sequence[str]]:
-        """For each axis of a parameter, beyond its draws, the labels along it."""
-
-    def notes(self, most: int = ...) -> list[str]:
-        """What a reader must know in order not to misread the model. A list in a note has at `most` so many items."""
+    def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
+        raise NotImplementedError
 
     def describe(self) -> list[str]:
         """The model and its priors, a line each."""
+        raise NotImplementedError
+
+    def maximum_likelihood(self) -> Parameters:
+        """The best-fitting parameters, as a single draw."""
+        raise InputError(f"A bootstrap needs a regression model, not a {type(self).__name__}.")
+
+    def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
+        """The same parameters with the effects of new groups."""
+        raise InputError("This model has no varying effects, so there are no new groups to draw.")
+
+    def axis_labels(self, parameter: str) -> list[Sequence[str]]:
+        """For each axis of a parameter, beyond its draws, the labels along it."""
+        return []
+
+    def notes(self, most: int = MOST_LISTED) -> list[str]:
+        """What a reader must know in order not to misread the model. A list in a note has at `most` so many items."""
+        return []
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.describe(), *self.notes()])

@@ -4,16 +4,18 @@ Heavy tails, a varying spread or extra zeros let a model fit some rows closely a
 from the data gives a choice too: believe the data, or believe the prior and widen the spread.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from ppc_core.arrays import Array
-from ppc_core.models.coordinates import Coordinates
-from ppc_core.models.families import Family, Outcome
-from ppc_core.models.priors import UNCONSTRAIN, Prior
+from ppc_core.models.family import Family, Role
+from ppc_core.models.outcome import Outcome, of_rows
+from ppc_core.models.posterior import Coordinates
+from ppc_core.models.predictor import Predictor
+from ppc_core.models.support import Support
+from ppc_core.models.terms.coefficients import Coefficients
+from ppc_core.models.terms.effects import Effects
 
 MOST_ROWS = 500  # or ten for each coefficient
 MOST_SUBSETS = 60
@@ -23,48 +25,76 @@ KEPT_SHARE = 0.4  # under half, so that the smaller of two rival sets of rows is
 FEW_STARTS, MANY_STARTS, MANY_PARAMETERS = 2, 5, 30
 CONFLICT = 2.5  # prior scales between a prior's centre and the rough estimate
 RIDGE = 1e-8
+SMALL_ERRORS, LEAST_ERROR, LEAST_COUNT_ERROR = 0.15, 1e-7, 0.1  # a quantile; of the residual sd; on the log scale
 SD_PER_TYPICAL_SIZE = 1.89  # of normal errors, the sd over the geometric mean of their sizes
 
 
-def other_starts(
-    family: Family, outcome: Outcome, layout: Coordinates, priors: Sequence[Prior], prior_matrix: Array
-) -> Array | None:
+def other_starts(family: Family, y: Outcome, coordinates: Coordinates) -> Array | None:
     """Positions (data set, start, dimension), or None where the posterior has one mode."""
-    spread_varies = family.has_spread and len(layout.parts[1].names) > 1
+    mean, *others = coordinates.predictors
+    term = mean.coefficients
+    if term is None:
+        return None
+    spread_varies = any(each.parameter.role is Role.SPREAD and each.varies and each.terms for each in others)
     may_split = family.has_rival_fits or spread_varies
-    by_priors = _at_prior_centres(layout, priors, prior_matrix)
+    by_priors = _at_prior_centres(term)
     if not may_split and not by_priors:
         return None
-    rng, mean = np.random.default_rng(0), layout.parts[0].in_coordinates()
-    rows, residuals = _some_rows(mean.matrix, rng), family.on_link_scale(outcome) - mean.base
+    rng, matrix = np.random.default_rng(0), term.linear(term.design.values).matrix
+    rows, residuals = _some_rows(matrix, rng), family.rough_predictors(y)[0] - mean.at_start()
     found = [np.tile(each, (len(residuals), 1, 1)) for each in by_priors]
     if may_split:
-        count = MANY_STARTS if len(layout.scale) <= MANY_PARAMETERS else FEW_STARTS
-        found.append(_trimmed_fits(mean.matrix[rows], residuals[:, rows], count, rng))
-    if may_split and layout.effects:
+        count = MANY_STARTS if coordinates.size <= MANY_PARAMETERS else FEW_STARTS
+        found.append(_trimmed_fits(matrix[rows], residuals[:, rows], count, rng))
+    if may_split and mean.effects:
         # Large group effects hide the rows that fit. The best fit so far tells roughly what they are.
-        best = found[-1][:, 0] @ mean.matrix.T
-        within = best + _group_medians(residuals - best, layout)[1]
-        found.append(_trimmed_fits(mean.matrix[rows], within[:, rows], FEW_STARTS, rng))
+        best = found[-1][:, 0] @ matrix.T
+        within = best + _group_medians(residuals - best, mean)[1]
+        found.append(_trimmed_fits(matrix[rows], within[:, rows], FEW_STARTS, rng))
     coefficients = np.concatenate(found, axis=1)
-    starts = np.tile(layout.start(), (*coefficients.shape[:2], 1))
-    errors = residuals[:, None, rows] - coefficients @ mean.matrix[rows].T
-    for at in np.ndindex(starts.shape[:2]) if layout.effects else ():
-        medians, _ = _group_medians((residuals[at[0]] - mean.matrix @ coefficients[at])[None], layout)
-        starts[at] = layout.start([each[0] / layout.unit for each in medians])
-        for effect, values in zip(layout.effects, layout.values(starts[at][None])[1], strict=True):
-            errors[at] -= values[0, effect.groups.codes[rows]]
-    starts[..., layout.of_parts[0]] = coefficients
-    _fit_extras(starts, errors, rows, family, layout)
+    starts = np.tile(coordinates.start(), (*coefficients.shape[:2], 1))
+    starts[..., coordinates.places[term]] = coefficients
+    errors = residuals[:, None, rows] - coefficients @ matrix[rows].T
+    if mean.effects:
+        for at in np.ndindex(starts.shape[:2]):
+            errors[at] -= _start_effects(starts[at], residuals[at[0]] - matrix @ coefficients[at], coordinates)[rows]
+    least = LEAST_COUNT_ERROR if family.support is Support.COUNT else _least_error(errors, residuals)
+    sds = SD_PER_TYPICAL_SIZE * np.maximum(np.abs(errors), least)
+    for predictor in others:
+        rival = predictor.parameter.rival_start or predictor.parameter.start(sds)
+        _start_near(starts, predictor.parameter.link(np.broadcast_to(rival, sds.shape)), rows, predictor, coordinates)
     return starts
 
 
-def _group_medians(residuals: Array, layout: Coordinates) -> tuple[list[Array], Array]:
+def _least_error(errors: Array, residuals: Array) -> Array:
+    """Rows that a trimmed fit passes through must not start the spread at 0."""
+    return np.maximum(np.quantile(np.abs(errors), SMALL_ERRORS, axis=-1, keepdims=True), LEAST_ERROR * residuals.std())
+
+
+def _start_near(starts: Array, wanted: Array, rows: Array, predictor: Predictor, coordinates: Coordinates) -> None:
+    """Sets the predictor's coefficients in each start, so that its values in `rows` come close to the `wanted` ones."""
+    if term := predictor.coefficients:
+        matrix = np.broadcast_to(term.linear(term.design.values).rows(rows).matrix, (len(rows), term.size))
+        gaps = wanted - of_rows(predictor.at_start(), rows)
+        starts[..., coordinates.places[term]] = gaps @ np.linalg.pinv(matrix).T
+
+
+def _start_effects(start: Array, residuals: Array, coordinates: Coordinates) -> Array:
+    """Sets the mean's group effects in this start from the groups' medians, and gives what they add to each row."""
+    added = np.zeros(len(residuals))
+    for term, medians in _group_medians(residuals[None], coordinates.predictors[0])[0].items():
+        start[coordinates.places[term]] = own = term.start(medians[0])
+        added += term.varying.matrix @ term.evaluate(own).weights
+    return added
+
+
+def _group_medians(residuals: Array, mean: Predictor) -> tuple[dict[Effects, Array], Array]:
     """For each grouping in turn, the medians (data set, group) of the residuals; and what is left of those."""
-    medians = []
-    for effect in layout.effects:
-        medians.append(pd.DataFrame(residuals.T).groupby(effect.groups.codes).median().to_numpy().T)
-        residuals = residuals - medians[-1][:, effect.groups.codes]
+    medians = {}
+    for term in mean.effects:
+        codes = term.varying.groups.codes
+        medians[term] = pd.DataFrame(residuals.T).groupby(codes).median().to_numpy().T
+        residuals = residuals - medians[term][:, codes]
     return medians, residuals
 
 
@@ -80,17 +110,15 @@ def _some_rows(matrix: Array, rng: np.random.Generator) -> Array:
     return rng.permutation(len(matrix))[: max(MOST_ROWS, 10 * matrix.shape[1])]
 
 
-def _at_prior_centres(layout: Coordinates, priors: Sequence[Prior], prior_matrix: Array) -> list[Array]:
+def _at_prior_centres(term: Coefficients) -> list[Array]:
     """The nearest coefficients that meet the priors which conflict with the data: all at once, and a few alone."""
-    count = len(layout.parts[0].names)
-    centres, scales = np.array([prior.arguments[-2:] for prior in priors[:count]]).T
-    gaps = centres - (layout.shift @ prior_matrix)[:count]
+    centres, scales = np.transpose([subject.prior.arguments[-2:] for subject in term.subjects])
+    gaps = centres - term.subject_shift
     conflicts = np.flatnonzero(np.abs(gaps) > CONFLICT * scales)
     if not len(conflicts):
         return []
     subsets = [conflicts, *(conflicts[:MANY_STARTS, None] if len(conflicts) > 1 else ())]
-    slopes = (layout.scale @ prior_matrix)[:count, :count]
-    return [np.linalg.lstsq(slopes[:, subset].T, gaps[subset])[0] for subset in subsets]
+    return [np.linalg.lstsq(term.subject_scale[:, subset].T, gaps[subset])[0] for subset in subsets]
 
 
 def _trimmed_fits(matrix: Array, residuals: Array, count: int, rng: np.random.Generator) -> Array:
@@ -118,16 +146,3 @@ def _trimmed_fits(matrix: Array, residuals: Array, count: int, rng: np.random.Ge
         apart = np.sqrt(np.mean(((fits - best[-1][:, None]) @ matrix.T) ** 2, axis=-1))
         reach = np.where(apart <= 2 * reach[each, at, None], np.inf, reach)
     return np.stack(best, axis=1)
-
-
-def _fit_extras(starts: Array, errors: Array, rows: Array, family: Family, layout: Coordinates) -> None:
-    """Sets each start's spread to suit its errors (data set, start, row), and makes its tails heavy."""
-    sizes = np.abs(errors)
-    floor = np.maximum(np.quantile(sizes, 0.15, axis=-1, keepdims=True), 1e-7 * layout.unit)
-    sds = SD_PER_TYPICAL_SIZE * np.maximum(sizes, 0.1 if family.kind == "count" else floor)
-    for extra, part, own in zip(family.extras, layout.parts[1:], layout.of_parts[1:], strict=True):
-        if part.names:
-            linear = part.in_coordinates().rows(rows)
-            wanted = np.broadcast_to(UNCONSTRAIN[extra.domain]((extra.other_start or extra.start)(sds)), sds.shape)
-            matrix = np.broadcast_to(linear.matrix, (len(rows), len(part.names)))
-            starts[..., own] = (wanted - linear.base) @ np.linalg.pinv(matrix).T

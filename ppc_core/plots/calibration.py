@@ -62,7 +62,7 @@ def reliability(replicates: Replicates, by: By = None) -> Figure:
     if not replicates.design.modelled:
         chances = y_rep.mean(axis=0)
     else:
-        chances = replicates.predictive(replicates.spread_out(min(len(y_rep), 200))).expected.mean(axis=0)
+        chances = replicates.predictive(replicates.spread_out(min(len(y_rep), 200))).expected(replicates.y).mean(axis=0)
 
     def draw(rows: Array) -> list[Layer]:
         at, curves = summaries.pav(chances[rows].round(3), np.vstack([replicates.y[rows], y_rep[:200, rows]]))

@@ -17,6 +17,7 @@ from ppc_core.plots.outcomes import Shown, predictor, predictor_scale
 from ppc_core.plots.scales import Scale
 from ppc_core.plots.statistics import HIGHER, LOWER, TIED, against_reference, axis_title, edges_for, reference_layers
 from ppc_core.replicates import ModelReplicates, Replicates
+from ppc_core.streams import Stream, stream
 
 MOST_STEPS = 200
 LONGEST_SEQUENCE = 80
@@ -222,7 +223,7 @@ def plug_in(posterior: Check, fixed: Check) -> Figure:
 
 def hiding_place(round_number: int) -> int:
     """The panel, from 1, that holds the real data."""
-    return int(np.random.default_rng([round_number, 7]).integers(LINE_UP_PANELS)) + 1
+    return int(stream(Stream.LINE_UP_PLACE, round_number).integers(LINE_UP_PANELS)) + 1
 
 
 @Plot
@@ -230,7 +231,9 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
     """One panel shows the real data; the others are replicates. If you can pick it out, the model misses something."""
     shown = Shown.of(replicates, summaries.some_replicates(replicates, 200))
     pool, place, design = shown.y_rep, hiding_place(round_number), replicates.design
-    chosen = np.random.default_rng([round_number, 8]).choice(len(pool), LINE_UP_PANELS - 1, len(pool) < LINE_UP_PANELS)
+    chosen = stream(Stream.LINE_UP_REPLICATES, round_number).choice(
+        len(pool), LINE_UP_PANELS - 1, len(pool) < LINE_UP_PANELS
+    )
     datasets = np.insert(pool[chosen], place - 1, shown.y, axis=0)
     # The axes and the rows shown must not depend on which data set is real.
     low, high = summaries.axis_range(np.append(shown.y, np.median(datasets)), datasets)

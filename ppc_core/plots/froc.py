@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ppc_core.arrays import Array
-from ppc_core.checks.areas import auc_draws, froc_model
-from ppc_core.checks.chi_square import ChiSquare
 from ppc_core.fitting import Fit
 from ppc_core.formatting import number
+from ppc_core.froc.areas import auc_draws, froc_model
+from ppc_core.froc.chi_square import ChiSquare
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout, Style

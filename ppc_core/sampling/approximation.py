@@ -10,6 +10,7 @@ from ppc_core.sampling.target import Target
 NEWTON_STEPS = 60
 STEP_LENGTHS = np.array([0, 2, 1, 0.5, 0.2, 0.05, 0.01, 1e-3, 1e-5])[:, None]
 DIFFERENCE = 1e-4
+FAR_BELOW, PULL, MOST_PULLS = 8, 0.6, 30  # of starting points: log density; the distance kept at each pull
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def climb(target: Target) -> tuple[Approximation, Array]:
     first = Approximation(centre, axes)
     for _ in range(NEWTON_STEPS):
         candidates = centre + STEP_LENGTHS * (slope @ axes)
-        best = np.argmax(np.nan_to_num(target.density(candidates)[0], nan=-np.inf), axis=1)
+        best = np.argmax(np.nan_to_num(target.log_density(candidates), nan=-np.inf), axis=1)
         centre = np.where(best[:, None, None] > 0, candidates[np.arange(blocks), best][:, None], centre)
         if not best.any() or (np.vecdot(slope, slope) < 0.05).all():
             break
@@ -81,13 +82,12 @@ def scatter(target: Target, approximation: Approximation, walkers: int, rng: np.
     """Starting points drawn from the approximation, pulled inward where the posterior is far below it."""
     blocks, dimension = target.start.shape
     white = rng.standard_normal((blocks, walkers, dimension))
-    peak, _ = target.density(approximation.centre)
-    for _ in range(30):
-        heights, _ = target.density(approximation.position(white))
-        too_low = ~(heights > peak - dimension - 8)
+    peak = target.log_density(approximation.centre)
+    for _ in range(MOST_PULLS):
+        too_low = ~(target.log_density(approximation.position(white)) > peak - dimension - FAR_BELOW)
         if not too_low.any():
             break
-        white[too_low] *= 0.6
+        white[too_low] *= PULL
     return white
 
 

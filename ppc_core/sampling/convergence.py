@@ -9,7 +9,7 @@ FAR_FROM_CONVERGED = 1.1  # R-hat
 
 
 @dataclass(frozen=True)
-class Standard:
+class ConvergenceCriteria:
     """How a run is laid out and when it counts as converged."""
 
     walkers: int
@@ -18,8 +18,10 @@ class Standard:
     rhat: float
 
 
-FULL = Standard(walkers=40, least_iterations=25, ess=400, rhat=1.01)
-ROUGH = Standard(walkers=8, least_iterations=25, ess=80, rhat=1.05)  # for one p-value among hundreds of refits
+FULL = ConvergenceCriteria(walkers=40, least_iterations=25, ess=400, rhat=1.01)
+ROUGH = ConvergenceCriteria(
+    walkers=8, least_iterations=25, ess=80, rhat=1.05
+)  # for one p-value among hundreds of refits
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Diagnostics:
     acceptance: float
     divergences: int
     steps: int
-    standard: Standard
+    criteria: ConvergenceCriteria
     stuck_walkers: int = 0
     unvisited: float = 0.0  # the weight of the modes that were found but not sampled
 
@@ -59,10 +61,10 @@ class Diagnostics:
 
     @property
     def problems(self) -> list[str]:
-        ess, standard = min(self.min_ess, self.min_tail_ess), self.standard
+        ess, criteria = min(self.min_ess, self.min_tail_ess), self.criteria
         tests = {
-            f"R-hat is {self.max_rhat:.3f}, above {standard.rhat}": self.max_rhat <= standard.rhat,
-            f"the effective sample size is {ess:.0f}, below {standard.ess:.0f}": ess >= standard.ess,
+            f"R-hat is {self.max_rhat:.3f}, above {criteria.rhat}": self.max_rhat <= criteria.rhat,
+            f"the effective sample size is {ess:.0f}, below {criteria.ess:.0f}": ess >= criteria.ess,
             f"{self.divergences:,} of {self.steps:,} steps diverged": not self.diverging,
             f"walkers are stuck ({self.stuck_walkers})": not self.stuck_walkers,
             f"no walker visited a mode that holds about {self.unvisited:.0%} of the posterior": not self.unvisited,

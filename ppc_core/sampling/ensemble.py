@@ -9,7 +9,7 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.sampling.approximation import scatter
-from ppc_core.sampling.hamiltonian import HamiltonianMove
+from ppc_core.sampling.hamiltonian import HamiltonianMove, as_position
 from ppc_core.sampling.hopping import HoppingMove
 from ppc_core.sampling.mode_search import find_modes
 from ppc_core.sampling.target import Target
@@ -17,6 +17,7 @@ from ppc_core.sampling.target import Target
 MOVES = ("hamiltonian", "stretch")
 WINDOWS = (4, 6, 10, 16)
 STRETCH_WARM_UP = 100
+ORDINARY_STEPS = 8
 STUCK = 0.15  # of the typical walker's moves
 
 
@@ -72,11 +73,10 @@ class Ensemble:
     @property
     def cost(self) -> float:
         """How dear a step is, counting an ordinary one as 1, so that a budget bounds the waiting too."""
-        return max(1, self.hamiltonian.steps / 8) if self.hamiltonian else 1
+        return max(1, self.hamiltonian.steps / ORDINARY_STEPS) if self.hamiltonian else 1
 
     def _log_density(self, coords: Array) -> Array:
-        heights, _ = self.target.density(coords.reshape(len(coords), *self.target.start.shape).swapaxes(0, 1))
-        return np.fmax(heights.sum(axis=0), -np.inf)
+        return np.fmax(self.target.log_density(as_position(coords, len(self.target.start))).sum(axis=0), -np.inf)
 
     def _advance(self, iterations: int, tick: Callable[[int], None], **options: int) -> None:
         steps = self.sampler.sample(self.state, iterations=iterations, skip_initial_state_check=True, **options)
@@ -93,11 +93,11 @@ class Ensemble:
         for window in WINDOWS:
             self._advance(window * length, tick, tune=True, store=False)
             nearly_normal = move.steps == 1
-            move.end_window(refine=True)
+            self.state = move.end_window(refine=True)
             if nearly_normal and move.steps == 1:
                 break
         self._advance(window * length, tick, tune=True, store=False)
-        move.end_window(refine=False)
+        self.state = move.end_window(refine=False)
 
     def unvisited(self, run: Run) -> Array:
         """For each block, the weight of the modes that matter and that the run has missed."""

@@ -14,6 +14,7 @@ TRAVEL = 1.75
 LONGEST_TRAVEL = 2.2
 MOST_STEPS = 24
 DIVERGENT_ENERGY = 1000
+JITTER_RANGE, JITTER_SKEW = (1.1, 0.05), 6
 
 
 def as_coords(position: Array) -> Array:
@@ -21,18 +22,29 @@ def as_coords(position: Array) -> Array:
     return position.swapaxes(0, 1).reshape(position.shape[1], -1)
 
 
+def as_position(coords: Array, blocks: int) -> Array:
+    return coords.reshape(len(coords), blocks, -1).swapaxes(0, 1)
+
+
+def _jitter(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """Factors for the step, mostly near 1. They break resonances, and a rare short step frees a walker in a neck."""
+    longest, shortest = JITTER_RANGE
+    return longest - (longest - shortest) * rng.random(shape) ** JITTER_SKEW
+
+
 class HamiltonianMove(emcee.moves.Move):
     """Split Hamiltonian Monte Carlo (Shahbaba, Lan, Johnson and Neal 2014), accepted block by block.
 
     Motion under the normal approximation is an exact rotation. Only the remainder of the density is integrated
-    numerically, so a nearly normal posterior costs one gradient per independent draw. The move holds the walkers'
-    whitened positions and gradients between steps.
+    numerically, so a nearly normal posterior costs one gradient per independent draw. Each step starts from the state
+    that it is given. Where that is the last step's result, its whitened positions and gradients are used again.
     """
 
     def __init__(self, target: Target, approximation: Approximation, white: Array, rng: np.random.Generator) -> None:
         self.target, self.approximation, self.rng = target, approximation, rng
         self.white = white
-        self.height, self.gradient = self._evaluate(white)
+        self.log_density, self.gradient = self._evaluate(white)
+        self._coords = self.state()[0]
         self.wanted_acceptance = 0.8
         self.set_step(np.full(len(white), 1.0))
         self.divergent = np.zeros(len(white), dtype=int)
@@ -43,11 +55,11 @@ class HamiltonianMove(emcee.moves.Move):
         self._single_step_misses: list[float] = []
 
     def _evaluate(self, white: Array) -> tuple[Array, Array]:
-        height, gradient = self.target.density(self.approximation.position(white))
-        return height, gradient @ self.approximation.axes.mT
+        log_density, gradient = self.target.density(self.approximation.position(white))
+        return log_density, gradient @ self.approximation.axes.mT
 
     def state(self) -> tuple[Array, Array]:
-        return as_coords(self.approximation.position(self.white)), self.height.sum(axis=0)
+        return as_coords(self.approximation.position(self.white)), self.log_density.sum(axis=0)
 
     def set_step(self, step: Array) -> None:
         self.step = np.clip(step, 1e-4, TRAVEL)
@@ -57,40 +69,58 @@ class HamiltonianMove(emcee.moves.Move):
         self._angle = np.minimum(self.step, LONGEST_TRAVEL / self.steps)[:, None, None]
 
     def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
-        start, shape = self.white, self.height.shape
-        # Jitter breaks resonances, and lets a walker in a narrow place out with a short step.
-        angle = self._angle * (1.1 - 1.05 * self.rng.random((*shape, 1)) ** 6)
+        if not np.array_equal(state.coords, self._coords):
+            self._move_to(as_position(state.coords, len(self.white)))
+        accepted = self._step()
+        self._coords, log_prob = self.state()
+        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), accepted.sum(axis=0) > 0
+
+    def _move_to(self, position: Array) -> None:
+        """Takes up a state that came from elsewhere."""
+        self._settle_at(position)
+
+    def _settle_at(self, position: Array) -> None:
+        self.white = self.approximation.whiten(position)
+        self.log_density, self.gradient = self._evaluate(self.white)
+
+    def _step(self) -> Array:
+        """Moves the walkers, and says for (block, walker) which did."""
+        start, shape = self.white, self.log_density.shape
+        angle = self._angle * _jitter(self.rng, (*shape, 1))
         cos, sin, kick = np.cos(angle), np.sin(angle), angle / 2
         momentum = self.rng.standard_normal(start.shape)
-        energy = 0.5 * np.vecdot(momentum, momentum) - self.height
+        energy = 0.5 * np.vecdot(momentum, momentum) - self.log_density
         white, push = start, kick * (self.gradient + start)
         for _ in range(self.steps):
             momentum += push
             white, momentum = cos * white + sin * momentum, cos * momentum - sin * white
-            height, gradient = self._evaluate(white)
+            log_density, gradient = self._evaluate(white)
             push = kick * (gradient + white)
             momentum += push
-        error = np.fmin(0.5 * np.vecdot(momentum, momentum) - height - energy, np.inf)  # NaN counts as infinite
+        error = np.fmin(0.5 * np.vecdot(momentum, momentum) - log_density - energy, np.inf)  # NaN counts as infinite
         self._chance = np.exp(-np.maximum(error, 0))
         accepted = self.rng.random(shape) < self._chance
         self.white = np.where(accepted[..., None], white, start)
         self.gradient = np.where(accepted[..., None], gradient, self.gradient)
-        self.height = np.where(accepted, height, self.height)
+        self.log_density = np.where(accepted, log_density, self.log_density)
         self.divergent += (error > DIVERGENT_ENERGY).sum(axis=1)
         self.accepted += accepted.sum(axis=1)
-        state.coords, state.log_prob = self.state()
-        return state, accepted[0]
+        return accepted
 
     def tune(self, state: emcee.State, accepted: Array) -> None:
         """emcee calls this after each warm-up step."""
         self._window.append((self.white, self.gradient))
         miss = self._chance.mean(axis=1) - self.wanted_acceptance
-        self._single_step_misses += [miss.mean()] * (self.steps == 1)
+        if self.steps == 1:
+            self._single_step_misses.append(miss.mean())
         self.set_step(self.step * np.exp(miss * 2 / len(self._window) ** 0.4))
         self._steps_tried.append(self.step)
 
-    def end_window(self, refine: bool) -> None:
-        """Settle the step and, with `refine`, learn the posterior's shape from the window's draws."""
+    def end_window(self, refine: bool) -> emcee.State:
+        """Settle the step and, with `refine`, learn the posterior's shape from the window's draws.
+
+        Gives the state to go on from, in which stuck walkers have been replaced.
+        """
         self.set_step(np.exp(np.log(self._steps_tried[len(self._steps_tried) // 2 :]).mean(axis=0)))
         # Two steps are accepted so often that tuning hovers at the border. One step must earn its place.
         if self._single_step_misses and np.mean(self._single_step_misses) < -0.05:
@@ -108,6 +138,7 @@ class HamiltonianMove(emcee.moves.Move):
             )
             position = self.approximation.position(self.white[chosen])
             self.approximation = self.approximation.refined(white, gradient)
-            self.white = self.approximation.whiten(position)
-            self.height, self.gradient = self._evaluate(self.white)
+            self._settle_at(position)
         self._window, self._steps_tried, self._single_step_misses = [], [], []
+        self._coords, log_prob = self.state()
+        return emcee.State(self._coords.copy(), log_prob)

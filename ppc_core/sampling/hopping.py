@@ -1,8 +1,5 @@
 """The Hamiltonian move for a posterior with several modes."""
 
-from typing import Any
-
-import emcee
 import numpy as np
 
 from ppc_core.arrays import Array
@@ -34,18 +31,24 @@ class HoppingMove(HamiltonianMove):
 
     def state(self) -> tuple[Array, Array]:
         position = self.modes.position(self.approximation.position(self.white), self.labels)
-        return as_coords(position), self.height.sum(axis=0)
+        of_target = self.log_density - self.modes.label_density(position, self.labels)
+        return as_coords(position), of_target.sum(axis=0)
 
-    def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
+    def _move_to(self, position: Array) -> None:
+        local, self.labels = self.modes.located(position, self.rng)
+        self._settle_at(local)
+
+    def _step(self) -> Array:
+        before = self.labels
         self._hop()
-        return super().propose(model, state)
+        return super()._step() | (self.labels != before)
 
     def _hop(self) -> None:
         before = self.labels
         self.labels = self._drawn_labels(self.chances, before.shape[1])
-        height, gradient = self._evaluate(self.white)
+        log_density, gradient = self._evaluate(self.white)
         back, forth = (np.take_along_axis(self.chances, labels, axis=1) for labels in (before, self.labels))
-        accepted = np.log(self.rng.random(before.shape)) < height - self.height + np.log(back / forth)
+        accepted = np.log(self.rng.random(before.shape)) < log_density - self.log_density + np.log(back / forth)
         self.labels = np.where(accepted, self.labels, before)
-        self.height = np.where(accepted, height, self.height)
+        self.log_density = np.where(accepted, log_density, self.log_density)
         self.gradient = np.where(accepted[..., None], gradient, self.gradient)

@@ -60,7 +60,7 @@ def find_modes(target: Target) -> Modes:
     starts = np.concatenate([target.start[:, None], target.other_starts], axis=1)
     ends, on_peak = climb(_from_each(target, starts))
     centres, axes = ends.centre.reshape(starts.shape), ends.axes.reshape(*starts.shape, dimension)
-    found = Candidates(centres, axes, target.density(centres)[0] + np.linalg.slogdet(axes).logabsdet)
+    found = Candidates(centres, axes, target.log_density(centres) + np.linalg.slogdet(axes).logabsdet)
     on_peak = on_peak.reshape(blocks, -1)
     found = found.only(found.widths > np.where(on_peak, NARROWEST, NARROWEST_START))
     # With group effects, a mode may have no peak for Newton's method to end on. Then only sampling can weigh it.
@@ -83,12 +83,13 @@ def _piloted(target: Target, found: Candidates) -> Candidates:
     state = emcee.State(move.state()[0])
     for window in PILOT_WINDOWS:
         for _ in range(window):
-            move.tune(*move.propose(None, state))
-        move.end_window(refine=True)
+            state, accepted = move.propose(None, state)
+            move.tune(state, accepted)
+        state = move.end_window(refine=True)
     centres, axes = move.approximation.centre, move.approximation.axes
     # The log density less that of the approximation, averaged over the walkers.
     log_weights = (
-        np.mean(move.height + np.vecdot(move.white, move.white) / 2, axis=1) + np.linalg.slogdet(axes).logabsdet
+        np.mean(move.log_density + np.vecdot(move.white, move.white) / 2, axis=1) + np.linalg.slogdet(axes).logabsdet
     )
     piloted = Candidates(centres.reshape(*shape, -1), axes.reshape(found.axes.shape), log_weights.reshape(shape))
     return piloted.only(piloted.widths > NARROWEST)
@@ -115,7 +116,10 @@ def _from_each(target: Target, starts: Array) -> Target:
     blocks, _, dimension = starts.shape
 
     def density(position: Array) -> tuple[Array, Array]:
-        log_density, gradient = target.density(position.reshape(blocks, -1, dimension))
-        return log_density.reshape(position.shape[:2]), gradient.reshape(position.shape)
+        values, gradient = target.density(position.reshape(blocks, -1, dimension))
+        return values.reshape(position.shape[:2]), gradient.reshape(position.shape)
 
-    return Target(density, starts.reshape(-1, dimension))
+    def log_density(position: Array) -> Array:
+        return target.log_density(position.reshape(blocks, -1, dimension)).reshape(position.shape[:2])
+
+    return Target(density, starts.reshape(-1, dimension), plain_density=log_density)

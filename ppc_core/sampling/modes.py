@@ -55,6 +55,16 @@ class Modes:
         log_shares = log_claims - logsumexp(log_claims, axis=1, keepdims=True)
         return log_shares, gradients - (np.exp(log_shares)[..., None] * gradients).sum(axis=1, keepdims=True)
 
+    def located(self, position: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Local coordinates and labels for these positions, each label drawn by the modes' shares there."""
+        log_shares = self._claims(position)[0]
+        labels = np.argmax(log_shares + rng.gumbel(size=log_shares.shape), axis=1)
+        return _chosen((position[:, None] - self.centres[:, :, None]) @ self._inverses, labels), labels
+
+    def label_density(self, position: Array, labels: Array) -> Array:
+        """What `local_density` adds to the target's log density."""
+        return _chosen(self._claims(position)[0] + self._log_volumes[..., None], labels)
+
     def local_density(self, target: Target, local: Array, labels: Array) -> tuple[Array, Array]:
         """The joint log density of a label and local coordinates. Summed over the labels, it is the target's."""
         position = self.position(local, labels)

@@ -11,7 +11,8 @@ from dataclasses import replace
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.language.syntax import quote_name
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.formula import Formula
+from ppc_core.models.family import Role
+from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.regression import Regression
 from ppc_core.scenarios.fields import FAMILY, FORMULA, MODEL, NAME, PRIORS, SIGMA, Changes
 from ppc_core.scenarios.query import Query
@@ -94,7 +95,7 @@ def as_copy(choice: ModelChoice) -> ModelChoice:
 
 
 def with_family(choice: ModelChoice, family: str) -> ModelChoice:
-    return replace(choice, family=family, sigma=choice.sigma if FAMILIES[family].has_spread else "")
+    return replace(choice, family=family, sigma=choice.sigma if FAMILIES[family].has(Role.SPREAD) else "")
 
 
 def variant(choice: ModelChoice, key: str) -> ModelChoice:
@@ -105,17 +106,17 @@ def variant(choice: ModelChoice, key: str) -> ModelChoice:
 def relatives(choice: ModelChoice, model: Regression) -> list[ModelChoice]:
     """The same formula with each family that suits the outcome, and with a spread that varies."""
     family, known_errors = model.family, Formula.parse(choice.formula).standard_errors
-    kind = family.kind
+    kind: str = family.support
     if not model.design.discrete:
         kind = "positive" if (model.y > 0).all() and not known_errors else "real"
     plain = replace(choice, sigma="") if choice.key == "spread" else choice
     found = [
         variant(with_family(plain, other.name), other.name)
         for other in FAMILIES.values()
-        if other.kind in RELATED_KINDS[kind] and other.has_trials == family.has_trials
+        if other.support in RELATED_KINDS[kind] and other.has_trials == family.has_trials
     ]
     predictors = [name for name in model.design.predictors if name not in model.design.groups]
-    if family.has_spread and predictors and not plain.sigma and not known_errors:
+    if family.has(Role.SPREAD) and predictors and not plain.sigma and not known_errors:
         found.append(variant(replace(plain, sigma=quote_name(predictors[0])), "spread"))
     return found
 

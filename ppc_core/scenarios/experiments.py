@@ -11,15 +11,16 @@ import pandas as pd
 
 from ppc_core.checks.calibration import CalibrationPlan, Refits, refit
 from ppc_core.checks.checking import compare_all
-from ppc_core.checks.chi_square import DISCREPANCIES
 from ppc_core.checks.statistics import Statistic
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
+from ppc_core.froc.chi_square import DISCREPANCIES
 from ppc_core.scenarios.froc import FrocScenario, FrocSimulation
 from ppc_core.scenarios.regression import LARGE_N, Scenario
 from ppc_core.scenarios.sampling import Sampling, sizes_between
 from ppc_core.scenarios.simulation import Sample, Simulation
 from ppc_core.scenarios.workload import progress, shared
+from ppc_core.streams import Stream, stream
 
 DATASETS = 300
 SUBSAMPLES = 12
@@ -109,7 +110,7 @@ def subsamples(scenario: Scenario, stats: Sequence[str]) -> Experiment:
 
 @shared
 def _power_batch(sample: Sample, statistics: Statistics, turn: int) -> Refits:
-    truth, rng = sample.dataset.truth, np.random.default_rng([sample.seed, turn, sample.n, 9])
+    truth, rng = sample.dataset.truth, stream(Stream.POWER, sample.seed, turn, sample.n)
     assert truth
     design = truth.design(sample.n)
     datasets = np.array([truth.outcome(design, sample.dial, rng) for _ in range(POWER_BATCH)], dtype=float)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ppc_core.checks.chi_square import DISCREPANCIES
 from ppc_core.examples.dataset import USUAL_DIAL
 from ppc_core.fitting import BUDGET as USUAL_BUDGET
+from ppc_core.froc.chi_square import DISCREPANCIES
 from ppc_core.models.families import FAMILIES
 from ppc_core.plots.demos import LINE_UP_PANELS, MOST_STEPS
 from ppc_core.plots.scales import SCALES

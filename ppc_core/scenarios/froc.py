@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ppc_core.checks.areas import auc_differences
-from ppc_core.checks.chi_square import ChiSquare, break_down
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
-from ppc_core.models.froc import Froc
-from ppc_core.models.study import FrocStudy
+from ppc_core.froc.areas import auc_differences
+from ppc_core.froc.binormal import Froc
+from ppc_core.froc.chi_square import ChiSquare, break_down
+from ppc_core.froc.study import FrocStudy
 from ppc_core.plots import Figure
 from ppc_core.plots.froc import totals
 from ppc_core.replicates import Replicates

@@ -10,7 +10,6 @@ from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic, suitable_statistics
 from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
-from ppc_core.models.prior_choice import unused_priors
 from ppc_core.models.regression import Regression
 from ppc_core.plots import Figure, Plot, suitable_plots
 from ppc_core.plots.demos import Steps
@@ -54,7 +53,7 @@ class Sample:
         """A model keeps the priors of parameters that it has lost, in case they come back."""
         if not choice.priors:
             return {}
-        unused = unused_priors(self.model_without_priors(choice).layout, choice.priors)
+        unused = self.model_without_priors(choice).unused_priors(choice.priors)
         return {name: text for name, text in choice.priors.items() if name not in unused}
 
     @shared

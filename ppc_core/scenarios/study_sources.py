@@ -9,10 +9,10 @@ import pandas as pd
 from ppc_core.examples.own import UPLOAD
 from ppc_core.examples.studies import StudyExample
 from ppc_core.formatting import sentences
-from ppc_core.models.study import FrocStudy
+from ppc_core.froc.jafroc import is_jafroc
+from ppc_core.froc.reading import read_froc
+from ppc_core.froc.study import FrocStudy
 from ppc_core.readers.files import File
-from ppc_core.readers.froc import read_froc
-from ppc_core.readers.jafroc import is_jafroc
 from ppc_core.scenarios.fields import OWN_STUDY, STUDY
 from ppc_core.scenarios.sources import Source
 from ppc_core.scenarios.workload import shared

@@ -11,9 +11,10 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import LOGICAL_LEVELS, Categories
 from ppc_core.language.syntax import Node
+from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_DESIGN_CELLS, MAX_PARAMETERS
-from ppc_core.models.columns import Columns, label
-from ppc_core.models.formula import Term
+from ppc_core.models.formulas.columns import Columns, label
+from ppc_core.models.formulas.formula import Interaction
 
 INTERCEPT = "Intercept"
 ALIASED = 1e-11  # the part of a column of length 1 that earlier columns do not span, below which it adds nothing
@@ -26,6 +27,7 @@ class Coefficient:
     name: str
     term: str
     is_cell: bool = False
+    is_intercept: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,13 @@ class DesignMatrix:
         return [each.name for each in self.coefficients]
 
     @property
-    def terms(self) -> list[str]:
-        return [each.term for each in self.coefficients]
+    def has_intercept(self) -> bool:
+        return bool(self.coefficients) and self.coefficients[0].is_intercept
 
     def require_at_most(self, most: int) -> None:
         _require_width(len(self.coefficients), most, len(self.values), self.factors)
 
+    @lazy
     def orthonormalised(self) -> tuple[Array, Array]:
         """`basis` with columns of mean square 1, and `back`, such that values @ back = basis."""
         lengths, root_rows = np.linalg.norm(self.values, axis=0), np.sqrt(len(self.values))
@@ -55,7 +58,10 @@ class DesignMatrix:
         return basis * root_rows, np.linalg.inv(triangle) / lengths[:, None] * root_rows
 
 
-def design_matrix(columns: Columns, terms: Sequence[Term]) -> DesignMatrix:
+ONE_VALUE = DesignMatrix([Coefficient(INTERCEPT, INTERCEPT, is_intercept=True)], np.ones((1, 1)))  # for all rows
+
+
+def design_matrix(columns: Columns, terms: Sequence[Interaction]) -> DesignMatrix:
     """With treatment contrasts against each factor's first level, and with no column that others span."""
     rows = len(columns.data)
     values = {variable: columns.predictor(variable) for term in terms for variable in term}
@@ -75,7 +81,7 @@ def design_matrix(columns: Columns, terms: Sequence[Term]) -> DesignMatrix:
                 value = values[variable]
                 matrix[:, len(coefficients)] *= value.codes == level if isinstance(value, Categories) else value
                 parts.append(_name(variable, value, level, len(levels)))
-            coefficients.append(Coefficient(":".join(parts) or INTERCEPT, term, is_cell))
+            coefficients.append(Coefficient(":".join(parts) or INTERCEPT, term, is_cell, not coding))
     return _without_aliased(DesignMatrix(coefficients, matrix, factors))
 
 
@@ -92,7 +98,7 @@ def _name(variable: Node, value: Array | Categories, level: int, coded_levels: i
     return f"{label(variable)}[{value.levels[level]}]"
 
 
-def _codings(terms: Sequence[Term], sizes: dict[Node, int]) -> list[dict[Node, range]]:
+def _codings(terms: Sequence[Interaction], sizes: dict[Node, int]) -> list[dict[Node, range]]:
     """The levels of each variable that get a column.
 
     A factor loses its first level where an earlier term holds the rest of its term. Without an intercept, the first

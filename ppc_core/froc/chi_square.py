@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.checks.areas import froc_model
 from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import Statistic
 from ppc_core.fitting import Fit, require_fit
 from ppc_core.formatting import number
+from ppc_core.froc.areas import froc_model
+from ppc_core.froc.counts import TERMS, g_squared, pearson
+from ppc_core.froc.study import FrocStudy
 from ppc_core.language.evaluation import unknown
 from ppc_core.lazy import lazy
-from ppc_core.models.froc import TERMS, g_squared, pearson
-from ppc_core.models.study import FrocStudy
 from ppc_core.replicates import Progress, Replicates
 
 DISCREPANCIES = {
@@ -237,7 +237,7 @@ def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Pro
         for chunk in replicates.chunks():
             model = replicates.predictive(chunk.draws)
             terms[chunk.draws], replicated[chunk.draws] = term(model, fit.y), term(model, chunk.y_rep)
-            expected[chunk.draws] = model.expected
+            expected[chunk.draws] = model.expected(fit.y)
             if progress:
                 progress(chunk.draws.stop / replicates.draws, "Checking replicates")
         at_mean = term(fit.plug_in().predictive(slice(1)), fit.y)

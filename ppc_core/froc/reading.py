@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError, listing
-from ppc_core.models.study import NOT_GIVEN, FrocStudy, require_size
+from ppc_core.froc.jafroc import is_jafroc, read_jafroc
+from ppc_core.froc.study import NOT_GIVEN, FrocStudy, require_size
+from ppc_core.froc.study_columns import labels_of, numbers_of, read_columns, rename_columns
 from ppc_core.readers.files import R_FILES, STORED_TABLES, File, Source
-from ppc_core.readers.jafroc import is_jafroc, read_jafroc
 from ppc_core.readers.r_data import r_objects
-from ppc_core.readers.study_columns import labels_of, numbers_of, read_columns, rename_columns
 from ppc_core.readers.tables import grid_of, read_table
 
 SPELLINGS = {

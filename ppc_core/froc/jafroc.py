@@ -9,11 +9,11 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.fitting import checked_count
+from ppc_core.froc.study import FrocStudy, require_size
+from ppc_core.froc.study_columns import labels_of, numbers_of, plain, read_columns
 from ppc_core.language.categories import level_name
 from ppc_core.limits import MAX_FROC_LEVELS
-from ppc_core.models.study import FrocStudy, require_size
 from ppc_core.readers.files import WORKBOOKS, File
-from ppc_core.readers.study_columns import labels_of, numbers_of, plain, read_columns
 from ppc_core.readers.workbooks import Workbook
 
 DEFAULT_LEVELS = 5

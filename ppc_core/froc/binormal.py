@@ -1,29 +1,29 @@
 """The binormal FROC model: multinomial hits and Poisson false alarms from one latent signal and its thresholds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_ndtr, ndtr, ndtri, xlogy
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
-from ppc_core.lazy import lazy
+from ppc_core.froc.counts import TERMS, FrocPredictive, flatten
+from ppc_core.froc.study import FrocStudy
 from ppc_core.limits import MAX_PARAMETERS
 from ppc_core.models.design import Design
-from ppc_core.models.families import draw_counts
-from ppc_core.models.model import Parameters
-from ppc_core.models.study import FrocStudy
+from ppc_core.models.families.normal import Normal
+from ppc_core.models.family import TINY
+from ppc_core.models.links import ROOT_TWO_PI
+from ppc_core.models.model import Model, Parameters
+from ppc_core.models.support import Support
 from ppc_core.sampling.target import Target
 
 THRESHOLDS = ("shared", "separate")
 SCALINGS = ("lesion", "image")
-TERMS = ("hits", "false alarms")
 # Mean and sd of the normal priors.
 FIRST_THRESHOLD, LOG_GAP, MU, LOG_SIGMA = (0, 3), (-0.7, 1), (0, 5), (0.5, 1)
-TINY = 1e-300
-ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
 
 def interval_chances(cuts: Array) -> Array:
@@ -45,48 +45,36 @@ def level_rates(cumulative: Array) -> Array:
     return rates
 
 
-@dataclass(frozen=True)
-class FrocPredictive:
-    """Observations are the hits and then the false alarms, each flattened from (confidence, modality, reader)."""
-
-    chances: Array  # (draw, miss and confidence, modality, reader)
-    false_alarms: Array  # expected, (draw, confidence, modality, reader)
-    n_lesions: int
-
-    @lazy
-    def expected(self) -> Array:
-        return _flatten(self.n_lesions * self.chances[:, 1:], self.false_alarms)
-
-    def sample(self, rng: np.random.Generator) -> Array:
-        found = rng.multinomial(self.n_lesions, np.moveaxis(self.chances / self.chances.sum(1, keepdims=True), 1, -1))
-        return _flatten(np.moveaxis(found, -1, 1)[:, 1:], draw_counts(rng, self.false_alarms))
-
-    def residual(self, y: Array) -> Array:
-        return pearson(y, self.expected)
-
-    def deviance(self, y: Array) -> Array:
-        """G². The misses have no observation of their own, so their term joins that of the least sure hits."""
-        terms = g_squared(y, self.expected)
-        hits = y.reshape(-1, 2, *self.false_alarms.shape[1:])[:, 0]
-        misses = g_squared(self.n_lesions - hits.sum(axis=1), self.n_lesions * self.chances[:, 0])
-        terms[:, : misses[0].size] += misses.reshape(len(terms), -1)
-        return terms
+class Signal(NamedTuple):
+    first: Array  # z₁
+    rise: Array  # z − z₁, with the level first
+    lead: Array  # (μ − z₁)/σ, with the cell last
+    sigma: Array
 
 
-def pearson(observed: Array, expected: Array) -> Array:
-    """FROC's chi-square divides by the expectation, for hits too. 0/0 counts 0."""
-    return (observed - expected) / np.sqrt(np.maximum(expected, TINY))
+def _hits(signal: Signal, lesions: Array) -> tuple[Array, Array, Array, Array]:
+    """The log likelihood of the misses and hits, and its slopes in the rise, the lead and log σ."""
+    scaled = signal.rise[..., None] / signal.sigma
+    cuts = scaled - signal.lead
+    chances = np.maximum(interval_chances(cuts), TINY)
+    by_chance = lesions / chances
+    by_cut = np.exp(-0.5 * cuts * cuts) * (by_chance[:-1] - by_chance[1:]) / ROOT_TWO_PI
+    log_likelihood = (lesions * np.log(chances)).sum(axis=0).sum(axis=-1)
+    return log_likelihood, np.vecdot(by_cut, 1 / signal.sigma), -by_cut.sum(axis=0), -(by_cut * scaled).sum(axis=0)
 
 
-def g_squared(observed: Array, expected: Array) -> Array:
-    return 2 * (xlogy(observed, observed / np.maximum(expected, TINY)) - observed + expected)
+def _false_alarms(z: Array, alarms: Array, exposure: int) -> tuple[Array, Array]:
+    """Their log likelihood, and its slope in each threshold."""
+    cumulative = -log_ndtr(z)
+    rates = np.maximum(level_rates(cumulative), TINY)
+    by_cumulative = alarms / rates
+    by_cumulative[1:] -= by_cumulative[:-1].copy()
+    by_cumulative[0] -= exposure
+    log_likelihood = (alarms * np.log(rates)).sum(axis=0) - exposure * cumulative[0]
+    return log_likelihood, -by_cumulative * np.exp(cumulative - 0.5 * z * z) / ROOT_TWO_PI
 
 
-def _flatten(hits: Array, false_alarms: Array) -> Array:
-    return np.concatenate([hits, false_alarms], axis=1).reshape(len(hits), -1)
-
-
-class Froc:
+class Froc(Model):
     """`thresholds` are "shared" by all modalities and readers or "separate"; false alarms are `per` "lesion" or
     "image".
 
@@ -103,11 +91,14 @@ class Froc:
         self.cells_per_block = cells if thresholds == "shared" else 1
         if self.levels + 2 * self.cells_per_block > MAX_PARAMETERS:
             raise InputError(f"Shared thresholds need more than {MAX_PARAMETERS:,} parameters. Use separate ones.")
+        priors = np.array([FIRST_THRESHOLD, LOG_GAP, MU, LOG_SIGMA])
+        means, sds = priors.repeat([1, self.levels - 1, self.cells_per_block, self.cells_per_block], axis=0).T
+        self._prior_parameters = means, np.log(sds)
         self.exposure = study.exposure(per)
-        self.y = _flatten(study.hits[None], study.false_alarms[None])[0].astype(float)
+        self.y = flatten(study.hits[None], study.false_alarms[None])[0].astype(float)
         cells_table = study.table()[["modality", "reader", "confidence"]]
         data = pd.concat([cells_table.assign(term=term) for term in TERMS], ignore_index=True)
-        self.design = Design(data, "count", kind="count", predictors=("term", "confidence"))
+        self.design = Design(data, "count", kind=Support.COUNT, predictors=("term", "confidence"))
 
     def target(self, datasets: Array) -> Target:
         levels, cells, exposure = self.levels, self.cells_per_block, self.exposure
@@ -116,44 +107,33 @@ class Froc:
         hits, false_alarms = counts.reshape(2, levels, -1, 1, cells)
         lesions = np.concatenate([self.study.n_lesions - hits.sum(axis=0, keepdims=True), hits])
         alarms = false_alarms.sum(axis=-1)
-        prior_mean, prior_sd = np.array(
-            [FIRST_THRESHOLD] + [LOG_GAP] * (levels - 1) + [MU] * cells + [LOG_SIGMA] * cells
-        ).T
 
         def density(position: Array) -> tuple[Array, Array]:
-            first, rise, lead, sigma = self._unpack(position)
-            cuts = rise[..., None] / sigma - lead
-            chances = np.maximum(interval_chances(cuts), TINY)
-            ratios = lesions / chances
-            by_cut = np.exp(-0.5 * cuts * cuts) * (ratios[:-1] - ratios[1:]) / ROOT_TWO_PI
-            z = first + rise
-            cumulative = -log_ndtr(z)
-            rates = np.maximum(level_rates(cumulative), TINY)
-            by_rate = alarms / rates
-            by_rate[1:] -= by_rate[:-1].copy()
-            by_rate[0] -= exposure * cells
-            by_z = -by_rate * np.exp(cumulative - 0.5 * z * z) / ROOT_TWO_PI
-
-            values = position.copy()
-            values[..., levels:-cells] = first[..., None] + lead * sigma
-            gradient = (prior_mean - values) / prior_sd**2
-            height = (
-                (lesions * np.log(chances)).sum(axis=0).sum(axis=-1)
-                + (alarms * np.log(rates)).sum(axis=0)
-                - exposure * cells * cumulative[0]
-                + 0.5 * np.vecdot(gradient, values - prior_mean)
-                + position[..., -cells:].sum(axis=-1)  # the Jacobian of μ
-            )
-            by_mu = gradient[..., levels:-cells].copy()
-            by_rise = by_z + np.vecdot(by_cut, 1 / sigma)
-            by_gap = np.cumsum(by_rise[:0:-1], axis=0)[::-1]
-            gradient[..., 0] += by_z.sum(axis=0) + by_mu.sum(axis=-1)
+            signal = self._unpack(position)
+            of_hits, by_rise, by_lead, by_log_sigma = _hits(signal, lesions)
+            of_alarms, by_z = _false_alarms(signal.first + signal.rise, alarms, exposure * cells)
+            of_prior, gradient = self._prior(position, signal)
+            by_gap = np.cumsum((by_rise + by_z)[:0:-1], axis=0)[::-1]  # a gap lifts every threshold above it
+            gradient[..., 0] += by_z.sum(axis=0)
             gradient[..., 1:levels] += by_gap.transpose(1, 2, 0) * np.exp(position[..., 1:levels])
-            gradient[..., levels:-cells] = by_mu * sigma - by_cut.sum(axis=0)
-            gradient[..., -cells:] += 1 + by_mu * lead * sigma - (by_cut * rise[..., None]).sum(axis=0) / sigma
-            return height, gradient
+            gradient[..., levels:-cells] += by_lead
+            gradient[..., -cells:] += by_log_sigma
+            return of_hits + of_alarms + of_prior, gradient
 
         return Target(density, self._start(lesions[:, :, 0], alarms[:, :, 0]))
+
+    def _prior(self, position: Array, signal: Signal) -> tuple[Array, Array]:
+        """The log prior of the coordinates, and its gradient. The priors are on z₁, the log gaps, μ and log σ."""
+        of_mu, of_sigma = slice(self.levels, -self.cells_per_block), slice(-self.cells_per_block, None)
+        values = position.copy()
+        values[..., of_mu] = signal.first[..., None] + signal.lead * signal.sigma
+        log_density, gradient = Normal().as_prior(values, *self._prior_parameters)
+        by_mu = gradient[..., of_mu].copy()
+        gradient[..., 0] += by_mu.sum(axis=-1)
+        gradient[..., of_mu] *= signal.sigma
+        gradient[..., of_sigma] += 1 + by_mu * signal.lead * signal.sigma
+        log_jacobian = position[..., of_sigma].sum(axis=-1)  # of μ
+        return log_density.sum(axis=-1) + log_jacobian, gradient
 
     def _start(self, lesions: Array, alarms: Array) -> Array:
         """Thresholds that match the false alarms, and a signal that matches the hits at both ends."""
@@ -164,12 +144,11 @@ class Froc:
         sigma = (gaps.sum(axis=0)[:, None] + 0.16) / (cuts[-1] - cuts[0] + 0.1)
         return np.column_stack([z[0], *np.log(gaps), -cuts[0], np.log(sigma)])
 
-    def _unpack(self, position: Array) -> tuple[Array, Array, Array, Array]:
-        """z₁; z − z₁ with the level first; (μ − z₁)/σ; σ."""
+    def _unpack(self, position: Array) -> Signal:
         levels, cells = self.levels, self.cells_per_block
         rise = np.zeros((levels, *position.shape[:-1]))
         np.cumsum(np.exp(position[..., 1:levels].transpose(2, 0, 1)), axis=0, out=rise[1:])
-        return position[..., 0], rise, position[..., levels:-cells], np.exp(position[..., -cells:])
+        return Signal(position[..., 0], rise, position[..., levels:-cells], np.exp(position[..., -cells:]))
 
     def _named(self, z: Array, mu: Array, sigma: Array) -> Parameters:
         """z arrives as (level, draw, block)."""
@@ -197,18 +176,12 @@ class Froc:
         mu, sigma = rng.normal(*MU, (draws, cells)), rng.lognormal(*LOG_SIGMA, (draws, cells))
         return self._named(np.cumsum(steps, axis=0), mu, sigma)
 
-    def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
-        raise InputError("A FROC model has no varying intercepts, so there are no new groups to draw.")
-
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
         cells: list[Sequence[str]] = [self.study.modalities, self.study.readers]
         if parameter != "z":
             return cells
         levels = self.study.level_names
         return [levels] if self.thresholds == "shared" else [levels, *cells]
-
-    def notes(self, most: int = 0) -> list[str]:
-        return []
 
     def describe(self) -> list[str]:
         levels, modalities, readers = self.study.hits.shape
@@ -221,6 +194,3 @@ class Froc:
             f"mu ~ normal{MU}",
             f"sigma ~ lognormal{LOG_SIGMA}",
         ]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.describe())

@@ -10,14 +10,14 @@ from ppc_core.language.syntax import COMPARISONS, Node, parse
 from ppc_core.limits import MAX_PARAMETERS
 
 CALLS = ["offset", "trials", "se", "cbind", "prop", *FACTOR, *FUNCTIONS]
-Term = tuple[Node, ...]  # variables multiplied together; the empty term is the intercept
+Interaction = tuple[Node, ...]  # variables multiplied together; the empty term is the intercept
 
 
 @dataclass(frozen=True)
 class Predictors:
     """The right side of a formula."""
 
-    terms: tuple[Term, ...]
+    terms: tuple[Interaction, ...]
     offsets: tuple[Node, ...]
     groups: tuple[Node, ...]
 
@@ -127,7 +127,7 @@ class _Expansion:
     def __init__(self) -> None:
         self.has_intercept = True
 
-    def terms(self, node: Node, added: bool = True) -> list[Term]:
+    def terms(self, node: Node, added: bool = True) -> list[Interaction]:
         if node.kind == "number" and node.value in (0, 1):
             self.has_intercept = added if node.value else not added
             return []
@@ -145,13 +145,13 @@ class _Expansion:
         crossed = _cross(left, right)
         return _distinct(crossed if node.value == ":" else left + right + crossed)
 
-    def _sum(self, node: Node, added: bool) -> list[Term]:
-        terms: list[Term] = []
+    def _sum(self, node: Node, added: bool) -> list[Interaction]:
+        terms: list[Interaction] = []
         for plus, part in summands(node):
             terms = terms + self.terms(part, added) if plus else _without(terms, self.terms(part, not added))
         return _distinct(terms)
 
-    def _power(self, node: Node, added: bool) -> list[Term]:
+    def _power(self, node: Node, added: bool) -> list[Interaction]:
         base, power = self.terms(node.children[0], added), node.children[1]
         if len(base) == 1 or power.kind != "number" or power.value not in range(1, 10):
             raise InputError(f"For a power in a formula, write I({node.source}).")
@@ -161,19 +161,19 @@ class _Expansion:
         return terms
 
 
-def _cross(left: list[Term], right: list[Term]) -> list[Term]:
+def _cross(left: list[Interaction], right: list[Interaction]) -> list[Interaction]:
     if len(left) * len(right) > MAX_PARAMETERS:
         raise InputError(f"The formula expands to more than {MAX_PARAMETERS:,} terms. Use fewer interactions.")
     return [tuple(dict.fromkeys(first + second)) for first, second in product(left, right)]
 
 
-def _distinct(terms: list[Term]) -> list[Term]:
-    first_spelling: dict[frozenset[Node], Term] = {}
+def _distinct(terms: list[Interaction]) -> list[Interaction]:
+    first_spelling: dict[frozenset[Node], Interaction] = {}
     for term in terms:
         first_spelling.setdefault(frozenset(term), term)
     return list(first_spelling.values())
 
 
-def _without(terms: list[Term], unwanted: list[Term]) -> list[Term]:
+def _without(terms: list[Interaction], unwanted: list[Interaction]) -> list[Interaction]:
     dropped = set(map(frozenset, unwanted))
     return [term for term in terms if frozenset(term) not in dropped]

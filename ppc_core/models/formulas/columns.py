@@ -8,8 +8,10 @@ from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import LOGICAL_LEVELS, Categories
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
-from ppc_core.models.families import Family, Outcome
-from ppc_core.models.formula import Formula
+from ppc_core.models.family import Family
+from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.outcome import Outcome
+from ppc_core.models.support import Support
 
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
@@ -75,17 +77,17 @@ class Columns:
         variable, name = formula.outcome, f"the {family.name} family"
         values = self.variable(variable)
         if isinstance(values, Categories):
-            if family.kind != "binary" or len(values.levels) != 2:
+            if family.support is not Support.BINARY or len(values.levels) != 2:
                 raise InputError(
                     f"The outcome {label(variable)} is text ({listing(values.levels, 5)}). It must be numbers, "
                     "or two labels with the bernoulli family."
                 )
             values = values.codes.astype(float)
-        if family.kind == "positive":
+        if family.support is Support.POSITIVE:
             self.require(values > 0, variable, values, f"{name} needs values above 0. Try the normal family")
-        elif family.kind == "binary":
+        elif family.support is Support.BINARY:
             self.require(np.isin(values, (0, 1)), variable, values, f"{name} needs 0 or 1")
-        elif family.kind == "count":
+        elif family.support is Support.COUNT:
             values = self.counts(variable, f"{name} needs whole numbers from 0 up")
         if family.has_trials != (formula.trials is not None):
             raise InputError(
@@ -98,7 +100,7 @@ class Columns:
             trials = self.counts(formula.trials, "trials are whole numbers from 1 up", least=1)
             self.require(values <= trials, variable, values, "it cannot exceed the number of trials")
         # Equal counts out of known trials or exposures still say something about their rate.
-        is_rate = family.has_trials or (family.kind == "count" and formula.predictors.offsets)
+        is_rate = family.has_trials or (family.support is Support.COUNT and formula.predictors.offsets)
         if np.ptp(values) == 0 and not is_rate:
             raise InputError(f"The outcome {label(variable)} is constant: {values[0]:g} in every row used.")
         return Outcome(values, trials)

@@ -1,0 +1,43 @@
+"""The beta distribution, by its mean and concentration."""
+
+import numpy as np
+from scipy.special import digamma, expit, gammaln
+
+from ppc_core.arrays import Array
+from ppc_core.models.family import CHANCE, TINY, Concentration, Family
+from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.support import Support
+
+INSIDE = 1e-16  # small shapes give draws that round to 0 or 1
+
+
+def beta_shapes(log_odds: Array, log_phi: Array) -> tuple[Array, Array]:
+    """The usual a and b."""
+    phi = np.exp(log_phi)
+    return np.maximum(phi * expit(log_odds), TINY), np.maximum(phi * expit(-log_odds), TINY)
+
+
+class Beta(Family):
+    support, parameters = Support.PROPORTION, (CHANCE, Concentration("phi", r"\phi", factor=5))
+
+    def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        a, b = beta_shapes(*parameters)
+        phi, log_rest = np.exp(parameters[1]), np.log1p(-y.values)
+        by_a, by_b = y.log - digamma(a), log_rest - digamma(b)
+        log_density = a * y.log + b * log_rest + gammaln(phi) - gammaln(a) - gammaln(b)
+        return log_density, a * b / phi * (by_a - by_b), a * by_a + b * by_b + phi * digamma(phi)
+
+    def constant(self, y: Outcome) -> Array | float:
+        return -y.log - np.log1p(-y.values)
+
+    def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
+        (a, b), y = beta_shapes(*parameters), Outcome(values)
+        return self.log_density(y, *parameters)[0] + self.constant(y), (a - 1) / values - (b - 1) / (1 - values)
+
+    def moments(self, y: Outcome, *parameters: Array) -> Arrays:
+        log_odds, log_phi = parameters
+        mean = expit(log_odds)
+        return mean, mean * (1 - mean) / (1 + np.exp(log_phi))
+
+    def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
+        return rng.beta(*beta_shapes(*parameters)).clip(TINY, 1 - INSIDE)

@@ -1,0 +1,25 @@
+"""The exponential distribution, by its mean."""
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.models.family import LOG_MEAN, Family
+from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.support import Support
+
+
+class Exponential(Family):
+    support, parameters = Support.POSITIVE, (LOG_MEAN,)
+
+    def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        (log_mean,) = parameters
+        ratio = y.values * np.exp(-log_mean)
+        return -log_mean - ratio, ratio - 1
+
+    def moments(self, y: Outcome, *parameters: Array) -> Arrays:
+        mean = np.exp(parameters[0])
+        return mean, mean**2
+
+    def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
+        (log_mean,) = parameters
+        return rng.standard_exponential(log_mean.shape) * np.exp(log_mean)

@@ -1,0 +1,33 @@
+"""The gamma family, by its mean and shape."""
+
+import numpy as np
+from scipy.special import digamma, gammaln
+
+from ppc_core.arrays import Array
+from ppc_core.models.family import LOG_MEAN, Concentration, Family
+from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.support import Support
+
+
+class Gamma(Family):
+    name, label, equation = "gamma", "Gamma", r"\mathrm{Gamma}(\alpha, \alpha / \mu_i)"
+    support, parameters = Support.POSITIVE, (LOG_MEAN, Concentration("shape", r"\alpha"))
+
+    def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        log_mean, log_shape = parameters
+        shape, log_ratio = np.exp(log_shape), y.log - log_mean
+        excess = np.exp(log_ratio) - 1
+        closeness = shape * (log_ratio - excess)
+        log_density = closeness + (shape * (log_shape - 1) - gammaln(shape))
+        return log_density, shape * excess, closeness + shape * (log_shape - digamma(shape))
+
+    def constant(self, y: Outcome) -> Array | float:
+        return -y.log
+
+    def moments(self, y: Outcome, *parameters: Array) -> Arrays:
+        log_mean, log_shape = parameters
+        return np.exp(log_mean), np.exp(2 * log_mean - log_shape)
+
+    def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
+        log_mean, log_shape = parameters
+        return rng.standard_gamma(np.exp(log_shape), log_mean.shape) * np.exp(log_mean - log_shape)

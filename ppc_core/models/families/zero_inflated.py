@@ -1,0 +1,51 @@
+"""Counts mixed with a share of structural zeros."""
+
+import numpy as np
+from scipy.special import expit
+
+from ppc_core.arrays import Array
+from ppc_core.models.families.negative_binomial import NegativeBinomial
+from ppc_core.models.families.poisson import Poisson
+from ppc_core.models.family import ZERO_SHARE, Family
+from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.support import Support
+
+
+class ZeroInflated(Family):
+    counts: Family
+    support, has_rival_fits = Support.COUNT, True
+
+    def __init__(self) -> None:
+        self.equation = rf"\pi\,\delta_0 + (1 - \pi)\,{self.counts.equation}"
+        self.parameters = (*self.counts.parameters, ZERO_SHARE)
+
+    def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        *of_counts, log_odds = parameters
+        log_density, *partials = self.counts.log_density(y, *of_counts)
+        share, rest, is_zero = expit(log_odds), expit(-log_odds), y.values == 0
+        counted = rest * np.exp(log_density * is_zero)
+        either = counted + share * is_zero
+        from_counts = counted / either  # the chance that the value is no structural zero
+        log_density = np.log(either) + log_density * ~is_zero
+        return log_density, *(from_counts * partial for partial in partials), rest - from_counts
+
+    def constant(self, y: Outcome) -> Array | float:
+        return self.counts.constant(y)
+
+    def moments(self, y: Outcome, *parameters: Array) -> Arrays:
+        *of_counts, log_odds = parameters
+        share, (mean, variance) = expit(log_odds), self.counts.moments(y, *of_counts)
+        return (1 - share) * mean, (1 - share) * (variance + share * mean**2)
+
+    def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
+        *of_counts, log_odds = parameters
+        counts = self.counts.sample(rng, y, *of_counts)
+        return counts * (rng.random(counts.shape) >= expit(log_odds))
+
+
+class ZeroInflatedPoisson(ZeroInflated):
+    name, label, counts = "zero_inflated_poisson", "Zero-inflated Poisson", Poisson()
+
+
+class ZeroInflatedNegativeBinomial(ZeroInflated):
+    name, label, counts = "zero_inflated_negative_binomial", "Zero-inflated negative binomial", NegativeBinomial()

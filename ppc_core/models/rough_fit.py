@@ -1,0 +1,46 @@
+"""A least-squares fit, from which coordinates and default priors follow, so that data in any units sample alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg
+
+from ppc_core.arrays import Array
+from ppc_core.models.formulas.design_matrix import DesignMatrix
+from ppc_core.models.linear import dense
+from ppc_core.models.terms.varying import Varying
+
+RIDGE = 1e-9
+ROWS_PER_EFFECT, SPARE_ROWS = 1.2, 2  # with fewer, taking effects out leaves too little to tell the noise by
+
+
+class RoughFit:
+    """Of `working`, the data as rough values of a predictor, on the design and then on each set of effects in turn.
+
+    `residuals` are those of the design alone. `residual_sd` is without the effects too, where enough rows remain.
+    """
+
+    def __init__(self, working: Array, design: DesignMatrix, effects: Sequence[Varying]) -> None:
+        self.working, rows = working, len(working)
+        self.basis, self.back = design.orthonormalised
+        projection = working @ self.basis / rows
+        self.coefficients = self.back @ projection
+        self.residuals = left = working - self.basis @ projection
+        self.estimates, freedom = [], float(rows - len(projection))
+        for varying in effects:
+            estimates, rank = _least_squares(varying, left)
+            self.estimates.append(estimates)
+            if freedom > ROWS_PER_EFFECT * rank + SPARE_ROWS:
+                left, freedom = left - varying.matrix @ estimates, freedom - rank
+        self.residual_sd = float(np.sqrt(left @ left / max(freedom, 1)))
+
+
+def _least_squares(varying: Varying, values: Array) -> tuple[Array, float]:
+    """The effects, and how many of them the rows can tell apart."""
+    matrix = varying.matrix
+    gram, cross = dense(matrix.T @ matrix), values @ matrix
+    sizes = np.where(gram.diagonal() > 0, gram.diagonal(), 1)
+    if np.count_nonzero(gram) == np.count_nonzero(gram.diagonal()):
+        return cross / sizes, float(np.count_nonzero(gram))
+    factor = linalg.cho_factor(gram + RIDGE * np.diag(sizes))
+    return linalg.cho_solve(factor, cross), float(np.trace(linalg.cho_solve(factor, gram)))

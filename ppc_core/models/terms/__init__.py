@@ -1,0 +1,1 @@
+"""The terms whose sum is a predictor. Each owns some of the sampler's coordinates."""

@@ -1,0 +1,94 @@
+"""Parameters that enter a predictor linearly: coefficients, and values that all rows share."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from ppc_core.arrays import Array
+from ppc_core.models.formulas.design_matrix import DesignMatrix
+from ppc_core.models.linear import Linear
+from ppc_core.models.model import Parameters
+from ppc_core.models.priors import JointPrior, Subject
+from ppc_core.models.terms.term import Evaluation, Term
+
+CENTRE, COEFFICIENTS, PRECISION = RESERVED = ("centre", "coefficients", "precision")
+INTERCEPT_NOTE = (
+    "The prior on Intercept applies where all predictors are 0. In brms and rstanarm it applies after centring, at "
+    "their means; here that prior is named centre."
+)
+
+
+class Coefficients(Term):
+    """The parameters' linked values are `shift + coordinates @ scale`, and its weights are the coordinates.
+
+    `mixing` takes the linked values to multiples of the design's columns, where those differ. With `centre`, the name
+    of the predictor at the columns' means, the first prior is on that, unless the intercept is given one.
+    """
+
+    def __init__(
+        self,
+        design: DesignMatrix,
+        subjects: list[Subject],
+        shift: Array,
+        scale: Array,
+        mixing: Array | None = None,
+        centre: str = "",
+    ) -> None:
+        self.design, self.defaults, self.size = design, subjects, len(subjects)
+        self.shift, self.scale, self.centre = shift, scale, centre
+        self.mixing = np.eye(self.size) if mixing is None else mixing
+        self.names = [subject.name for subject in subjects]
+        self._use(*self._subjects_and_matrix({}))
+
+    def _use(self, subjects: list[Subject], matrix: Array) -> None:
+        self.subjects, self.to_subjects = subjects, matrix
+        self.subject_shift, self.subject_scale = self.shift @ matrix, self.scale @ matrix
+        self._prior = JointPrior(subjects, self.subject_shift, self.subject_scale)
+
+    def _subjects_and_matrix(self, chosen: Mapping[str, str]) -> tuple[list[Subject], Array]:
+        """What each prior is on, by name and as a matrix that takes the linked values to it."""
+        subjects, matrix = list(self.defaults), np.eye(self.size)
+        if self.centre and subjects[0].chosen_text(chosen) is None:
+            subjects[0] = replace(subjects[0], name=self.centre, keys=(self.centre,))
+            matrix[:, 0] = self.design.values.mean(axis=0)
+        for at, subject in enumerate(subjects):
+            precision = subject.name.replace("sigma", PRECISION, 1)  # 1 / sigma²
+            if "sigma" in subject.keys and subject.name not in chosen and {precision, PRECISION} & chosen.keys():
+                subjects[at], matrix[at, at] = replace(subject, name=precision, keys=(precision, PRECISION)), -2
+        return subjects, matrix
+
+    def subjects_for(self, chosen: Mapping[str, str]) -> list[Subject]:
+        return self._subjects_and_matrix(chosen)[0]
+
+    def with_priors(self, chosen: Mapping[str, str]) -> Self:
+        term = super().with_priors(chosen)
+        term._use(term.subjects, self._subjects_and_matrix(chosen)[1])
+        return term
+
+    def start(self) -> Array:
+        return np.zeros(self.size)
+
+    def evaluate(self, coordinates: Array) -> Evaluation:
+        log_prior, gradient = self._prior(coordinates)
+        return Evaluation(coordinates, log_prior, gradient.__add__)
+
+    def linear(self, columns: Array) -> Linear:
+        return Linear(columns @ (self.shift @ self.mixing), columns @ (self.scale @ self.mixing).T)
+
+    def _named(self, linked: Array) -> Parameters:
+        return {
+            each.name: each.link.inverse(values).value for each, values in zip(self.defaults, linked.T, strict=True)
+        }
+
+    def parameters(self, coordinates: Array) -> Parameters:
+        return self._named(self.shift + coordinates @ self.scale)
+
+    def contribution(self, parameters: Parameters, columns: Array) -> Array:
+        linked = np.column_stack([each.link(parameters[each.name]) for each in self.defaults])
+        return linked @ self.mixing @ columns.T
+
+    def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
+        linked = np.column_stack([subject.draw_linked(rng, draws) for subject in self.subjects])
+        return self._named(linked @ np.linalg.inv(self.to_subjects))
