@@ -16,6 +16,7 @@ from ppc_core.froc.binormal import Froc
 from ppc_core.froc.chi_square import ChiSquare, chi_square
 from ppc_core.froc.reading import read_froc
 from ppc_core.froc.study import FrocStudy
+from ppc_core.models.custom import Custom
 from ppc_core.models.regression import Regression
 from ppc_core.readers.draws import read_draws
 from ppc_core.readers.tables import read_table
@@ -25,6 +26,7 @@ __all__ = [
     "Calibration",
     "Check",
     "ChiSquare",
+    "Custom",
     "Fit",
     "Froc",
     "FrocStudy",
@@ -50,7 +52,6 @@ __all__ = [
     "read_froc",
     "read_table",
     "report",
-
     "subsample",
     "to_csv",
 ]  # fmt: skip

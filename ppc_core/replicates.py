@@ -10,16 +10,14 @@ from numpy.typing import ArrayLike
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
-from ppc_core.language.categories import date_columns, plain_table
 from ppc_core.lazy import lazy
-from ppc_core.models.design import Design
+from ppc_core.models.design import Design, observed_values, plain_design
 from ppc_core.models.model import Model, Parameters, Predictive
-from ppc_core.models.restating import restated_columns
-from ppc_core.models.support import Support
 from ppc_core.streams import Stream, stream
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
+SERIES_CELLS = 2**22  # a series is drawn a row at a time, which pays only for many draws at once
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
 CAVEATS = {
     "prior": "Prior predictive: these replicates come from the priors alone, before any fitting.",
@@ -47,41 +45,30 @@ class Replicates:
     def __init__(
         self, y: ArrayLike, y_rep: ArrayLike, data: pd.DataFrame | None = None, name: str = "y", chains: int = 1
     ) -> None:
+        self.y = observed_values(y)
         try:
-            self.y, self._kept = np.array(y, dtype=float), np.asarray(y_rep, dtype=float)
+            self._kept = np.asarray(y_rep, dtype=float)
         except (TypeError, ValueError) as error:
-            raise InputError(f"y and y_rep must be arrays of numbers: {error}.") from None
+            raise InputError(f"y_rep must be an array of numbers: {error}.") from None
         if self._kept.ndim == 3:
             chains, self._kept = len(self._kept), np.concatenate(self._kept)
-        if self.y.ndim != 1 or self._kept.shape[1:] != self.y.shape or not self._kept.size:
+        if self._kept.shape[1:] != self.y.shape or not self._kept.size:
             raise InputError(
                 f"y_rep needs a row per draw and a column per observation: y has the shape {self.y.shape}, "
                 f"y_rep {self._kept.shape}."
             )
-        if not np.isfinite(self.y).all():
-            at = np.argmin(np.isfinite(self.y))
-            raise InputError(f"Observation {at + 1} is {self.y[at]}. Leave it out of both y and y_rep.")
-        if isinstance(y, pd.Series) and isinstance(data, pd.DataFrame) and not y.index.equals(data.index):
-            raise InputError("y and data have different indexes. Put their rows in one order, that of y_rep's columns.")
-        data = pd.DataFrame(index=range(len(self.y))) if data is None else pd.DataFrame(data)
-        dates, data = date_columns(data), plain_table(data)
-        if len(data) != len(self.y):
-            raise InputError(f"data has {len(data):,} rows, but y has {len(self.y):,}.")
         self.draws = len(self._kept)
         if chains < 1 or self.draws % chains:
             raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
         self.chains = chains
-        others = data.drop(columns=name, errors="ignore").reset_index(drop=True)
-        kind = Support.of(np.append(self.y, self.subset(50)))
-        restated = restated_columns(self.y, others)
-        self.design = Design(others, name, kind=kind, dates=dates, restated=restated, modelled=False)
+        self.design: Design = plain_design(y, self.subset(50), data, name)
 
     @lazy
     def y_rep(self) -> Array:
         return self._kept
 
     def _slices(self) -> list[slice]:
-        step = max(1, CHUNK_CELLS // len(self.y))
+        step = max(1, (CHUNK_CELLS if self.design.series is None else SERIES_CELLS) // len(self.y))
         return [slice(start, min(start + step, self.draws)) for start in range(0, self.draws, step)]
 
     def chunks(self) -> Iterator[Chunk]:
@@ -96,6 +83,13 @@ class Replicates:
 
     def subset(self, count: int) -> Array:
         return self.take(self.spread_out(count))
+
+    def one_step_ahead(self, draws: Array) -> Array:
+        """Like `take`, but in a series each value follows the observed ones before it, so that rows are independent."""
+        if self.design.series is None:
+            return self.take(draws)
+        with np.errstate(all="ignore"):
+            return self.predictive(draws).given(self.y).sample(np.random.default_rng(0))
 
     def predictive(self, draws: slice | Array) -> Predictive:
         raise InputError("This needs the model's parameters, and these replicates came without a model.")

@@ -3,7 +3,8 @@
 import json
 
 import ppc_core as ppc
-from ppc_core.checks.statistics import MENU, suitable_statistics
+from ppc_core.checks.menu import MENU
+from ppc_core.checks.statistics import suitable_statistics
 from ppc_core.examples import EXAMPLES
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 import ppc_core as ppc
 from ppc_core import replicates as replicates_module
-from ppc_core.checks.statistics import MENU
+from ppc_core.checks.menu import MENU
 from ppc_core.examples import EXAMPLES
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario

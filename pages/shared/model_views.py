@@ -11,7 +11,7 @@ from ppc_core.errors import listing
 from ppc_core.export import markup
 from ppc_core.lessons import GLOSSARY
 from ppc_core.models.equations import equations
-from ppc_core.models.priors import prior_forms
+from ppc_core.models.priors import spelled
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import MOVE, SOURCE
@@ -20,6 +20,7 @@ from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sampling import Sampling
 
 MOST_EDITABLE = 24
+BOUNDS_HELP = "To bound one, write as in `normal(0, 1, lb = 0, ub = 2)`."
 
 
 def model(scenario: Scenario, query: Query) -> None:
@@ -47,7 +48,7 @@ def _priors(scenario: Scenario) -> None:
     for subject, place in zip(shown, show.in_pairs(len(shown)), strict=True):
         with place:
             name, text = subject.name, subject.chosen_text(in_use) or str(subject.prior)
-            forms = f"One of: {', '.join(prior_forms(subject.link))}."
+            forms = f"One of: {spelled(subject.forms)}. {BOUNDS_HELP}"
             widgets.text(f"prior of {name}", text, partial(_set_prior, name), label=show.plain(name), help=forms)
     if "centre" in names:
         show.small(GLOSSARY["centre"])

@@ -9,8 +9,9 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.checks.checking import check, compare_all
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check, flagged
-from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, as_statistics, listed
+from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistics, listed
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets, require_fit
 from ppc_core.models.model import Model

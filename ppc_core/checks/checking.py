@@ -10,9 +10,10 @@ from scipy.stats import rankdata
 
 from ppc_core.arrays import Array
 from ppc_core.checks.expressions import DataColumns, DataSets, uses_parameters
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check
 from ppc_core.checks.rounding import is_only_rounding, nearby_data, rounding_noise, without_rounding
-from ppc_core.checks.statistics import Statistic, StatisticLike, as_statistic, as_statistics, suitable_statistics
+from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistics, suitable_statistics
 from ppc_core.errors import InputError, require
 from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
@@ -128,6 +129,8 @@ def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | No
 def _prior_overview(replicates: Replicates) -> str:
     """The single values that the priors allow, beside the data's. The data's own bounds say what is impossible."""
     y, design = replicates.y, replicates.design
+    if design.kind.has_categories:
+        return ""
     values = replicates.subset(max(1, PRIOR_CELLS // len(y)))
     low, high = np.nanquantile(values, [0.05, 0.95], method="nearest")
     allowed, seen = (
@@ -176,6 +179,7 @@ def _evaluate(statistic: Statistic, scope: DataSets) -> Array:
             raise InputError(f"The function {statistic.label} must return one number for a data set.")
         return values.ravel()
     tree = parse(statistic.expression)
+    scope.columns.require_meaning(tree)
     values = scope.statistic(tree)
     if not scope.columns.uses_outcome(tree):
         raise InputError(f"{tree.source} does not use the outcome, y, so no replicate could change it.")

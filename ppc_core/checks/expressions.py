@@ -8,8 +8,9 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.language.evaluation import Scope, UnequalSubsets, Value, unknown
-from ppc_core.language.syntax import Node
+from ppc_core.language.syntax import Node, quote_text
 from ppc_core.models.model import Predictive
+from ppc_core.models.support import Support
 from ppc_core.replicates import Replicates
 
 
@@ -26,6 +27,17 @@ MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
     "deviance": lambda model, y: model.deviance(y),
     "freeman_tukey": lambda model, y: freeman_tukey(y, model.expected(y)),
 }
+CENSORED = "censored"  # whether each value is
+OF_LABELS = (
+    "==",
+    "!=",
+    "[",
+    "switches",
+    "longest_run",
+    "length",
+    "chi_square",
+    "deviance",
+)  # what takes unordered ones
 SUMMED = ("chi_square", "deviance", "freeman_tukey")
 
 
@@ -46,7 +58,7 @@ def uses_parameters(tree: Node) -> bool:
 class DataColumns(Scope):
     """The part of an expression that is the same for every data set, on the chosen `rows`."""
 
-    functions = (*Scope.functions, *MODEL_TERMS)
+    functions = (*Scope.functions, *MODEL_TERMS, CENSORED)
 
     def __init__(self, replicates: Replicates, rows: Array | None = None) -> None:
         data = replicates.design.data
@@ -64,9 +76,21 @@ class DataColumns(Scope):
         return super().column(name)
 
     def compute(self, node: Node) -> Value:
-        if node.is_call(*MODEL_TERMS):
+        if node.is_call(*MODEL_TERMS, CENSORED):
             raise InputError(f"{node.value}() takes y, or a subset of it such as y[x > 0].")
         return super().compute(node)
+
+    def require_meaning(self, tree: Node) -> None:
+        """The codes of unordered labels must not be taken for numbers."""
+        if self.replicates.design.kind is not Support.CATEGORICAL:
+            return
+        for node in tree.walk():
+            inner = (child.children[0] if child.is_operator("[") else child for child in node.children)
+            if node.value not in OF_LABELS and any(is_outcome(each, self.outcome) for each in inner):
+                raise InputError(
+                    f"The categories of {self.outcome} have no order, so {node.source} means nothing. Check a share, "
+                    f"as in mean(y == {quote_text(self.replicates.design.levels[0])})."
+                )
 
     def restrict(self, values: Array) -> Array:
         return values if self.rows is None else values.take(self.rows, axis=-1)
@@ -90,14 +114,31 @@ class DataSets(Scope):
             return self.columns.restrict(self.columns.restated[node.value].of(self.y))
         if not self.columns.uses_outcome(node):
             return self.columns.value(node)
-        return self.model_term(node) if node.is_call(*MODEL_TERMS) else super().compute(node)
+        return self.model_term(node) if node.is_call(*MODEL_TERMS, CENSORED) else super().compute(node)
+
+    def matches(self, labels: Node, level: str, equal: bool) -> Array:
+        """The outcome's categories go by their labels, as well as by their codes."""
+        if not self.columns.uses_outcome(labels):
+            return self.columns.matches(labels, level, equal)
+        design = self.columns.replicates.design
+        if level not in design.levels:
+            raise unknown(f"category of {labels.source} called", level, list(design.levels))
+        return (self.numbers(labels) == design.levels.index(level) + design.kind.has_categories) == equal
+
+    def _terms(self, function: str) -> Array:
+        if function != CENSORED:
+            return MODEL_TERMS[function](self.predictive(), self.y)
+        censoring = self.columns.replicates.design.censoring
+        if not censoring:
+            raise InputError("censored(y) needs a model with censored values, as in time | cens(lost) ~ x.")
+        return censoring.of(self.y) != 0
 
     def model_term(self, node: Node) -> Array:
         argument = node.children[0]
         subset = argument.is_operator("[")
         if len(node.children) > 1 or not is_outcome(argument.children[0] if subset else argument, self.columns.outcome):
             return self.columns.compute(node)  # which refuses it
-        terms = self.columns.restrict(MODEL_TERMS[node.value](self.predictive(), self.y))
+        terms = self.columns.restrict(self._terms(node.value))
         terms = self.subset(terms, argument) if subset else terms
         return terms.sum(axis=-1, keepdims=True) if node.value in SUMMED else terms
 

@@ -8,9 +8,10 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import unknown
+from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.design import Design
 
-FEW_VALUES = 5
+FEW_VALUES, FEWEST_SLOPES = 5, 3
 MOST_GROUPS, MOST_OF_EVERY = 12, 300
 
 
@@ -49,6 +50,28 @@ def lies_along_axis(values: pd.Series) -> bool:
 
 def numeric_columns(design: Design) -> list[str]:
     return [name for name in _on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
+
+
+def slope_columns(design: Design, by: str, first: str | None = None) -> list[str]:
+    """The model's predictors, or `first`, that vary within several groups: numbers, and labels of two values."""
+    groups, found = Categories.of(column(design, by)), []
+    wanted = [first, *(design.predictors if design.modelled else _on_offer(design)[:MOST_GROUPS])]
+    for name in (
+        each for each in dict.fromkeys(wanted) if each in _on_offer(design) and each not in (by, *design.groups)
+    ):
+        values = design.data[name]
+        is_usable = values.notna().all() and (holds_numbers(values) or values.nunique() == 2)
+        if name and is_usable and (values.groupby(groups.codes).nunique() > 1).sum() >= FEWEST_SLOPES:
+            found.append(name)
+    return found
+
+
+def as_number(design: Design, name: str) -> str:
+    """An expression for such a column. Of two labels, the later is 1."""
+    values = design.data[name]
+    if holds_numbers(values):
+        return quote_name(name)
+    return f"{quote_name(name)} == {quote_text(Categories.of(values).levels[1])}"
 
 
 def column(design: Design, name: str) -> pd.Series:

@@ -10,7 +10,9 @@ from ppc_core.arrays import Array
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
 from ppc_core.errors import InputError, listing, require
 from ppc_core.fitting import Fit, require_fit
+from ppc_core.models.model import Model
 from ppc_core.models.rows import Rows
+from ppc_core.models.support import Support
 from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Progress, Replicates
 
 NEEDS_A_LIKELIHOOD = "Leave-one-out needs the posterior of a model with a likelihood for each observation."
@@ -45,7 +47,7 @@ class Loo:
     pareto_k: Array
     draws: int
     converged: bool
-    discrete: bool
+    discrete: Array  # for each observation, whether it has a probability rather than a density
 
     @property
     def elpd(self) -> float:
@@ -77,7 +79,7 @@ def loo(fit: Fit, progress: Progress | None = None) -> Loo:
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
         if progress:
             progress(rows.start / len(fit.y), "Leaving out each observation")
-    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, fit.model.design.discrete)
+    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, _is_discrete(model))
 
 
 def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
@@ -92,13 +94,15 @@ def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
         if not score.rows.same_as(best.rows):
             raise InputError(
                 f"{name} and {ranked[0]} were fitted to different rows, so they cannot be ranked. Fit both to the "
-                "rows that have a value in every column of either, as from data.dropna(subset=columns)."
+                "rows that have a value in every column of either, as from data.dropna(subset=columns); or pass each "
+                "only=first.used & second.used."
             )
         if not np.array_equal(score.y, best.y):
             raise InputError(f"{name} and {ranked[0]} model different outcomes or rows, so they cannot be ranked.")
-        if score.discrete != best.discrete:
+        if not np.array_equal(score.discrete, best.discrete):
             raise InputError(
-                f"Of {name} and {ranked[0]}, one gives densities and one probabilities: they cannot be ranked."
+                f"Of {name} and {ranked[0]}, one gives densities and one probabilities, as for counts, exact zeros or "
+                "censored values: they cannot be ranked."
             )
     rows = {
         name: {
@@ -125,6 +129,12 @@ def high_k_advice(ranking: pd.DataFrame) -> str:
         "out cannot be estimated, and the elpd is probably too good. They are often outliers that the model does not "
         "expect, or groups with few rows. Trust only large differences, and try heavier tails."
     )
+
+
+def _is_discrete(model: Model) -> Array:
+    design = model.design
+    is_censored = design.censoring.censored != 0 if design.censoring else False
+    return design.discrete | is_censored | ((model.y == 0) & (design.kind is Support.NON_NEGATIVE))
 
 
 def _standard_error(terms: Array) -> float:

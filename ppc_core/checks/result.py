@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.checks.statistics import Statistic
+from ppc_core.checks.menu import Statistic
 from ppc_core.formatting import number, sentences, with_units
 from ppc_core.lazy import lazy
 from ppc_core.sampling.diagnostics import effective_size

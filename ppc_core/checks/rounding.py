@@ -22,6 +22,8 @@ def nearby_data(columns: DataColumns) -> DataSets:
     nudged = y * (1 + np.array([[0], [LAST_DIGITS], [MIDDLE_DIGITS]]) * rng.standard_normal(len(y)))
     shaken = y + SHAKE * y.std() * rng.random((TRIES, len(y)))
     datasets = np.vstack([nudged, shaken, shaken * (1 + LAST_DIGITS * rng.standard_normal(shaken.shape))])
+    if replicates.design.kind.has_categories:  # codes between them would name none
+        datasets[:] = y
     return DataSets(columns, datasets, [0] * len(datasets), lambda: replicates.predictive(slice(1)))
 
 

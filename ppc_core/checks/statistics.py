@@ -1,106 +1,24 @@
-"""The menu of statistics. To add one, add an entry to MENU."""
+"""Which statistics suit the data, and statistics as users give them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.checks.groups import column, group_columns, numeric_columns
+from ppc_core.checks.groups import as_number, column, group_columns, numeric_columns, slope_columns
+from ppc_core.checks.menu import MENU, Need, Statistic
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.design import Design
-
-
-@dataclass(frozen=True)
-class Statistic:
-    """`needs` lists what the data must offer; `remedies` are the families or model features (sigma, groups, curve)
-    to try when it fails."""
-
-    key: str
-    expression: str
-    label: str
-    plural: str = "values"
-    detects: str = ""
-    needs: str = ""
-    remedies: str = ""
-    has_units: bool = False
-    function: Callable[..., float] | None = None
-
-    @property
-    def is_template(self) -> bool:
-        """Whether it still waits for a column or a number from the data."""
-        return "{" in self.expression
-
+from ppc_core.models.support import Support
 
 StatisticLike = str | Statistic | Callable[..., float]
-
 MOST_UNMODELLED = 6
-TAILS = "student_t lognormal gamma negative_binomial beta_binomial sigma"
-SKEW = "lognormal gamma student_t negative_binomial sigma"
-DISPERSION = "negative_binomial beta_binomial zero_inflated_negative_binomial groups sigma"
-ZEROS = "zero_inflated_poisson negative_binomial zero_inflated_negative_binomial beta_binomial"
-# These families raise that statistic, so they can help only where the data exceed the replicates in it.
-RAISES = {"student_t": "kurtosis", "lognormal": "skewness", "gamma": "skewness"}
-RAISES |= dict.fromkeys(("negative_binomial", "beta_binomial"), "chi_square")
-
-# fmt: off
-MENU = (
-    Statistic("mean", "mean(y)", "Mean", "means", "A wrong overall level.", has_units=True),
-    Statistic("median", "median(y)", "Median", "medians", "Skew or outliers that pull the fitted centre away.",
-              "varied", SKEW, has_units=True),
-    Statistic("sd", "sd(y)", "Standard deviation", "standard deviations", "Too much or too little spread overall.",
-              "varied", DISPERSION, has_units=True),
-    Statistic("min", "min(y)", "Minimum", "minima", "A lower tail that is too long or too short.",
-              "varied", TAILS, has_units=True),
-    Statistic("max", "max(y)", "Maximum", "maxima", "An upper tail that is too long or too short.",
-              "varied", TAILS, has_units=True),
-    Statistic("range", "range(y)", "Range", "ranges", "Outliers at either end.", "continuous", TAILS, has_units=True),
-    Statistic("iqr", "IQR(y)", "Interquartile range", "interquartile ranges",
-              "A middle that is too wide or narrow, as when outliers inflate the spread.", "varied", TAILS,
-              has_units=True),
-    Statistic("q10", "quantile(y, 0.1)", "10% quantile", "10% quantiles",
-              "A misplaced lower tail, without resting on one value.", "continuous", SKEW, has_units=True),
-    Statistic("q90", "quantile(y, 0.9)", "90% quantile", "90% quantiles",
-              "A misplaced upper tail, without resting on one value.", "varied", SKEW, has_units=True),
-    Statistic("skewness", "skewness(y)", "Skewness", "skewnesses", "One tail longer than the model allows.",
-              "varied", SKEW),
-    Statistic("kurtosis", "kurtosis(y)", "Excess kurtosis", "kurtoses", "Tails heavier or lighter than the model's.",
-              "continuous", TAILS),
-    Statistic("above", "mean(y > {threshold})", "Share above {threshold}", "shares above {threshold}",
-              "Too many or too few large values.", "varied", SKEW),
-    Statistic("negative", "mean(y < 0)", "Share below zero", "shares below zero",
-              "Negative values where the data have none.", "unbounded", "lognormal gamma"),
-    Statistic("zeros", "mean(y == 0)", "Share of zeros", "shares of zeros", "More or fewer zeros than the model makes.",
-              "count", ZEROS),
-    Statistic("dispersion", "var(y) / mean(y)", "Variance-to-mean ratio", "variance-to-mean ratios",
-              "Counts that vary more, or less, than the model allows.", "count", DISPERSION),
-    Statistic("sd_ratio", "sd(y[{in_second}]) / sd(y[{in_first}])", "Ratio of sds, {by} {second} / {first}",
-              "ratios of sds", "Spread that differs between the groups.", "pair varied", "sigma lognormal gamma"),
-    Statistic("mean_difference", "mean(y[{in_second}]) - mean(y[{in_first}])",
-              "Difference of means, {by} {second} − {first}", "differences of means",
-              "A group effect that the model lacks.", "pair", "groups", has_units=True),
-    Statistic("group_spread", "sd(group_means(y, {by_name}))", "Spread of {by} means", "spreads of group means",
-              "Groups that differ more than the model allows.", "groups", "groups", has_units=True),
-    Statistic("between", "between_share(y, {by_name})", "Variance explained by {by}", "shares explained",
-              "Groups that differ, with large groups weighing more.", "groups", "groups"),
-    Statistic("correlation", "cor(y, {x_name})", "Correlation with {x}", "correlations with {x}",
-              "A trend that the model lacks.", "x", "curve"),
-    Statistic("fanning", "cor(abs(residual(y)), {x_name})", "Spread along {x}", "trends in spread",
-              "Spread that grows or shrinks along the predictor.", "x model varied", "sigma lognormal gamma"),
-    Statistic("curve", "cor(residual(y), center({x_name})^2)", "Curvature along {x}", "curvatures",
-              "A bend that the model's line misses.", "x model", "curve"),
-    Statistic("switches", "switches(y)", "Switches", "numbers of switches", "Streaks: neighbours that agree too often.",
-              "ordered binary"),
-    Statistic("longest_run", "longest_run(y)", "Longest run", "longest runs", "One streak too long for chance.",
-              "ordered discrete"),
-    Statistic("autocorrelation", "autocorrelation(y)", "Lag-1 autocorrelation", "autocorrelations",
-              "Values that depend on the one before.", "ordered"),
-    Statistic("chi_square", "chi_square(y)", "Chi-square", "chi-squares",
-              "Observations too far from their expectations, all told.", "model", DISPERSION),
-)
-# fmt: on
+MOST_CATEGORIES, MOST_CROSSED = 12, 4  # the commonest get a share; fewer are also examined by each predictor
 
 
 def suitable_statistics(
@@ -111,36 +29,54 @@ def suitable_statistics(
     Those of the columns `by` and `x`, by default the first that fit the part, have the menu's own keys. `ordered` says
     that the rows are a sequence.
     """
-    offers = {design.kind, "discrete" if design.discrete else "continuous"}
-    conditions = {
-        "varied": design.kind != "binary",
-        "unbounded": design.kind == "real" and (y > 0).all(),
-        "model": design.modelled,
-        "ordered": ordered,
-    }
-    offers.update(name for name, holds in conditions.items() if holds)
-    groupings = [_of_grouping(design, name) for name in _examined(design, group_columns(design), by)]
+    whole = _Subject("", _offers(design, y, ordered), {"threshold": _threshold(y), "lowest": f"{y.min():.12g}"})
+    groupings = [_of_grouping(design, name, x) for name in _examined(design, group_columns(design), by)]
     numbers = [_of_number(name) for name in _examined(design, numeric_columns(design), x)]
-    whole = [_Subject("", set(), {"threshold": _threshold(y)})]
     found = {}
     for entry in MENU:
-        subjects = groupings if "{by" in entry.label else numbers if "{x" in entry.label else whole
-        for subject in subjects:
-            if set(entry.needs.split()) <= offers | subject.offers:
-                # Links list keys between commas.
-                key = entry.key if subject is subjects[0] else f"{entry.key}:{subject.column.replace(',', ';')}"
-                texts = {
-                    text: getattr(entry, text).format(**subject.words) for text in ("expression", "label", "plural")
-                }
+        kinds = [[whole]]
+        if entry.needs & (Need.PAIR | Need.GROUPS | Need.SLOPES | Need.X):
+            kinds.append(numbers if Need.X in entry.needs else groupings)
+        if Need.CATEGORY in entry.needs:
+            kinds.append(_of_categories(design, y, MOST_CROSSED if len(kinds) > 1 else MOST_CATEGORIES))
+        for at, subjects in enumerate(product(*kinds)):
+            if entry.needs in reduce(Need.__or__, (each.offers for each in subjects)):
+                names = ":".join(each.name for each in subjects).replace(",", ";")  # links list keys between commas
+                words = {key: word for each in subjects for key, word in each.words.items()}
+                texts = {text: getattr(entry, text).format(**words) for text in ("expression", "label", "plural")}
+                key = entry.key + names if at else entry.key
                 found[key] = replace(entry, key=key, **texts)
     return found
 
 
-class _Subject(NamedTuple):
-    """A column, the needs that it meets, and the words with which it fills an entry."""
+def _offers(design: Design, y: Array, ordered: bool) -> Need:
+    kind = design.kind
+    conditions = {
+        Need.NUMBERS: kind is not Support.CATEGORICAL,
+        Need.VARIED: kind not in (Support.BINARY, Support.CATEGORICAL),
+        Need.WIDE: kind is not Support.BINARY and not kind.has_categories,
+        Need.CONTINUOUS: not design.discrete,
+        Need.DISCRETE: design.discrete,
+        Need.COUNTS: kind is Support.COUNT,
+        Need.BINARY: kind is Support.BINARY,
+        Need.LABELS: kind is Support.CATEGORICAL,
+        Need.ZEROS: kind in (Support.COUNT, Support.NON_NEGATIVE) and not (design.is_truncated and y.all()),
+        Need.UNBOUNDED: kind is Support.REAL and (y > 0).all() and not design.is_truncated,
+        Need.CENSORED: design.censoring,
+        Need.TRUNCATED: design.is_truncated and y.all(),
+        Need.MOMENTS: design.modelled,
+        Need.CURVED: design.is_curved,
+        Need.SEQUENCE: ordered or design.series is not None,
+        Need.PAST: design.series is not None,
+    }
+    return reduce(Need.__or__, (need for need, holds in conditions.items() if holds))
 
-    column: str
-    offers: set[str]
+
+class _Subject(NamedTuple):
+    """A column or a category, the needs that it meets, and the words with which it fills an entry."""
+
+    name: str
+    offers: Need
     words: dict[str, str]
 
 
@@ -153,16 +89,33 @@ def _examined(design: Design, suitable: list[str], chosen: str | None) -> list[s
 
 
 def _of_number(name: str) -> _Subject:
-    return _Subject(name, {"x"}, {"x": name, "x_name": quote_name(name)})
+    return _Subject(name, Need.X, {"x": name, "x_name": quote_name(name)})
 
 
-def _of_grouping(design: Design, name: str) -> _Subject:
+def _of_categories(design: Design, y: Array, most: int) -> list[_Subject]:
+    if not design.kind.has_categories:
+        return []
+    counts = np.bincount(y.astype(int) - 1, minlength=len(design.levels))
+    levels = (design.levels[at] for at in np.sort(np.argsort(-counts, kind="stable")[:most]))
+    return [
+        _Subject(level, Need.CATEGORY, {"level": level, "is_level": f"y == {quote_text(level)}"}) for level in levels
+    ]
+
+
+def _of_grouping(design: Design, name: str, x: str | None) -> _Subject:
     groups, words = Categories.of(column(design, name)), {"by": name, "by_name": quote_name(name)}
-    if len(groups.levels) != 2:
-        return _Subject(name, {"groups"} if len(groups.levels) > 2 else set(), words)
+    if len(groups.levels) > 2:
+        slope = next(iter(slope_columns(design, name, x)), None)
+        if not slope:
+            return _Subject(name, Need.GROUPS, words)
+        return _Subject(
+            name, Need.GROUPS | Need.SLOPES, words | {"slope": slope, "slope_name": as_number(design, slope)}
+        )
+    if len(groups.levels) < 2 or groups.sizes.min() < 2:
+        return _Subject(name, Need.NOTHING, words)
     for place, level in zip(("first", "second"), groups.levels, strict=True):
         words |= {place: level, f"in_{place}": f"{quote_name(name)} == {quote_text(level)}"}
-    return _Subject(name, {"pair"} if groups.sizes.min() > 1 else set(), words)
+    return _Subject(name, Need.PAIR, words)
 
 
 def _threshold(y: Array) -> str:

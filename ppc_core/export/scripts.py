@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from ppc_core.checks.statistics import Statistic
+from ppc_core.checks.menu import Statistic
 from ppc_core.examples.studies import STUDIES
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.scenarios.froc import FrocScenario

@@ -13,8 +13,8 @@ from ppc_core.froc.counts import TERMS, FrocPredictive, flatten
 from ppc_core.froc.study import FrocStudy
 from ppc_core.limits import MAX_PARAMETERS
 from ppc_core.models.design import Design
+from ppc_core.models.distribution import TINY
 from ppc_core.models.families.normal import Normal
-from ppc_core.models.family import TINY
 from ppc_core.models.links import ROOT_TWO_PI
 from ppc_core.models.model import Model, Parameters
 from ppc_core.models.support import Support

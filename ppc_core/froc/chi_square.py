@@ -7,9 +7,9 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import Statistic
 from ppc_core.fitting import Fit, require_fit
 from ppc_core.formatting import number
 from ppc_core.froc.areas import froc_model

@@ -7,8 +7,7 @@ from scipy.special import xlogy
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
-from ppc_core.models.distribution import draw_counts
-from ppc_core.models.family import TINY
+from ppc_core.models.distribution import TINY, draw_counts
 from ppc_core.models.model import Predictive
 
 TERMS = ("hits", "false alarms")
@@ -18,19 +17,21 @@ TERMS = ("hits", "false alarms")
 class FrocPredictive(Predictive):
     """Observations are the hits and then the false alarms, each flattened from (confidence, modality, reader)."""
 
-    chances: Array  # (draw, miss and confidence, modality, reader)
+    of_lesions: Array  # chances, (draw, miss and confidence, modality, reader)
     false_alarms: Array  # expected, (draw, confidence, modality, reader)
     n_lesions: int
 
     @lazy
     def _expected(self) -> Array:
-        return flatten(self.n_lesions * self.chances[:, 1:], self.false_alarms)
+        return flatten(self.n_lesions * self.of_lesions[:, 1:], self.false_alarms)
 
     def expected(self, y: Array) -> Array:
         return self._expected
 
     def sample(self, rng: np.random.Generator) -> Array:
-        found = rng.multinomial(self.n_lesions, np.moveaxis(self.chances / self.chances.sum(1, keepdims=True), 1, -1))
+        found = rng.multinomial(
+            self.n_lesions, np.moveaxis(self.of_lesions / self.of_lesions.sum(1, keepdims=True), 1, -1)
+        )
         return flatten(np.moveaxis(found, -1, 1)[:, 1:], draw_counts(rng, self.false_alarms))
 
     def residual(self, y: Array) -> Array:
@@ -40,7 +41,7 @@ class FrocPredictive(Predictive):
         """G². The misses have no observation of their own, so their term joins that of the least sure hits."""
         terms = g_squared(y, self._expected)
         hits = y.reshape(-1, 2, *self.false_alarms.shape[1:])[:, 0]
-        misses = g_squared(self.n_lesions - hits.sum(axis=1), self.n_lesions * self.chances[:, 0])
+        misses = g_squared(self.n_lesions - hits.sum(axis=1), self.n_lesions * self.of_lesions[:, 0])
         terms[:, : misses[0].size] += misses.reshape(len(terms), -1)
         return terms
 

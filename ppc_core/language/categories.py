@@ -1,6 +1,7 @@
 """Columns of labels."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ppc_core.arrays import Array
-from ppc_core.errors import require_distinct
+from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.lazy import lazy
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
@@ -53,6 +54,27 @@ class Categories:
         rows = np.flatnonzero(self.codes >= 0)
         shape = (len(self.codes), len(self.levels))
         return sparse.csr_array((np.ones(len(rows)), (rows, self.codes[rows])), shape=shape)
+
+    def in_order(self, levels: Sequence[str], name: str) -> "Categories":
+        """With these levels, which must include all that occur."""
+        if len(set(levels)) < len(levels):
+            raise InputError(f"The levels of {name} list one twice: {listing(levels)}.")
+        if unlisted := [level for level in self.levels if level not in levels]:
+            raise InputError(f"The levels of {name} must include {listing(unlisted)}.")
+        kept = [level for level in levels if level in self.levels]
+        places = np.array([*map(kept.index, self.levels), -1])  # the last is for missing labels
+        return Categories(places[self.codes], tuple(kept), is_ordered=True)
+
+    def within(self, outer: "Categories") -> "Categories":
+        """Each combination that occurs."""
+        pairs, codes = np.unique(outer.codes * len(self.levels) + self.codes, return_inverse=True)
+        places = zip(*np.divmod(pairs, len(self.levels)), strict=True)
+        return Categories(codes, tuple(f"{outer.levels[first]}:{self.levels[second]}" for first, second in places))
+
+    def as_column(self) -> pd.Categorical:
+        return pd.Categorical(
+            np.array([*self.levels, None])[self.codes], list(dict.fromkeys(self.levels)), self.is_ordered
+        )
 
     def means(self, values: Array) -> Array:
         return values @ self.indicators / self.sizes

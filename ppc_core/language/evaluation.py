@@ -1,6 +1,8 @@
 """The value of a syntax tree, given a table of columns."""
 
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import reduce
 from typing import Any
@@ -10,7 +12,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
-from ppc_core.formatting import counted
+from ppc_core.language.arguments import bind
 from ppc_core.language.categories import Categories, holds_numbers, is_logical, level_name
 from ppc_core.language.functions import FUNCTIONS
 from ppc_core.language.syntax import COMPARISONS, Node
@@ -19,24 +21,29 @@ Value = Any  # an array (data set, observation), either of length 1 where it doe
 
 BINARY = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power},
-    **{"==": np.equal, "!=": np.not_equal, "&": np.logical_and, "|": np.logical_or},
+    **{"==": np.equal, "!=": np.not_equal, "&": np.logical_and, "|": np.logical_or, "||": np.logical_or},
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
 }
 UNARY = {"-": np.negative, "+": np.positive, "!": np.logical_not}
 ISO_DATE, SECONDS_A_DAY = re.compile(r"\d{4}-\d\d-\d\d"), 86_400
-FACTOR = ("factor", "as.factor", "C")
+FACTOR = ("factor", "as.factor", "C", "ordered")
+PI = Node("name", "pi")
 
 
 class UnequalSubsets(Exception):
     """A subset such as y[y > 3] differs between data sets, so they must be taken one at a time."""
 
 
-def unknown(what: str, name: str, known: list[str]) -> InputError:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it; or nothing."""
     by_lower_case = {option.lower(): option for option in known}
     close = get_close_matches(name.lower(), list(by_lower_case), n=1)
-    hint = f" Did you mean {by_lower_case[close[0]]}?" if close else ""
+    return f" Did you mean {by_lower_case[close[0]]}?" if close else ""
+
+
+def unknown(what: str, name: str, known: list[str]) -> InputError:
     choices = f" Choose from: {listing(known, 45)}." if known else ""
-    return InputError(f"There is no {what} “{name}”.{hint}{choices}")
+    return InputError(f"There is no {what} “{name}”.{did_you_mean(name, known)}{choices}")
 
 
 class Scope:
@@ -70,6 +77,10 @@ class Scope:
             return np.full((1, 1), node.value)
         if node.kind == "text":
             return node.value
+        if node.kind in ("dot", "argument"):
+            raise InputError(f"“{node.source}” has no meaning here.")
+        if node == PI and PI.value not in self.data:
+            return np.full((1, 1), np.pi)
         if node.is_name:
             return self.column(node.value)
         if node.is_call(*FACTOR):
@@ -90,13 +101,25 @@ class Scope:
             return column.to_numpy(bool)[None]
         return column.to_numpy(float, na_value=np.nan)[None] if holds_numbers(column) else Categories.of(column)
 
+    @staticmethod
+    def items(node: Node) -> Sequence[Node]:
+        """Those of c(…), or the one."""
+        return node.children if node.is_call("c") else (node,)
+
     def factor(self, node: Node) -> Categories:
-        value = self.value(node.children[0]) if len(node.children) == 1 else None
+        given = bind(node, ("x", "levels", "ordered"))
+        value = self.value(given["x"])
         if isinstance(value, np.ndarray) and len(value) == 1:
-            return Categories.of(self._as_logical(node.children[0], value[0]))
+            value = Categories.of(self._as_logical(given["x"], value[0]))
         if not isinstance(value, Categories):
             raise InputError(f"{node.source} must name one column that holds the groups.")
-        return value
+        if "levels" in given:
+            levels = (
+                each.value if each.kind == "text" else self.constant(each) for each in self.items(given["levels"])
+            )
+            return value.in_order(list(map(level_name, levels)), given["x"].source)
+        is_ordered = node.value == "ordered" or ("ordered" in given and self.constant(given["ordered"]))
+        return replace(value, is_ordered=True) if is_ordered else value
 
     def _as_logical(self, node: Node, values: Array) -> pd.Series | Array:
         """A logical column with missing values is computed as numbers, but its levels stay False and True."""
@@ -108,12 +131,10 @@ class Scope:
         if node.value not in FUNCTIONS:
             raise unknown("function", node.value, list(self.functions))
         function = FUNCTIONS[node.value]
-        most = len(function.arguments)
-        if not most - function.optional <= len(node.children) <= most:
-            raise InputError(f"{node.value}() takes {counted(most, 'argument')}, not {len(node.children)}.")
-        arguments = [self.argument(*pair) for pair in zip(function.arguments, node.children, strict=False)]
+        given = bind(node, function.names, len(function.names) - function.optional)
+        arguments = [self.argument(*pair) for pair in zip(function.arguments, given.values(), strict=False)]
         lengths = {_length(argument) for argument in arguments if not isinstance(argument, float)}
-        _require_one_length(node, lengths)
+        _require_one_length(node, lengths - {1} if function.is_elementwise else lengths)
         if 0 in lengths:
             return np.full((1, 1), 0.0 if node.value in ("sum", "length") else np.nan)
         return function.apply(*arguments)
@@ -157,7 +178,7 @@ class Scope:
             return result
         # As in R, a condition on a missing value is missing too, unless the other side of & or | settles it.
         missing = reduce(np.logical_or, map(np.isnan, operands))
-        if node.value in ("&", "|") and missing.any():
+        if node.value in ("&", "|", "||") and missing.any():
             for operand in operands:
                 missing = missing & (np.isnan(operand) | ((operand != 0) == (node.value == "&")))
         return _with_missing(result, missing)

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories
+
+NO_SPREAD = 1e-20  # of a group's variance, as a share of the largest: it is only rounding
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Function:
     apply: Callable[..., Any]
     arguments: tuple[str, ...] = ("numbers",)
     optional: int = 0
+    names: tuple[str, ...] = ("x",)
+    is_elementwise: bool = False
 
 
 def mean(values: Array) -> Array:
@@ -87,6 +92,43 @@ def between_share(centered: Array, groups: Categories) -> Array:
     return dot(means, means * groups.sizes) / dot(centered, centered)
 
 
+def bimodality(centered: Array) -> Array:
+    """1 / (kurtosis − skewness²), with plain kurtosis: ⅓ for a normal, 5/9 for a uniform, and at most 1, which only two
+    values reach. Skew and heavy tails lower it."""
+    return 1 / (kurtosis(centered) + 3 - skewness(centered) ** 2)
+
+
+def sort(values: Array, by: Array | None = None) -> Array:
+    if by is None:
+        return np.sort(values)
+    return np.take_along_axis(values, np.argsort(by, kind="stable"), axis=-1)
+
+
+def group_slopes(values: Array, x: Array, groups: Categories) -> Array:
+    """The least-squares slope in each group in which x varies."""
+    if len(x) > 1:
+        raise InputError("group_slopes() takes slopes along a column that is the same in every replicate.")
+    centered = x - groups.means(x)[..., groups.codes]
+    variances = groups.means(centered**2)[0]
+    varies = variances > NO_SPREAD * variances.max()
+    return groups.means(values * centered)[..., varies] / variances[varies]
+
+
+def _of_two(apply: Callable[..., Array]) -> Function:
+    return Function(apply, ("numbers", "numbers"), names=("x", "y"), is_elementwise=True)
+
+
+def _choose(test: Array, yes: Array, no: Array) -> Array:
+    return np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no))
+
+
+ELEMENTWISE: dict[str, Callable[[Array], Array]] = {
+    **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "expm1", "log2", "log10", "log1p", "floor")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan", "tanh")},
+    **{"logit": special.logit, "qlogis": special.logit, "inv_logit": special.expit, "plogis": special.expit},
+    **{"Phi": special.ndtr, "pnorm": special.ndtr, "I": np.positive},
+}
+BY_GROUP = ("x", "by")
 SORTED, CENTERED, GROUPED = ("sort",), ("center",), ("numbers", "factor")
 FUNCTIONS: dict[str, Function] = {
     "mean": Function(mean),
@@ -97,25 +139,36 @@ FUNCTIONS: dict[str, Function] = {
     "max": Function(lambda x: x.max(axis=-1, keepdims=True)),
     "range": Function(lambda x: np.ptp(x, axis=-1, keepdims=True)),
     "IQR": Function(lambda x: quantile(x, 0.75) - quantile(x, 0.25), SORTED),
-    "quantile": Function(quantile, ("sort", "constant")),
+    "quantile": Function(quantile, ("sort", "constant"), names=("x", "probs")),
     "skewness": Function(skewness, CENTERED),
     "kurtosis": Function(kurtosis, CENTERED),
+    "bimodality": Function(bimodality, CENTERED),
     "sum": Function(lambda x: x.sum(axis=-1, keepdims=True)),
     "length": Function(lambda x: np.full((1, 1), float(x.shape[-1]))),
-    "cor": Function(correlation, ("center", "center")),
-    "autocorrelation": Function(autocorrelation, ("center", "constant"), optional=1),
+    "cor": Function(correlation, ("center", "center"), names=("x", "y")),
+    "autocorrelation": Function(autocorrelation, ("center", "constant"), optional=1, names=("x", "lag")),
     "switches": Function(lambda x: changes(x).sum(axis=-1, keepdims=True)),
     "longest_run": Function(longest_run),
-    "group_means": Function(lambda x, groups: groups.means(x), GROUPED),
-    "group_sds": Function(group_sds, GROUPED),
-    "between_share": Function(between_share, ("center", "factor")),
-    "sort": Function(np.sort),
+    "group_means": Function(lambda x, groups: groups.means(x), GROUPED, names=BY_GROUP),
+    "group_sds": Function(group_sds, GROUPED, names=BY_GROUP),
+    "between_share": Function(between_share, ("center", "factor"), names=BY_GROUP),
+    "group_slopes": Function(group_slopes, ("numbers", *GROUPED), names=("y", "x", "by")),
+    "sort": Function(sort, ("numbers", "numbers"), 1, BY_GROUP),
     "diff": Function(np.diff),
     "center": Function(lambda x: x - mean(x)),
     "scale": Function(lambda x: x / np.sqrt(variance(x)), CENTERED),
-    "I": Function(lambda x: x),
-    **{
-        name: Function(getattr(np, name))
-        for name in ("abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "sin", "cos", "round", "floor")
-    },
+    "log": Function(
+        lambda x, base=np.e: np.log(x) / np.log(base), ("numbers", "constant"), 1, ("x", "base"), is_elementwise=True
+    ),
+    "round": Function(
+        lambda x, digits=0: np.round(x * 10.0**digits) / 10.0**digits,
+        ("numbers", "constant"),
+        1,
+        ("x", "digits"),
+        is_elementwise=True,
+    ),
+    "pmin": _of_two(np.minimum),
+    "pmax": _of_two(np.maximum),
+    "ifelse": Function(_choose, ("numbers",) * 3, names=("test", "yes", "no"), is_elementwise=True),
+    **{name: Function(apply, is_elementwise=True) for name, apply in ELEMENTWISE.items()},
 }

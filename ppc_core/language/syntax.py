@@ -1,7 +1,7 @@
 """Text to a syntax tree, with R's operators and precedence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -19,16 +19,29 @@ TOKEN = re.compile(
     | (?P<symbol>\*\*|[=!<>]=|&&|\|\||\S)""",
     re.VERBOSE | re.DOTALL,
 )
-SPELLINGS = {"**": "^", "&&": "&", "||": "|", "and": "&", "or": "|", "not": "!", "−": "-"}
+SPELLINGS = {"**": "^", "&&": "&", "and": "&", "or": "|", "not": "!", "−": "-"}
 TRUTH = {"TRUE": True, "True": True, "FALSE": False, "False": False}
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-INFIX = {"~": 1, "|": 2, "&": 3, **dict.fromkeys(COMPARISONS, 5), "+": 6, "-": 6, "*": 7, "/": 7, ":": 8, "^": 10}
+INFIX = {
+    "~": 1,
+    "|": 2,
+    "||": 2,
+    "&": 3,
+    **dict.fromkeys(COMPARISONS, 5),
+    "+": 6,
+    "-": 6,
+    "*": 7,
+    "/": 7,
+    ":": 8,
+    "^": 10,
+}
 PREFIX = {"!": 4, "-": 9, "+": 9}
 
 
 @dataclass(frozen=True)
 class Node:
-    """`kind` is number, text, name, column (a name in backticks), call or operator.
+    """`kind` is number, text, name, column (a name in backticks), call, operator, dot, or argument (one that a
+    call gives by name).
 
     A sum has all its summands as children, so that a long formula makes no deep tree.
     """
@@ -49,8 +62,11 @@ class Node:
 
     def unquoted(self) -> "Node":
         """The same tree for a formula, where a name means the same with backticks as without."""
-        kind = "name" if self.is_name else self.kind
-        return replace(self, kind=kind, children=tuple(child.unquoted() for child in self.children))
+        return self.rewritten(lambda node: replace(node, kind="name") if node.is_name else node)
+
+    def rewritten(self, rewrite: Callable[["Node"], "Node"]) -> "Node":
+        """With `rewrite` applied to each node, after its children."""
+        return rewrite(replace(self, children=tuple(child.rewritten(rewrite) for child in self.children)))
 
     @property
     def is_name(self) -> bool:
@@ -79,6 +95,10 @@ def quote_column(name: str) -> str:
 def quote_name(name: str) -> str:
     """The same for a statistic. There plain `y` is the outcome, so a column called y needs backticks."""
     return "`y`" if name == "y" else quote_column(name)
+
+
+def name_node(name: str) -> Node:
+    return Node("name", name, source=quote_column(name))
 
 
 def quote_text(text: str, mark: str = "'") -> str:
@@ -173,11 +193,13 @@ class _Parser:
 
     def operand(self) -> Node:
         kind, text, start, _ = self.next
-        if kind in ("symbol", "end") and text not in (*PREFIX, "("):
+        if kind in ("symbol", "end") and text not in (*PREFIX, "(", "."):
             raise self.surprise("a name, a number or “(”")
         self.at += 1
         if text in PREFIX:
             return self.node(start, "operator", text, self.expression(PREFIX[text]))
+        if text == ".":
+            return self.node(start, "dot", text)
         if text == "(":
             inner = self.expression()
             self.expect(")")
@@ -190,8 +212,15 @@ class _Parser:
             return self.node(start, kind, re.sub(r"\\(.)", r"\1", text[1:-1], flags=re.DOTALL))
         if not self.accept("("):
             return self.node(start, "name", text)
-        arguments = [] if self.next.text == ")" else [self.expression()]
+        arguments = [] if self.next.text == ")" else [self.argument()]
         while self.accept(","):
-            arguments.append(self.expression())
+            arguments.append(self.argument())
         self.expect(")")
         return self.node(start, "call", text, *arguments)
+
+    def argument(self) -> Node:
+        kind, name, start, _ = self.next
+        if kind != "name" or self.tokens[self.at + 1].text != "=":
+            return self.expression()
+        self.at += 2
+        return self.node(start, "argument", name, self.expression())

@@ -10,12 +10,17 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.models.distribution import Distribution
 from ppc_core.models.linear import Likelihood, RowMap
-from ppc_core.models.links import IDENTITY, LOG, LOGIT, Link
+from ppc_core.models.links import CLOGLOG, IDENTITY, LOG, LOGIT, PROBIT, Link
 from ppc_core.models.outcome import Arrays, Outcome
 from ppc_core.models.support import Support
 
 DefaultPrior = tuple[str, tuple[float, ...]]  # a prior's name and arguments
-TINY = 1e-300
+
+LINKS_FROM: dict[Link, tuple[Link, ...]] = {
+    IDENTITY: (IDENTITY, LOG),
+    LOG: (LOG, IDENTITY),
+    LOGIT: (LOGIT, PROBIT, CLOGLOG, LOG, IDENTITY),
+}
 
 
 class Role(Enum):
@@ -29,7 +34,10 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """`symbol` is LaTeX. `rival_start` takes the place of `usual` in the search for other modes."""
+    """`symbol` is LaTeX. `rival_start` takes the place of `usual` in the search for other modes.
+
+    A prior named `kind` reaches all parameters of that kind. For a mean, `usual` is a shift in residual sds.
+    """
 
     name: str
     symbol: str
@@ -38,6 +46,7 @@ class Parameter:
     usual: float = 0.0
     prior: DefaultPrior = ("normal", (0, 1))
     rival_start: float | None = None
+    kind: str = ""
 
     def start(self, residual_sd: Any) -> Any:
         """A rough value, given the residual sd on the scale of the mean's link."""
@@ -91,7 +100,13 @@ class Family(Distribution):
     label: str
     equation: str  # LaTeX, in which the mean is \mu_i
     parameters: tuple[Parameter, ...]
+    aliases: tuple[str, ...] = ()  # its names in brms and R
+    ordered: tuple[str, ...] = ()  # parameters whose values, at the predictors' means, must rise
+    is_routine = True  # whether Compare tries it unasked
     has_trials = False
+    has_intercept = True  # or else its own parameters take the intercept's place
+    has_additive_errors = False  # whether `rough_mean` is the first parameter plus an error that is free of it
+    couples_rows = False
     takes_known_errors = False
     has_rival_fits = False  # whether it can write some rows off to fit the others, which may give several modes
 
@@ -99,10 +114,13 @@ class Family(Distribution):
         """The mean and the variance, for the rows of `y`."""
         raise NotImplementedError
 
-    def residual(self, y: Outcome, moments: Arrays) -> Array:
-        """The signed terms whose squares sum to chi-square."""
-        mean, variance = moments
-        return (y.values - mean) / np.sqrt(np.maximum(variance, TINY))
+    def own_residual(self, y: Outcome, *parameters: Array) -> Array | None:
+        """For a family without moments, the terms whose squares sum to chi-square."""
+        return None
+
+    def chances(self, *parameters: Array) -> Array:
+        """Of each category, along a new first axis, for a family of categories."""
+        raise NotImplementedError
 
     def rough_mean(self, y: Outcome) -> Array:
         """For each row, a mean that fits it closely and that the link can take."""
@@ -116,9 +134,27 @@ class Family(Distribution):
         """The likelihood from sufficient statistics, where these predictors allow it."""
         return None
 
+    def guesses(self, residuals: Array) -> list[list[Array]]:
+        """For a family with several means, places to search from: a shift for each, and then its other parameters."""
+        return []
+
+    def for_outcome(self, y: Outcome, link: Link) -> "Family":
+        """The family for this outcome, where its categories decide the parameters. It may take up the link itself."""
+        return self
+
     @property
     def link(self) -> Link:
         return self.parameters[0].link
+
+    @property
+    def natural_link(self) -> Link:
+        """The one on whose scale the density is written."""
+        return self.link
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """Those on offer for the mean, the default first."""
+        return LINKS_FROM[self.natural_link]
 
     def has(self, role: Role) -> bool:
         return any(parameter.role is role for parameter in self.parameters)

@@ -18,16 +18,28 @@ def likelihood(family: Family, y: Outcome, row_maps: Sequence[RowMap]) -> Likeli
     return family.summarised(y, row_maps) or RowLikelihood(family, y, row_maps)
 
 
+def stacked(likelihoods: Sequence[Likelihood]) -> Likelihood:
+    """One for all data sets, from one for each."""
+
+    def of_all(weights: Sequence[Array]) -> tuple[Array, list[Array]]:
+        results = [each([part[at : at + 1] for part in weights]) for at, each in enumerate(likelihoods)]
+        totals, gradients = zip(*results, strict=True)
+        return np.concatenate(totals), [np.concatenate(parts) for parts in zip(*gradients, strict=True)]
+
+    return likelihoods[0] if len(likelihoods) == 1 else of_all
+
+
 class RowLikelihood:
     """The sum over the rows, which suits any family."""
 
     def __init__(self, family: Family, y: Outcome, row_maps: Sequence[RowMap]) -> None:
         self.family = family
-        rows, repeats = _distinct_rows(y, row_maps)
-        self.is_merged = len(rows) < y.values.shape[-1]
+        count = y.values.shape[-1]
+        rows, repeats = (np.arange(count), np.ones(count)) if family.couples_rows else _distinct_rows(y, row_maps)
+        self.is_merged, at_once = len(rows) < count, count if family.couples_rows else ROWS_AT_ONCE
         self.batches = []
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            batch = slice(start, start + ROWS_AT_ONCE)
+        for start in range(0, len(rows), at_once):
+            batch = slice(start, start + at_once)
             self.batches.append((y.take(rows[batch]), [each.rows(rows[batch]) for each in row_maps], repeats[batch]))
 
     def __call__(self, weights: Sequence[Array]) -> tuple[Array, list[Array]]:

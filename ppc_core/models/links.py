@@ -10,6 +10,8 @@ from ppc_core.arrays import Array
 
 ROOT_TWO_PI = np.sqrt(2 * np.pi)
 LOG_ROOT_TWO_PI = np.log(ROOT_TWO_PI)
+LARGEST_LOG_ODDS, SMALLEST = 700, 1e-320
+LARGEST_PROBIT, CLOGLOG_RANGE = 35, (-700, 6.5)  # beyond these, a chance or its complement underflows
 
 
 class Inverse(NamedTuple):
@@ -33,6 +35,14 @@ class Link:
 
     def inverse(self, linked: Array) -> Inverse:
         raise NotImplementedError
+
+    def tails(self, linked: Array) -> tuple[Array, Array, Array]:
+        """For a link of chances: the chance, its complement, and its slope, each exact when it is small."""
+        raise NotImplementedError
+
+    def log_odds(self, linked: Array) -> tuple[Array, Array] | None:
+        """Of the chance, and their slope, for a link that gets them more exactly than by way of the chance."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -66,8 +76,86 @@ class Logit(Link):
         return special.logit(value)
 
     def inverse(self, linked: Array) -> Inverse:
-        value, rest = special.expit(linked), special.expit(-linked)
-        return Inverse(value, value * rest, np.log(value * rest), rest - value)
+        value, rest, slope = self.tails(linked)
+        return Inverse(value, slope, np.log(np.maximum(slope, SMALLEST)), rest - value)
+
+    def tails(self, linked: Array) -> tuple[Array, Array, Array]:
+        odds = np.exp(np.minimum(linked, LARGEST_LOG_ODDS))
+        rest = 1 / (1 + odds)
+        value = odds * rest
+        return value, rest, value * rest
+
+
+@dataclass(frozen=True)
+class Probit(Link):
+    name, latex, lower, upper = "probit", r"\Phi^{-1}", 0.0, 1.0
+
+    def __call__(self, value: Array) -> Array:
+        return special.ndtri(value)
+
+    def inverse(self, linked: Array) -> Inverse:
+        log_slope = -0.5 * linked * linked - LOG_ROOT_TWO_PI
+        return Inverse(special.ndtr(linked), np.exp(log_slope), log_slope, -linked)
+
+    def tails(self, linked: Array) -> tuple[Array, Array, Array]:
+        return special.ndtr(linked), special.ndtr(-linked), np.exp(-0.5 * linked * linked) / ROOT_TWO_PI
+
+    def log_odds(self, linked: Array) -> tuple[Array, Array]:
+        size = np.minimum(np.abs(linked), LARGEST_PROBIT)
+        tail = special.ndtr(-size)
+        slope = np.exp(-0.5 * size * size) / (ROOT_TWO_PI * tail * (1 - tail))
+        return np.copysign(np.log((1 - tail) / tail), linked), slope
+
+
+@dataclass(frozen=True)
+class Cloglog(Link):
+    name, latex, lower, upper = "cloglog", r"\operatorname{cloglog}", 0.0, 1.0
+
+    def __call__(self, value: Array) -> Array:
+        return np.log(-np.log1p(-value))
+
+    def inverse(self, linked: Array) -> Inverse:
+        linked = np.clip(linked, *CLOGLOG_RANGE)
+        rate = np.exp(linked)
+        return Inverse(-np.expm1(-rate), np.exp(linked - rate), linked - rate, 1 - rate)
+
+    def tails(self, linked: Array) -> tuple[Array, Array, Array]:
+        rate = np.exp(np.clip(linked, *CLOGLOG_RANGE))
+        rest = np.exp(-rate)
+        return -np.expm1(-rate), rest, rate * rest
+
+    def log_odds(self, linked: Array) -> tuple[Array, Array]:
+        rate = np.exp(np.clip(linked, *CLOGLOG_RANGE))
+        chance = -np.expm1(-rate)
+        return np.log(chance) + rate, rate / chance
+
+
+@dataclass(frozen=True)
+class Between(Link):
+    """For any range: the identity, the log of the distance from one bound, or the logit of the place between two."""
+
+    lower: float
+    upper: float
+
+    def __call__(self, value: Array) -> Array:
+        if np.isfinite(self.lower) and np.isfinite(self.upper):
+            return LOGIT((value - self.lower) / (self.upper - self.lower))
+        if np.isfinite(self.lower):
+            return np.log(value - self.lower)
+        return -np.log(self.upper - value) if np.isfinite(self.upper) else value
+
+    def inverse(self, linked: Array) -> Inverse:
+        if np.isfinite(self.lower) and np.isfinite(self.upper):
+            width, place = self.upper - self.lower, LOGIT.inverse(linked)
+            value, log_jacobian = self.lower + width * place.value, place.log_jacobian + np.log(width)
+            return Inverse(value, width * place.slope, log_jacobian, place.jacobian_slope)
+        if np.isfinite(self.lower):
+            distance = np.exp(linked)
+            return Inverse(self.lower + distance, distance, linked, 1.0)
+        if np.isfinite(self.upper):
+            distance = np.exp(-linked)
+            return Inverse(self.upper - distance, distance, -linked, -1.0)
+        return IDENTITY.inverse(linked)
 
 
 @dataclass(frozen=True)
@@ -90,4 +178,4 @@ class ExponentialScore(Link):
         return Inverse(self.mean * multiple, self.mean * hazard, log_hazard + np.log(self.mean), hazard - linked)
 
 
-IDENTITY, LOG, LOGIT = Identity(), Log(), Logit()
+IDENTITY, LOG, LOGIT, PROBIT, CLOGLOG = Identity(), Log(), Logit(), Probit(), Cloglog()

@@ -19,6 +19,14 @@ class Predictive:
     def sample(self, rng: np.random.Generator) -> Array:
         raise NotImplementedError
 
+    def given(self, y: Array) -> "Predictive":
+        """That of each observation, given the ones before it in the data set `y`."""
+        return self
+
+    def chances(self, y: Array) -> Array:
+        """For an outcome of categories, those of each, along a new first axis."""
+        raise NotImplementedError
+
     def expected(self, y: Array) -> Array:
         """It depends on the data set `y` only where an observation follows earlier ones."""
         raise NotImplementedError

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
+from ppc_core.models.censoring import Censoring
 
 Arrays = tuple[Array, ...]
 ONE_TRIAL = np.ones(1)
@@ -21,6 +23,11 @@ class Outcome:
 
     values: Array
     trials: Array = field(default_factory=lambda: ONE_TRIAL)
+    lower: Array | None = None  # the bounds of a truncated outcome, which belong to its range
+    upper: Array | None = None
+    censored: Array | None = None  # like `values`: −1 on the left, 1 on the right, or 0
+    censoring: Censoring | None = None
+    levels: tuple[str, ...] = ()  # the labels of the values 1 to K, or of 0 and 1
 
     @lazy
     def log(self) -> Array:
@@ -44,16 +51,24 @@ class Outcome:
     def by_row(self) -> dict[str, Array]:
         """The arrays that differ from row to row."""
         arrays = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {name: values for name, values in arrays.items() if values is not None and values.shape[-1] > 1}
+        return {
+            name: values for name, values in arrays.items() if isinstance(values, np.ndarray) and values.shape[-1] > 1
+        }
 
     def take(self, rows: Array) -> "Outcome":
-        return replace(self, **{name: values.take(rows, axis=-1) for name, values in self.by_row.items()})
+        taken: dict[str, Any] = {name: values.take(rows, axis=-1) for name, values in self.by_row.items()}
+        return replace(self, censoring=None, **taken)
 
     def at(self, values: Array) -> "Outcome":
         """The same rows with other values."""
-        return replace(self, values=values)
+        return replace(self, values=values, censored=self.censoring.of(values) if self.censoring else None)
+
+    @lazy
+    def without_zeros(self) -> "Outcome":
+        """With 1 in their place, for a density that cannot take them."""
+        return Outcome(np.where(self.values == 0, 1, self.values))
 
 
-def of_rows(values: Array, rows: Array) -> Array:
+def of_rows(values: Array, rows: Array | slice) -> Array:
     """Those rows of an array that may hold one value for all."""
     return values if values.shape[-1] == 1 else values[..., rows]

@@ -1,14 +1,18 @@
 """A regression's distribution of the data, given draws of its parameters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
+from ppc_core.models.distribution import TINY
 from ppc_core.models.family import Family
 from ppc_core.models.model import Predictive
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.series import AtRows, History, Past
+from ppc_core.models.wrappers import Autoregressive
 
 
 @dataclass(frozen=True)
@@ -24,14 +28,70 @@ class RowPredictive(Predictive):
         return self.family.moments(self.observed, *self.values)
 
     def sample(self, rng: np.random.Generator) -> Array:
-        return self.family.sample(rng, self.observed, *self.values)
+        values = self.family.sample(rng, self.observed, *self.values)
+        return self.observed.censoring.apply(rng, values) if self.observed.censoring else values
+
+    def chances(self, y: Array) -> Array:
+        return self.family.chances(*self.values)
 
     def expected(self, y: Array) -> Array:
         return self._moments[0]
 
     def residual(self, y: Array) -> Array:
-        return self.family.residual(self.observed.at(y), self._moments)
+        own = self.family.own_residual(Outcome(y), *self.values)
+        if own is not None:
+            return own
+        mean, variance = self._moments
+        return (y - mean) / np.sqrt(np.maximum(variance, TINY))
 
     def deviance(self, y: Array) -> Array:
         outcome = self.observed.at(y)
         return -2 * (self.family.log_density(outcome, *self.values)[0] + self.family.constant(outcome))
+
+
+@dataclass(frozen=True)
+class SeriesPredictive(Predictive):
+    """Rows that follow earlier ones. `in_rows` gives each of the family's parameters, from the history so far."""
+
+    family: Family
+    observed: Outcome
+    past: Past
+    in_rows: list[Callable[[AtRows], Array]]
+    draws: int
+
+    def given(self, y: Array) -> RowPredictive:
+        y = np.atleast_2d(y)
+        scope = self.past.history(y).at(slice(None))
+        family, values = self.family, [each(scope) for each in self.in_rows]
+        if isinstance(family, Autoregressive):
+            errors = family.errors(Outcome(y), values[0])
+            return RowPredictive(family.inner, self.observed, family.given(errors, slice(None), *values))
+        return RowPredictive(family, self.observed, values)
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        rows_used, family = len(self.observed.values), self.family
+        y, errors = np.zeros((self.draws, rows_used), order="F"), np.zeros((self.draws, rows_used + 1), order="F")
+        y[:] = self.observed.values  # so that rows which are looked at before their turn hold possible values
+        history, facts = History(self.past, y), self.observed.at(np.zeros(1))
+        for rows in self.past.steps:
+            history.advance(rows)
+            scope, own = history.at(rows), facts.take(rows) if facts.by_row else facts
+            values = [each(scope) for each in self.in_rows]
+            if isinstance(family, Autoregressive):
+                y[:, rows] = drawn = family.inner.sample(rng, own, *family.given(errors, rows, *values))
+                errors[:, rows] = family.rough_mean(Outcome(drawn)) - values[0]
+            else:
+                y[:, rows] = family.sample(rng, own, *values)
+        return np.ascontiguousarray(y)
+
+    def expected(self, y: Array) -> Array:
+        return self.given(y).expected(y)
+
+    def chances(self, y: Array) -> Array:
+        return self.given(y).chances(y)
+
+    def residual(self, y: Array) -> Array:
+        return self.given(y).residual(y)
+
+    def deviance(self, y: Array) -> Array:
+        return self.given(y).deviance(y)

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
+from ppc_core.language.arguments import bind
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import parse
 from ppc_core.lazy import lazy
-from ppc_core.models.distribution import Distribution
+from ppc_core.models.distribution import TINY, Distribution
 from ppc_core.models.families.beta import Beta
 from ppc_core.models.families.exponential import Exponential
 from ppc_core.models.families.gamma import Gamma
@@ -21,10 +22,34 @@ from ppc_core.models.families.normal import Normal
 from ppc_core.models.families.student_t import StudentT
 from ppc_core.models.links import IDENTITY, Identity, Inverse, Link
 from ppc_core.models.outcome import Outcome
+from ppc_core.models.support import Support
+from ppc_core.models.truncation import sample_between
 
-LOCATIONS = ("mean", "centre", "log mean")  # arguments that may be 0 or below
+LOCATIONS = ("mean", "centre", "log_mean", "lb", "ub")  # arguments that may be 0 or below
+BOUNDS = ("lb", "ub")
 LARGEST_ARGUMENT = 1e100
 LARGEST_LINKED = 700
+
+
+class Flat(Distribution):
+    def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
+        return np.zeros(values.shape), np.zeros(values.shape)
+
+
+class InverseGamma(Distribution):
+    """The reciprocal has a gamma distribution."""
+
+    support, has_tail, gamma = Support.POSITIVE, True, Gamma()
+
+    def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
+        log_density, slope = self.gamma.as_prior(1 / values, *parameters)
+        return log_density - 2 * np.log(values), -(slope / values + 2) / values
+
+    def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
+        return 1 / np.maximum(self.gamma.sample(rng, y, *parameters), TINY)
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        return self.gamma.tail(Outcome(1 / y.values), not upper, *parameters)
 
 
 @dataclass(frozen=True)
@@ -44,57 +69,93 @@ FORMS = {
     "cauchy": Form(("centre", "scale"), StudentT(), lambda at, scale: (at, np.log(scale), 0)),
     "exponential": Form(("rate",), Exponential(), lambda rate: (-np.log(rate),), 0),
     "gamma": Form(("shape", "rate"), Gamma(), lambda shape, rate: (np.log(shape / rate), np.log(shape)), 0),
-    "lognormal": Form(("log mean", "log sd"), Lognormal(), lambda mean, sd: (mean, np.log(sd)), 0),
+    "lognormal": Form(("log_mean", "log_sd"), Lognormal(), lambda mean, sd: (mean, np.log(sd)), 0),
     "half_normal": Form(("scale",), Normal(), lambda scale: (0, np.log(scale)), 0),
+    "inv_gamma": Form(
+        ("shape", "scale"), InverseGamma(), lambda shape, scale: (np.log(shape / scale), np.log(shape)), 0
+    ),
+    "half_t": Form(("df", "scale"), StudentT(), lambda df, scale: (0, np.log(scale), np.log(df)), 0),
     "half_cauchy": Form(("scale",), StudentT(), lambda scale: (0, np.log(scale), 0), 0),
     "beta": Form(("a", "b"), Beta(), lambda a, b: (np.log(a / b), np.log(a + b)), 0, 1),
+    "uniform": Form(BOUNDS, Flat(), lambda lower, upper: (lower, upper)),
 }
-
-
-def prior_forms(link: Link) -> list[str]:
-    fitting = {name: form for name, form in FORMS.items() if (form.lower, form.upper) == (link.lower, link.upper)}
-    return [f"{name}({listing(form.arguments)})" for name, form in fitting.items()]
+LKJ, LKJ_FORM = "lkj", Form(("eta",), Distribution(), lambda eta: (eta,))  # of a correlation matrix
+SPELLINGS = {
+    **{"student": "student_t", "t": "student_t", "half_student_t": "half_t", "inverse_gamma": "inv_gamma"},
+    **{"halfnormal": "half_normal", "halfcauchy": "half_cauchy", "lkj_corr": LKJ, "lkjcorr": LKJ},
+}
 
 
 @dataclass(frozen=True)
 class Prior:
+    """`lower` and `upper` cut its distribution off."""
+
     name: str
     arguments: tuple[float, ...]
+    lower: float = -np.inf
+    upper: float = np.inf
 
     @classmethod
-    def parse(cls, text: str, parameter: str, link: Link) -> "Prior":
+    def parse(cls, text: str, parameter: str, forms: Mapping[str, Form] = FORMS) -> "Prior":
         tree = parse(text)
         name = tree.value.lower() if tree.kind == "call" else ""
-        form = FORMS.get(name)
-        if (
-            not form
-            or (form.lower, form.upper) != (link.lower, link.upper)
-            or len(tree.children) != len(form.arguments)
-        ):
-            raise InputError(f"“{text}” is no prior for {parameter}. Write one of: {listing(prior_forms(link))}.")
+        name = SPELLINGS.get(name, name)
+        if name not in forms:
+            raise InputError(f"“{text}” is no prior for {parameter}. Write one of: {spelled(forms)}.")
+        roles = forms[name].arguments
+        takes_bounds = forms[name].distribution.has_tail and any(each.kind == "argument" for each in tree.children)
+        given = bind(tree, (*roles, *BOUNDS) if takes_bounds else roles, len(roles))
         with np.errstate(all="ignore"):
-            arguments = tuple(Scope(pd.DataFrame()).constant(child) for child in tree.children)
-        for role, value in zip(form.arguments, arguments, strict=True):
+            values = {role: Scope(pd.DataFrame()).constant(node) for role, node in given.items()}
+        for role, value in values.items():
             if not abs(value) < LARGEST_ARGUMENT or (role not in LOCATIONS and value < 1 / LARGEST_ARGUMENT):
                 wanted = "a finite number" if role in LOCATIONS else "a finite number above 0"
                 raise InputError(f"In the prior for {parameter}, the {role} is {value:g}; it must be {wanted}.")
-        return cls(name, arguments)
+        return cls(name, tuple(values[role] for role in roles), values.get("lb", -np.inf), values.get("ub", np.inf))
+
+    @property
+    def form(self) -> Form:
+        return FORMS.get(self.name, LKJ_FORM)
 
     @property
     def distribution(self) -> Distribution:
-        return FORMS[self.name].distribution
+        return self.form.distribution
 
     @lazy
     def parameters(self) -> Array:
-        return np.array(FORMS[self.name].parameters(*self.arguments), dtype=float)
+        return np.array(self.form.parameters(*self.arguments), dtype=float)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        if self.form.arguments == BOUNDS:
+            return max(self.lower, self.arguments[0]), min(self.upper, self.arguments[1])
+        return max(self.lower, self.form.lower), min(self.upper, self.form.upper)
+
+    def within(self, link: Link, parameter: str) -> "Prior":
+        """Cut off where the parameter's own range ends, as in Stan."""
+        lower, upper = self.range
+        if not max(lower, link.lower) < min(upper, link.upper):
+            raise InputError(f"The prior {self} leaves {parameter} no possible value. Look at its bounds.")
+        cut = replace(self, lower=link.lower) if lower < link.lower else self
+        return replace(cut, upper=link.upper) if upper > link.upper else cut
 
     def draw(self, rng: np.random.Generator, size: int) -> Array:
+        if self.form.arguments == BOUNDS:
+            return rng.uniform(*self.range, size)
         parameters = (np.full(size, value) for value in self.parameters)
-        values = self.distribution.sample(rng, Outcome(np.zeros(1)), *parameters)
-        return np.abs(values) if FORMS[self.name].lower == 0 else values
+        return sample_between(self.distribution, rng, Outcome(np.zeros(1)), self.range, *parameters)
 
     def __str__(self) -> str:
-        return f"{self.name}({', '.join(f'{argument:.4g}' for argument in self.arguments)})"
+        if self.form.arguments == BOUNDS:
+            return "{}({:.4g}, {:.4g})".format(self.name, *self.range)
+        bounds = [
+            f"{name} = {at:.4g}" for name, at in zip(BOUNDS, (self.lower, self.upper), strict=True) if np.isfinite(at)
+        ]
+        return f"{self.name}({', '.join([*(f'{argument:.4g}' for argument in self.arguments), *bounds])})"
+
+
+def spelled(forms: Mapping[str, Form]) -> str:
+    return ", ".join(f"{name}({listing(form.arguments)})" for name, form in forms.items())
 
 
 @dataclass(frozen=True)
@@ -111,7 +172,27 @@ class Subject:
 
     def with_prior(self, chosen: Mapping[str, str]) -> "Subject":
         text = self.chosen_text(chosen)
-        return self if text is None else replace(self, prior=Prior.parse(text, self.name, self.link))
+        if text is None:
+            return self
+        return replace(self, prior=Prior.parse(text, self.name, self.forms).within(self.link, self.name))
+
+    @property
+    def is_located(self) -> bool:
+        """Whether its prior's last two arguments are a centre and a scale of the linked value."""
+        return self.link == IDENTITY and self.prior.form.arguments[-2:] in (("mean", "sd"), ("centre", "scale"))
+
+    @property
+    def forms(self) -> Mapping[str, Form]:
+        return {LKJ: LKJ_FORM} if self.prior.name == LKJ else FORMS
+
+    @property
+    def linked_range(self) -> tuple[float, float]:
+        """What the prior allows, on the link's scale."""
+        lower, upper = self.prior.range
+        return (
+            float(self.link(np.array(lower))) if lower > self.link.lower else -np.inf,
+            float(self.link(np.array(upper))) if upper < self.link.upper else np.inf,
+        )
 
     def log_density(self, at: Inverse) -> tuple[Array, Array]:
         """Of the linked value, and its slope."""

@@ -10,25 +10,28 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import MOST_LISTED, InputError, listing, require
-from ppc_core.language.categories import Categories, date_columns
+from ppc_core.language.categories import date_columns
 from ppc_core.language.evaluation import unknown
-from ppc_core.language.syntax import Node, parse
 from ppc_core.models.building import build_predictors
-from ppc_core.models.design import Design
-from ppc_core.models.families import family_named
-from ppc_core.models.family import Role
-from ppc_core.models.formulas.columns import Columns, label
+from ppc_core.models.describing import outcome_notes, regression_design
+from ppc_core.models.families import FAMILIES, family_named
+from ppc_core.models.family import Family, Role
+from ppc_core.models.formulas.columns import Columns
 from ppc_core.models.formulas.design_matrix import INTERCEPT
-from ppc_core.models.formulas.formula import Formula, Predictors
-from ppc_core.models.likelihood import likelihood
-from ppc_core.models.model import Model, Parameters
+from ppc_core.models.formulas.frame import ModelFrame
+from ppc_core.models.formulas.response import applied, read_outcome
+from ppc_core.models.likelihood import likelihood, stacked
+from ppc_core.models.linear import Likelihood
+from ppc_core.models.model import Model, Parameters, Predictive
+from ppc_core.models.outcome import Outcome
 from ppc_core.models.posterior import Coordinates, in_order
-from ppc_core.models.predictive import RowPredictive
+from ppc_core.models.predictive import RowPredictive, SeriesPredictive
 from ppc_core.models.priors import Prior, Subject
-from ppc_core.models.restating import Restatement, restated_columns
-from ppc_core.models.rows import Rows, complete_rows
+from ppc_core.models.rows import Rows
+from ppc_core.models.series import AtRows, Past
 from ppc_core.models.starts import other_starts
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
+from ppc_core.models.wrappers import Autoregressive
 from ppc_core.sampling.approximation import laplace
 from ppc_core.sampling.target import Target
 
@@ -38,10 +41,12 @@ class RowsLeftOut(UserWarning):
 
 
 class Regression(Model):
-    """A generalised linear model, such as Regression("FEV ~ Age * Smoke", data).
+    """A model by formula, such as Regression("FEV ~ Age * Smoke", data).
 
-    `sigma` names predictors of the spread. `priors` maps parameter names to text such as "normal(0, 10)";
-    `.priors` lists those in force. `units` maps columns to their units, for charts and sentences.
+    `sigma` and `zero_share` are formulas for those parameters of the family. `priors` maps parameter names to text such
+    as "normal(0, 10)"; `.priors` lists those in force. `units` maps columns to their units, for charts and sentences.
+    `subset` is a condition that filters the table. With `nonlinear`, the right side is arithmetic, in which names that
+    are no columns are parameters. `only` is a mask of the rows to fit, like `.used`; lags may still reach the others.
     """
 
     rows: Rows
@@ -54,33 +59,34 @@ class Regression(Model):
         sigma: str | None = None,
         priors: Mapping[str, str] | None = None,
         units: Mapping[str, str] | None = None,
+        *,
+        zero_share: str | None = None,
+        link: str | None = None,
+        subset: str | None = None,
+        nonlinear: bool = False,
+        only: Array | None = None,
     ) -> None:
-        self.formula, self.family, self.sigma = formula, family_named(family), sigma
-        parsed = Formula.parse(formula)
-        spread = parse(sigma.strip().removeprefix("~")).unquoted() if sigma else None
-        used = list(dict.fromkeys([*parsed.columns, *(spread.names() if spread else ())]))
-        if spread and set(spread.names()) & set(parsed.outcome.names()):
-            raise InputError("sigma cannot depend on the outcome. Name a predictor or a group.")
+        self.formula, self.sigma, self.zero_share, self.subset = formula, sigma, zero_share, subset
+        plain, priors = family_named(family), {} if priors is None else priors
         require(data, pd.DataFrame | Mapping, "A regression needs a table")
+        require(priors, Mapping, 'priors maps names to text, as in {"x": "normal(0, 1)"}')
         whole = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
-        data, self.rows = complete_rows(whole, parsed.outcome.names()[0], used)
-        self.columns, self.left_out = used, self.rows.left_out
+        others = {role: text for role, text in ((Role.SPREAD, sigma), (Role.ZERO_SHARE, zero_share)) if text}
         with np.errstate(all="ignore"):
-            columns = Columns(data, self.rows.unit)
-            self.outcome = columns.outcome(parsed, self.family)
-            others = {Role.SPREAD: Predictors.of(spread)} if spread else {}
-            self.predictors = build_predictors(parsed, others, self.family, self.outcome, columns)
-        labels = columns.scope.value(parsed.outcome)
-        self._coding = (
-            f"{label(parsed.outcome)} counts as 1 where it is “{labels.levels[1]}”."
-            if isinstance(labels, Categories)
-            else ""
-        )
-        self.y = self.outcome.values.copy()
-        self.coordinates = Coordinates(self.predictors)
-        if priors:
-            self._choose_priors(priors)
-        design = self._design(parsed, spread, data.reset_index(drop=True))
+            frame = ModelFrame(formula, others, whole, subset, only, nonlinear)
+            columns = Columns(frame.data, frame.rows.unit, frame.past)
+            self.outcome = read_outcome(frame.formula, plain, columns)
+            self.family, self.past = _with_past(applied(plain, link, self.outcome), frame, self.outcome)
+            self.predictors = build_predictors(frame, self.family, self.outcome, columns, priors)
+            self.y, self.rows, self.used = self.outcome.values.copy(), frame.rows, frame.used
+            self.columns, self.left_out = frame.columns, frame.rows.left_out
+            self.coordinates = Coordinates(self.predictors, self.family.ordered)
+            if priors:
+                self._choose_priors(priors)
+            if self.past:  # now, so that what cannot be drawn row by row is refused now
+                self.predictive(self.parameters(self._start()[None, None])).given(self.y)
+            design = regression_design(frame, self.family, self.outcome, self.past)
+        self._notes = [*frame.notes, *outcome_notes(design.name, self.family, self.outcome)]
         in_utc = dict.fromkeys(map(str, whole.select_dtypes("datetimetz")), "UTC")
         self.design = replace(design, units=in_utc | dict(units or {}), dates=date_columns(whole))
         if self.left_out:
@@ -96,7 +102,7 @@ class Regression(Model):
         if unused := self.unused_priors(chosen):
             raise unknown("parameter", unused[0], [subject.name for subject in self.subjects(chosen)])
         self.predictors = [predictor.with_priors(chosen) for predictor in self.predictors]
-        self.coordinates = Coordinates(self.predictors)
+        self.coordinates = Coordinates(self.predictors, self.family.ordered)
 
     def subjects(self, chosen: Mapping[str, str]) -> list[Subject]:
         """What the priors would be on if those were chosen, each with its default."""
@@ -111,38 +117,19 @@ class Regression(Model):
     def priors(self) -> dict[str, Prior]:
         return {subject.name: subject.prior for term in self.coordinates.terms for subject in term.subjects}
 
-    def _design(self, formula: Formula, spread: Node | None, data: pd.DataFrame) -> Design:
-        """Checks must not take the observed outcome, in any form, for a fixed column."""
-        outcome, *in_outcome = formula.outcome.names()
-        others = data.drop(columns=outcome)
-        right = [*formula.predictors.names, *(spread.names() if spread else ())]
-        trials = self.outcome.trials if self.family.has_trials else None
-        restated = restated_columns(self.y, others, [*right, *formula.known_columns, *in_outcome], trials)
-        if formula.failures and formula.failures.is_name:
-            restated[formula.failures.value] = Restatement(self.outcome.trials, -1)
-        elif formula.failures and outcome not in formula.failures.names():
-            restated |= dict.fromkeys(formula.failures.names())
-        return Design(
-            others,
-            label(formula.outcome),
-            kind=self.family.support,
-            predictors=tuple(name for name in dict.fromkeys(right) if name in others),
-            groups=tuple(map(label, formula.predictors.groups)),
-            trials=trials,
-            restated=restated,
-        )
-
     def notes(self, most: int = MOST_LISTED) -> list[str]:
         notes = []
         if self.left_out:
             notes.append(self.rows.left_out_note(most))
-        if self._coding:
-            notes.append(self._coding)
+        notes += self._notes
         if aliased := [name for term in self.coordinates.terms for name in term.design.aliased]:
             dropped = listing(aliased, most)
             notes.append(f"No coefficient for {dropped}: the other terms cover every combination that has rows.")
         if self.has_uncentred_prior(self.priors):
             notes.append(INTERCEPT_NOTE)
+        term = self.predictors[0].coefficients
+        if term and term.mean and term.subjects[0].name == INTERCEPT and term.bounds():
+            notes.append(f"The prior on Intercept is on the {self.family.link.name} scale. Name it mean if it is not.")
         return notes
 
     def has_uncentred_prior(self, names: Container[str]) -> bool:
@@ -160,32 +147,56 @@ class Regression(Model):
         return {name: levels for term in self.coordinates.terms for name, levels in term.groups.items()}
 
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
-        return [self.groups[parameter]] if parameter in self.groups else []
+        return [term.labels[parameter] for term in self.coordinates.terms if parameter in term.labels]
 
-    def _target(self, datasets: Array, with_priors: bool) -> Target:
-        row_maps = [predictor.row_map() for predictor in self.predictors]
-        of_data = likelihood(self.family, self.outcome.at(datasets[:, None]), row_maps)
-        starts = np.tile(self.coordinates.start(), (len(datasets), 1))
-        return Target(self.coordinates.density(of_data, with_priors), starts)
+    def _start(self) -> Array:
+        return self.coordinates.position(self.coordinates.rough)
+
+    def _likelihood(self, datasets: Array) -> Likelihood:
+        if self.past and self.past.columns:  # each data set has its own columns
+            return stacked([self._given(y[None], self.past.history(y[None]).at(slice(None))) for y in datasets])
+        return self._given(datasets, None)
+
+    def _given(self, datasets: Array, scope: AtRows | None) -> Likelihood:
+        row_maps = [predictor.row_map(scope) for predictor in self.predictors]
+        return likelihood(self.family, self.outcome.at(datasets[:, None]), row_maps)
 
     def target(self, datasets: Array) -> Target:
-        starts = other_starts(self.family, self.outcome.at(datasets), self.coordinates)
-        return replace(self._target(datasets, with_priors=True), other_starts=starts)
+        others = other_starts(self.family, self.outcome.at(datasets), self.coordinates)
+        return Target(
+            self.coordinates.density(self._likelihood(datasets)),
+            np.tile(self._start(), (len(datasets), 1)),
+            None if others is None else self.coordinates.position(others),
+        )
 
     def maximum_likelihood(self) -> Parameters:
-        if self.groups:
-            raise InputError("A maximum-likelihood fit is offered only for models without varying effects.")
+        if any(predictor.effects for predictor in self.predictors):
+            raise InputError("A maximum-likelihood fit is offered only for models without varying effects or smooths.")
+        plain = Coordinates(self.predictors, self.family.ordered, with_priors=False)
         with np.errstate(all="ignore"):
-            return self.parameters(laplace(self._target(self.y[None], with_priors=False)).centre)
+            target = Target(plain.density(self._likelihood(self.y[None])), plain.position(plain.rough)[None])
+            return self._completed(plain.parameters(laplace(target).centre[:, 0]))
 
     def parameters(self, positions: Array) -> Parameters:
-        return self.coordinates.parameters(positions[:, 0])
+        return self._completed(self.coordinates.parameters(positions[:, 0]))
 
-    def predictive(self, parameters: Parameters) -> RowPredictive:
-        return RowPredictive(self.family, self.outcome, [predictor.values(parameters) for predictor in self.predictors])
+    def _completed(self, parameters: Parameters) -> Parameters:
+        """Cutpoints apply at the predictors' means. Other programs print them where all are 0, as Intercept[k]."""
+        slopes = self.predictors[0].coefficients
+        if self.family.has_intercept or not slopes:
+            return parameters
+        at_zero = slopes.contribution(parameters, np.eye(1, len(slopes.design.names)))[:, 0]
+        uncentred = {f"{INTERCEPT}[{k}]": parameters[name] - at_zero for k, name in enumerate(self.family.ordered, 1)}
+        return in_order([parameters, uncentred])
+
+    def predictive(self, parameters: Parameters) -> Predictive:
+        if not self.past:
+            return RowPredictive(self.family, self.outcome, [each.values(parameters) for each in self.predictors])
+        in_rows, draws = [each.in_rows(parameters) for each in self.predictors], len(next(iter(parameters.values())))
+        return SeriesPredictive(self.family, self.outcome, self.past, in_rows, draws)
 
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
-        return in_order([term.draw_prior(draws, rng) for term in self.coordinates.terms])
+        return self._completed(self.coordinates.draw_prior(draws, rng))
 
     def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
         redrawn = dict(parameters)
@@ -194,6 +205,31 @@ class Regression(Model):
         return redrawn
 
     def describe(self) -> list[str]:
-        spread = f", spread by {self.sigma}" if self.sigma else ""
-        head = f"{self.formula} ({self.family.name}, {self.family.link.name} link{spread})"
-        return [head, *(f"{name} ~ {prior}" for name, prior in self.priors.items())]
+        details = [f"{self.family.name}, {self.family.link.name} link", *self.options]
+        return [f"{self.formula} ({', '.join(details)})", *(f"{name} ~ {prior}" for name, prior in self.priors.items())]
+
+    @property
+    def options(self) -> list[str]:
+        return described_options(self.sigma, self.zero_share, self.subset)
+
+
+def described_options(sigma: str | None, zero_share: str | None, subset: str | None) -> list[str]:
+    given = {"spread by": sigma, "zeros by": zero_share, "where": subset}
+    return [f"{words} {text}" for words, text in given.items() if text]
+
+
+def _with_past(family: Family, frame: ModelFrame, y: Outcome) -> tuple[Family, Past | None]:
+    earlier = frame.autoregression()
+    if earlier is None and not frame.past:
+        return family, None
+    if y.censoring:
+        raise InputError("A censored outcome cannot have lag(), past_sum() or ar(): its earlier values are not known.")
+    if earlier is not None:
+        if not family.has_additive_errors or y.lower is not None or y.upper is not None:
+            able = [name for name, each in FAMILIES.items() if each.has_additive_errors]
+            raise InputError(
+                f"ar() needs errors that add to the mean: {listing(able)}, with their own link and no trunc(). For "
+                f"others, use lag({frame.formula.outcome.source}) as a predictor."
+            )
+        family = Autoregressive(family, earlier)
+    return family, Past(frame, y, 1 if family.support.has_categories else 0, earlier)

@@ -1,6 +1,5 @@
 """Which rows of a table a model uses, and what to call the others."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import holds_numbers, plain_table
-from ppc_core.language.evaluation import unknown
 from ppc_core.language.rows import RowNames
 from ppc_core.limits import MAX_ROWS
 
@@ -19,14 +17,14 @@ MOST_COLUMNS = 20
 class Rows:
     """`labels` are the table's own, of the rows used, and `sample` holds some of their columns.
 
-    `left_out` names the others: each is a `unit`, "line" or "row", of the file or its `sheet`.
+    `left_out` names those with a missing value: each is a `unit`, "line" or "row", of the file or its `sheet`.
     """
 
     labels: pd.Index
     sample: pd.DataFrame
     left_out: list[object]
-    unit: str
-    sheet: str
+    unit: str = "row"
+    sheet: str = ""
 
     def left_out_note(self, most: int) -> str:
         count = len(self.left_out)
@@ -48,27 +46,17 @@ class Rows:
         return 2 * sum(agreeing) >= len(agreeing) if agreeing else self.labels.equals(other.labels)
 
 
-def complete_rows(whole: pd.DataFrame, outcome: str, columns: Sequence[str]) -> tuple[pd.DataFrame, Rows]:
-    """The rows with a value in each of `columns`, indexed by their names.
+def named_rows(whole: pd.DataFrame) -> tuple[pd.DataFrame, str, str]:
+    """The table indexed by its rows' names, with their unit and their sheet.
 
-    Those are its file's own numbers, if it has one; or else its labels, counted from 1 if they count from 0.
+    The names are its file's own numbers, if it has one; or else its labels, counted from 1 if they count from 0.
     """
     if len(whole) > MAX_ROWS:
         raise InputError(f"The table has {len(whole):,} rows; the limit is {MAX_ROWS:,}. Take a sample.")
     data, in_file = plain_table(whole), whole.attrs.get("rows")
-    unit, sheet = "row", ""
     if isinstance(in_file, RowNames) and in_file.still_name(whole):
-        data.index, unit, sheet = in_file.numbers[whole.index], in_file.unit, in_file.sheet
-    elif _merely_count(data.index):
-        data.index += 1
-    for name in columns:
-        if name not in data:
-            raise unknown("column", name, list(data))
-    complete = data[list(columns)].notna().to_numpy().all(axis=1)
-    if not complete.any():
-        raise InputError(f"No row has a value in each of: {listing(columns)}.")
-    left_out, data = data.index[~complete].tolist(), data[complete]
-    return data, Rows(whole.index[complete], data.drop(columns=outcome).iloc[:, :MOST_COLUMNS], left_out, unit, sheet)
+        return data.set_axis(in_file.numbers[whole.index]), in_file.unit, in_file.sheet
+    return data.set_axis(data.index + 1) if _merely_count(data.index) else data, "row", ""
 
 
 def _merely_count(labels: pd.Index) -> bool:

@@ -15,7 +15,7 @@ from ppc_core.models.posterior import Coordinates
 from ppc_core.models.predictor import Predictor
 from ppc_core.models.support import Support
 from ppc_core.models.terms.coefficients import Coefficients
-from ppc_core.models.terms.effects import Effects
+from ppc_core.models.terms.varying import VaryingTerm
 
 MOST_ROWS = 500  # or ten for each coefficient
 MOST_SUBSETS = 60
@@ -30,11 +30,42 @@ SD_PER_TYPICAL_SIZE = 1.89  # of normal errors, the sd over the geometric mean o
 
 
 def other_starts(family: Family, y: Outcome, coordinates: Coordinates) -> Array | None:
-    """Positions (data set, start, dimension), or None where the posterior has one mode."""
-    mean, *others = coordinates.predictors
-    term = mean.coefficients
+    """Coordinates (data set, start, dimension), or None where the posterior has one mode."""
+    means = [each for each in coordinates.predictors if each.parameter.role is Role.MEAN]
+    term, rivals = means[0].coefficients, means[0].other_starts()
     if term is None:
         return None
+    if rivals is not None:
+        starts = np.tile(coordinates.rough, (len(y.values), len(rivals), 1))
+        starts[..., coordinates.places[term]] = rivals
+        return starts if len(rivals) else None
+    if len(means) > 1:
+        return _of_components(family, y, means, coordinates) if family.ordered else None
+    return _of_rival_fits(family, y, term, coordinates)
+
+
+def _of_components(family: Family, y: Outcome, means: list[Predictor], coordinates: Coordinates) -> Array:
+    """The family's guesses, and its components along two rival lines."""
+    rng, term = np.random.default_rng(0), means[0].coefficients
+    assert term
+    matrix = term.linear(term.design.values).matrix
+    rows, fitted = _some_rows(matrix, rng), np.mean([each.at_start() for each in means], axis=0)
+    residuals = y.values - fitted
+    guesses = family.guesses(residuals)
+    if term.size > 1:
+        lines = list((_trimmed_fits(matrix[rows], residuals[:, rows], 2, rng) @ matrix[rows].T).swapaxes(0, 1))
+        others = guesses[len(guesses) // 3][len(means) :]
+        guesses += [[*lines, *others], [*lines[::-1], *others]]
+    starts = np.tile(coordinates.rough, (len(residuals), len(guesses), 1))
+    for start, guess in zip(starts.swapaxes(0, 1), guesses, strict=True):
+        for predictor, value in zip(coordinates.predictors, guess, strict=True):
+            wanted = value + (fitted[rows] if predictor in means else np.zeros(len(rows)))
+            _start_near(start, wanted, rows, predictor, coordinates)
+    return starts
+
+
+def _of_rival_fits(family: Family, y: Outcome, term: Coefficients, coordinates: Coordinates) -> Array | None:
+    mean, *others = coordinates.predictors
     spread_varies = any(each.parameter.role is Role.SPREAD and each.varies and each.terms for each in others)
     may_split = family.has_rival_fits or spread_varies
     by_priors = _at_prior_centres(term)
@@ -52,7 +83,7 @@ def other_starts(family: Family, y: Outcome, coordinates: Coordinates) -> Array 
         within = best + _group_medians(residuals - best, mean)[1]
         found.append(_trimmed_fits(matrix[rows], within[:, rows], FEW_STARTS, rng))
     coefficients = np.concatenate(found, axis=1)
-    starts = np.tile(coordinates.start(), (*coefficients.shape[:2], 1))
+    starts = np.tile(coordinates.rough, (*coefficients.shape[:2], 1))
     starts[..., coordinates.places[term]] = coefficients
     errors = residuals[:, None, rows] - coefficients @ matrix[rows].T
     if mean.effects:
@@ -60,7 +91,7 @@ def other_starts(family: Family, y: Outcome, coordinates: Coordinates) -> Array 
             errors[at] -= _start_effects(starts[at], residuals[at[0]] - matrix @ coefficients[at], coordinates)[rows]
     least = LEAST_COUNT_ERROR if family.support is Support.COUNT else _least_error(errors, residuals)
     sds = SD_PER_TYPICAL_SIZE * np.maximum(np.abs(errors), least)
-    for predictor in others:
+    for predictor in (each for each in others if each.parameter.name not in family.ordered):
         rival = predictor.parameter.rival_start or predictor.parameter.start(sds)
         _start_near(starts, predictor.parameter.link(np.broadcast_to(rival, sds.shape)), rows, predictor, coordinates)
     return starts
@@ -88,13 +119,15 @@ def _start_effects(start: Array, residuals: Array, coordinates: Coordinates) -> 
     return added
 
 
-def _group_medians(residuals: Array, mean: Predictor) -> tuple[dict[Effects, Array], Array]:
-    """For each grouping in turn, the medians (data set, group) of the residuals; and what is left of those."""
+def _group_medians(residuals: Array, mean: Predictor) -> tuple[dict[VaryingTerm, Array], Array]:
+    """For each grouping in turn, effects (data set, effect) with the residuals' medians as intercepts; and the rest."""
     medians = {}
     for term in mean.effects:
-        codes = term.varying.groups.codes
-        medians[term] = pd.DataFrame(residuals.T).groupby(codes).median().to_numpy().T
-        residuals = residuals - medians[term][:, codes]
+        if term.varying.groups and term.design.has_intercept:
+            codes = term.varying.groups.codes
+            intercepts = pd.DataFrame(residuals.T).groupby(codes).median().to_numpy().T
+            medians[term] = np.pad(intercepts, ((0, 0), (0, len(term.estimates) - intercepts.shape[1])))
+            residuals = residuals - intercepts[:, codes]
     return medians, residuals
 
 
@@ -112,7 +145,10 @@ def _some_rows(matrix: Array, rng: np.random.Generator) -> Array:
 
 def _at_prior_centres(term: Coefficients) -> list[Array]:
     """The nearest coefficients that meet the priors which conflict with the data: all at once, and a few alone."""
-    centres, scales = np.transpose([subject.prior.arguments[-2:] for subject in term.subjects])
+    # Others lie at a bound, which the coordinates respect anyway.
+    centres, scales = np.transpose(
+        [each.prior.arguments[-2:] if each.is_located else (0, np.inf) for each in term.subjects]
+    )
     gaps = centres - term.subject_shift
     conflicts = np.flatnonzero(np.abs(gaps) > CONFLICT * scales)
     if not len(conflicts):

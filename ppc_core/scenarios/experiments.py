@@ -11,7 +11,7 @@ import pandas as pd
 
 from ppc_core.checks.calibration import CalibrationPlan, Refits, refit
 from ppc_core.checks.checking import compare_all
-from ppc_core.checks.statistics import Statistic
+from ppc_core.checks.menu import Statistic
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.froc.chi_square import DISCREPANCIES

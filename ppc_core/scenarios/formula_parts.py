@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ppc_core.language.syntax import Node, parse, quote_column
-from ppc_core.models.formulas.formula import Formula, summands
+from ppc_core.models.formulas.expansion import summands
+from ppc_core.models.formulas.formula import Formula
 
 
 @dataclass(frozen=True)

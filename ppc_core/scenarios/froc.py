@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import Statistic
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
 from ppc_core.froc.areas import auc_differences

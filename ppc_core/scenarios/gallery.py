@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ppc_core.checks.groups import MOST_GROUPS, Every, split
-from ppc_core.checks.statistics import Statistic
+from ppc_core.checks.menu import Statistic
 from ppc_core.language.syntax import parse
 from ppc_core.plots import Figure, Offer
 from ppc_core.plots.distributions import MOST_HISTOGRAM_GROUPS

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ppc_core.checks.leave_one_out import Loo
+from ppc_core.checks.menu import MENU, Statistic
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import MENU, Statistic, as_statistic
+from ppc_core.checks.statistics import as_statistic
 from ppc_core.errors import InputError
 from ppc_core.examples import EXAMPLES
 from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice

@@ -6,8 +6,9 @@ from typing import Any
 from ppc_core.checks.checking import check, check_all
 from ppc_core.checks.groups import group_columns, numeric_columns
 from ppc_core.checks.leave_one_out import Loo, loo
+from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import Statistic, suitable_statistics
+from ppc_core.checks.statistics import suitable_statistics
 from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
 from ppc_core.models.regression import Regression
@@ -129,5 +130,5 @@ class Simulation:
     @shared
     def steps(self, statistic: Statistic, x: str) -> Steps:
         replicates = self.replicates()
-        order_matters = replicates.design.kind == "binary" or "ordered" in statistic.needs
+        order_matters = replicates.design.kind == "binary" or Need.SEQUENCE in statistic.needs
         return Steps.of(replicates, self.check(statistic), x, self.sample.dataset.ordered and order_matters)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ppc_core.checks.statistics import RAISES
+from ppc_core.checks.menu import RAISES
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.scenarios import choices

@@ -1,10 +1,11 @@
-"""The beta distribution, by its mean and concentration."""
+"""The beta family, for shares between 0 and 1, by its mean and concentration."""
 
 import numpy as np
-from scipy.special import digamma, expit, gammaln
+from scipy.special import betainc, digamma, expit, gammaln
 
 from ppc_core.arrays import Array
-from ppc_core.models.family import CHANCE, TINY, Concentration, Family
+from ppc_core.models.distribution import TINY
+from ppc_core.models.family import CHANCE, Concentration, Family
 from ppc_core.models.outcome import Arrays, Outcome
 from ppc_core.models.support import Support
 
@@ -18,6 +19,8 @@ def beta_shapes(log_odds: Array, log_phi: Array) -> tuple[Array, Array]:
 
 
 class Beta(Family):
+    name, label, equation = "beta", "Beta", r"\mathrm{Beta}(\mu_i \phi, (1 - \mu_i) \phi)"
+    has_tail = True
     support, parameters = Support.PROPORTION, (CHANCE, Concentration("phi", r"\phi", factor=5))
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
@@ -41,3 +44,7 @@ class Beta(Family):
 
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         return rng.beta(*beta_shapes(*parameters)).clip(TINY, 1 - INSIDE)
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        (a, b), values = beta_shapes(*parameters), np.clip(y.values, 0, 1)
+        return betainc(b, a, 1 - values) if upper else betainc(a, b, values)

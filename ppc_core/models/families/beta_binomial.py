@@ -13,6 +13,7 @@ from ppc_core.models.outcome import Arrays, Outcome
 class BetaBinomial(Binomial):
     name, label, equation = "beta_binomial", "Beta-binomial", r"\mathrm{BetaBinomial}(n_i, \mu_i, \phi)"
     parameters = (CHANCE, Concentration("phi", r"\phi", factor=8))
+    has_tail = False
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         (a, b), phi = beta_shapes(*parameters), np.exp(parameters[1])

@@ -1,7 +1,7 @@
 """The gamma family, by its mean and shape."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import digamma, gammainc, gammaincc, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.family import LOG_MEAN, Concentration, Family
@@ -12,6 +12,7 @@ from ppc_core.models.support import Support
 class Gamma(Family):
     name, label, equation = "gamma", "Gamma", r"\mathrm{Gamma}(\alpha, \alpha / \mu_i)"
     support, parameters = Support.POSITIVE, (LOG_MEAN, Concentration("shape", r"\alpha"))
+    has_tail = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         log_mean, log_shape = parameters
@@ -31,3 +32,7 @@ class Gamma(Family):
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         log_mean, log_shape = parameters
         return rng.standard_gamma(np.exp(log_shape), log_mean.shape) * np.exp(log_mean - log_shape)
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        log_mean, log_shape = parameters
+        return (gammaincc if upper else gammainc)(np.exp(log_shape), y.values * np.exp(log_shape - log_mean))

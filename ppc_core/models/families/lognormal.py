@@ -4,6 +4,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.models.families.normal import Normal
+from ppc_core.models.links import Link
 from ppc_core.models.outcome import Arrays, Outcome
 from ppc_core.models.support import Support
 
@@ -11,7 +12,7 @@ from ppc_core.models.support import Support
 class Lognormal(Normal):
     name, label, equation = "lognormal", "Lognormal", r"\mathrm{Lognormal}(\mu_i, \sigma)"
     support = Support.POSITIVE
-    takes_known_errors = False
+    aliases, takes_known_errors = (), False
 
     def rough_mean(self, y: Outcome) -> Array:
         return y.log
@@ -26,3 +27,7 @@ class Lognormal(Normal):
 
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         return np.exp(super().sample(rng, y, *parameters))
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return (self.link,)

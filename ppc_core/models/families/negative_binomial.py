@@ -1,7 +1,7 @@
 """The negative binomial family, whose variance is quadratic in the mean."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import betainc, digamma, expit, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.distribution import draw_counts
@@ -14,6 +14,7 @@ from ppc_core.models.support import Support
 class NegativeBinomial(Family):
     name, label, equation = "negative_binomial", "Negative binomial", r"\mathrm{NegBinomial}(\mu_i, \phi)"
     support, parameters = Support.COUNT, (LOG_MEAN, Concentration("phi", r"\phi"))
+    aliases, has_tail = ("negbinomial", "nbinom2", "nbinom", "negbin"), True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         log_mean, log_phi = parameters
@@ -33,6 +34,12 @@ class NegativeBinomial(Family):
 
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         return draw_counts(rng, Gamma().sample(rng, y, *parameters))
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        log_mean, log_phi = parameters
+        if upper:
+            return betainc(y.values + 1, np.exp(log_phi), expit(log_mean - log_phi))
+        return betainc(np.exp(log_phi), y.values + 1, expit(log_phi - log_mean))
 
 
 def _gamma_terms(count: Array, phi: Array) -> Arrays:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import log_ndtr, ndtr
 
 from ppc_core.arrays import Array
 from ppc_core.models.family import MEAN, Family, Sigma
@@ -14,7 +15,8 @@ from ppc_core.models.outcome import Arrays, Outcome
 class Normal(Family):
     name, label, equation = "normal", "Normal", r"\mathrm{Normal}(\mu_i, \sigma)"
     parameters = (MEAN, Sigma())
-    takes_known_errors = True
+    aliases: tuple[str, ...] = ("gaussian",)
+    has_tail = has_additive_errors = takes_known_errors = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         mean, log_sd = parameters
@@ -36,6 +38,19 @@ class Normal(Family):
         values *= np.exp(log_sd)
         values += mean
         return values
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        mean, log_sd = parameters
+        score = (self.rough_mean(y) - mean) * np.exp(-log_sd)
+        return ndtr(-score if upper else score)
+
+    def log_tail(self, y: Outcome, upper: bool, *parameters: Array) -> Arrays:
+        mean, log_sd = parameters
+        per_unit = np.exp(-log_sd) * (-1 if upper else 1)
+        score = (self.rough_mean(y) - mean) * per_unit
+        log_tail = log_ndtr(score)
+        hazard = np.exp(-0.5 * score * score - LOG_ROOT_TWO_PI - log_tail)
+        return log_tail, -hazard * per_unit, -hazard * score
 
     def summarised(self, y: Outcome, row_maps: Sequence[RowMap]) -> Likelihood | None:
         mean, log_sd = row_maps

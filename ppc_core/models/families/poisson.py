@@ -1,7 +1,7 @@
 """The Poisson family."""
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammainc, gammaincc, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.distribution import draw_counts
@@ -13,6 +13,7 @@ from ppc_core.models.support import Support
 class Poisson(Family):
     name, label, equation = "poisson", "Poisson", r"\mathrm{Poisson}(\mu_i)"
     support, parameters = Support.COUNT, (LOG_MEAN,)
+    has_tail = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         (log_mean,) = parameters
@@ -28,3 +29,6 @@ class Poisson(Family):
 
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         return draw_counts(rng, np.exp(parameters[0]))
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        return (gammainc if upper else gammaincc)(y.values + 1, np.exp(parameters[0]))

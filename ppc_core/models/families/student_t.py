@@ -1,7 +1,7 @@
 """The Student-t family, for heavy tails."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import digamma, gammaln, stdtr
 
 from ppc_core.arrays import Array
 from ppc_core.models.family import MEAN, Family, Parameter, Role, Sigma
@@ -14,7 +14,8 @@ DEGREES = Parameter("nu", r"\nu", LOG, Role.SHAPE, usual=8, prior=("gamma", (2, 
 class StudentT(Family):
     name, label, equation = "student_t", "Student-t", r"\mathrm{Student}\text{-}t(\nu, \mu_i, \sigma)"
     parameters = (MEAN, Sigma(), DEGREES)
-    takes_known_errors = has_rival_fits = True
+    aliases = ("student", "t")
+    has_tail = has_additive_errors = takes_known_errors = has_rival_fits = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         centre, log_scale, log_nu = parameters
@@ -35,3 +36,8 @@ class StudentT(Family):
     def sample(self, rng: np.random.Generator, y: Outcome, *parameters: Array) -> Array:
         centre, log_scale, log_nu = parameters
         return centre + np.exp(log_scale) * rng.standard_t(np.exp(log_nu), centre.shape)
+
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        centre, log_scale, log_nu = parameters
+        score = (y.values - centre) * np.exp(-log_scale)
+        return stdtr(np.exp(log_nu), -score if upper else score)

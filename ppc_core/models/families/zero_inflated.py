@@ -13,7 +13,7 @@ from ppc_core.models.support import Support
 
 class ZeroInflated(Family):
     counts: Family
-    support, has_rival_fits = Support.COUNT, True
+    support, has_rival_fits, has_tail = Support.COUNT, True, True
 
     def __init__(self) -> None:
         self.equation = rf"\pi\,\delta_0 + (1 - \pi)\,{self.counts.equation}"
@@ -42,10 +42,17 @@ class ZeroInflated(Family):
         counts = self.counts.sample(rng, y, *of_counts)
         return counts * (rng.random(counts.shape) >= expit(log_odds))
 
+    def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
+        *of_counts, log_odds = parameters
+        of_zeros = expit(log_odds) * ((y.values < 0) if upper else (y.values >= 0))
+        return of_zeros + expit(-log_odds) * self.counts.tail(y, upper, *of_counts)
+
 
 class ZeroInflatedPoisson(ZeroInflated):
     name, label, counts = "zero_inflated_poisson", "Zero-inflated Poisson", Poisson()
+    aliases = ("zip",)
 
 
 class ZeroInflatedNegativeBinomial(ZeroInflated):
     name, label, counts = "zero_inflated_negative_binomial", "Zero-inflated negative binomial", NegativeBinomial()
+    aliases = ("zero_inflated_negbinomial", "zinb")

@@ -1,17 +1,19 @@
 """A formula's variables as checked arrays."""
 
+from collections.abc import Container, Sequence
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError, listing
+from ppc_core.errors import InputError
+from ppc_core.language.arguments import bind
 from ppc_core.language.categories import LOGICAL_LEVELS, Categories
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
-from ppc_core.models.family import Family
-from ppc_core.models.formulas.formula import Formula
-from ppc_core.models.outcome import Outcome
-from ppc_core.models.support import Support
+from ppc_core.models.formulas.bases import ARGUMENTS, basis
+from ppc_core.models.formulas.formula import BASES
 
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
@@ -23,8 +25,17 @@ def label(variable: Node) -> str:
 class Columns:
     """Evaluates a formula's variables on complete rows. Use it with NumPy's floating-point warnings off."""
 
-    def __init__(self, data: pd.DataFrame, unit: str = "row") -> None:
-        self.data, self.unit, self.scope = data, unit, Scope(data)
+    def __init__(self, data: pd.DataFrame, unit: str = "row", past: Container[str] = ()) -> None:
+        """`past` names the columns that follow from earlier outcomes."""
+        self.data, self.unit, self.scope, self.past = data, unit, Scope(data), past
+
+    def follows_past(self, variable: Node) -> bool:
+        return any(name in self.past for name in variable.names())
+
+    def fixed_numbers(self, variable: Node, use: str) -> Array:
+        if self.follows_past(variable):
+            raise InputError(f"{use} cannot follow earlier outcomes, as {variable.source} does.")
+        return self.numbers(variable)
 
     def require(self, holds: Array, variable: Node, values: Array, rule: str) -> None:
         if not holds.all():
@@ -55,7 +66,10 @@ class Columns:
         return self.categories(variable)
 
     def predictor(self, variable: Node) -> Array | Categories:
-        """As in R, a condition is a factor."""
+        """As in R, a condition is a factor. A basis has several columns."""
+        if variable.is_call(*BASES):
+            x = bind(variable, ARGUMENTS[variable.value])["x"]
+            return basis(variable, self.fixed_numbers(x, f"{variable.value}()"), self.scope)
         values = self.variable(variable)
         if isinstance(values, Categories) or self.scope.value(variable).dtype != bool:
             return values
@@ -67,46 +81,20 @@ class Columns:
             raise InputError(f"{variable.source} must give one label for each of the {len(self.data)} rows.")
         return self._varying(variable, groups)
 
+    def groups(self, factors: Sequence[Node]) -> Categories:
+        """Each combination of these factors' levels that occurs."""
+        if any(map(self.follows_past, factors)):
+            raise InputError("Groups cannot follow earlier outcomes. Use the lag as a predictor instead.")
+        return reduce(lambda outer, inner: inner.within(outer), map(self.categories, factors))
+
     def _varying(self, variable: Node, groups: Categories) -> Categories:
         if np.ptp(groups.codes) == 0:
             only = groups.levels[groups.codes[0]]
             raise InputError(f"{label(variable)} is “{only}” in every row used. Remove it from the model.")
         return groups
 
-    def outcome(self, formula: Formula, family: Family) -> Outcome:
-        variable, name = formula.outcome, f"the {family.name} family"
-        values = self.variable(variable)
-        if isinstance(values, Categories):
-            if family.support is not Support.BINARY or len(values.levels) != 2:
-                raise InputError(
-                    f"The outcome {label(variable)} is text ({listing(values.levels, 5)}). It must be numbers, "
-                    "or two labels with the bernoulli family."
-                )
-            values = values.codes.astype(float)
-        if family.support is Support.POSITIVE:
-            self.require(values > 0, variable, values, f"{name} needs values above 0. Try the normal family")
-        elif family.support is Support.BINARY:
-            self.require(np.isin(values, (0, 1)), variable, values, f"{name} needs 0 or 1")
-        elif family.support is Support.COUNT:
-            values = self.counts(variable, f"{name} needs whole numbers from 0 up")
-        if family.has_trials != (formula.trials is not None):
-            raise InputError(
-                f"The {family.name} family needs the number of trials: write {variable.source} | trials(n) ~ …"
-                if family.has_trials
-                else "Only the binomial and beta_binomial families take a number of trials."
-            )
-        trials = np.ones(len(values))
-        if formula.trials:
-            trials = self.counts(formula.trials, "trials are whole numbers from 1 up", least=1)
-            self.require(values <= trials, variable, values, "it cannot exceed the number of trials")
-        # Equal counts out of known trials or exposures still say something about their rate.
-        is_rate = family.has_trials or (family.support is Support.COUNT and formula.predictors.offsets)
-        if np.ptp(values) == 0 and not is_rate:
-            raise InputError(f"The outcome {label(variable)} is constant: {values[0]:g} in every row used.")
-        return Outcome(values, trials)
-
     def counts(self, variable: Node, rule: str, least: int = 0) -> Array:
-        values = self.numbers(variable)
+        values = self.fixed_numbers(variable, "A count")
         whole = np.round(values)
         self.require((np.abs(values - whole) < 1e-8) & (whole >= least), variable, values, rule)
         self.require(whole <= 1e10, variable, values, "counts go up to 1e10. Try the lognormal family")

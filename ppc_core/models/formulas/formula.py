@@ -1,179 +1,215 @@
-"""What a model formula says: its outcome, terms, offsets and groups."""
+"""What a model formula says: its outcome, how that was observed, and its terms, offsets and groups."""
 
 from dataclasses import dataclass
-from itertools import product
 
-from ppc_core.errors import InputError
+from ppc_core.errors import InputError, require
+from ppc_core.language.arguments import bind
 from ppc_core.language.evaluation import FACTOR, unknown
 from ppc_core.language.functions import FUNCTIONS
-from ppc_core.language.syntax import COMPARISONS, Node, parse
-from ppc_core.limits import MAX_PARAMETERS
+from ppc_core.language.syntax import Node, parse
+from ppc_core.models.formulas.expansion import Interaction, expand, summands
 
-CALLS = ["offset", "trials", "se", "cbind", "prop", *FACTOR, *FUNCTIONS]
-Interaction = tuple[Node, ...]  # variables multiplied together; the empty term is the intercept
+ADDITIONS = {  # for each argument, the field of `Formula` that it fills
+    "trials": {"x": "trials"},
+    "se": {"x": "standard_errors"},
+    "cens": {"x": "censoring"},
+    "trunc": {"lb": "lower", "ub": "upper"},
+}
+BASES = ("poly", "bs", "ns")
+PAST = ("lag", "past_sum")
+SPECIALS = ("offset", "s", "ar")  # each stands by itself, and has no coefficient of its own
+CALLS = [*SPECIALS, *BASES, *PAST, *ADDITIONS, "cbind", "prop", "c", *FACTOR, *FUNCTIONS]
+BARS = ("|", "||")
+# What people bring from other programs, and how it is written here.
+ELSEWHERE = {
+    "Surv": "time | cens(1 - event) ~ …",
+    "censored": "y | cens(column) ~ …",
+    "truncated": "y | trunc(lb = 1) ~ …",
+    "ln": "log(x)",
+    "pow": "x^2",
+    "te": "s(x) + s(z)",
+    "t2": "s(x) + s(z)",
+    "gp": "s(x)",
+    "rcs": "ns(x, df = 4)",
+    "spline": "s(x)",
+    "arma": "ar(p = 1)",
+    "shift": "lag(x)",
+    "cumsum": "past_sum(x)",
+}
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """(terms | factors): the effects of the terms vary between the combinations of the factors."""
+
+    terms: tuple[Interaction, ...]
+    factors: Interaction
+    is_correlated: bool
 
 
 @dataclass(frozen=True)
 class Predictors:
-    """The right side of a formula."""
+    """The right side of a formula. A nonlinear one is only its `curve`."""
 
-    terms: tuple[Interaction, ...]
-    offsets: tuple[Node, ...]
-    groups: tuple[Node, ...]
+    terms: tuple[Interaction, ...] = ()
+    offsets: tuple[Node, ...] = ()
+    groupings: tuple[Grouping, ...] = ()
+    smooths: tuple[Node, ...] = ()
+    autoregression: Node | None = None
+    curve: Node | None = None
 
     @property
     def names(self) -> list[str]:
-        """The columns of its terms and groups."""
-        variables = (*(variable for term in self.terms for variable in term), *self.groups)
+        """The columns of its terms and groups, and all names in its curve."""
+        terms = [*self.terms, *(term for each in self.groupings for term in (*each.terms, each.factors))]
+        variables = [*(variable for term in terms for variable in term), *filter(None, [self.curve])]
         return [name for variable in variables for name in variable.names()]
+
+    @property
+    def is_curved(self) -> bool:
+        has_basis = any(variable.is_call(*BASES) for term in self.terms for variable in term)
+        return bool(has_basis or self.smooths or self.curve)
+
+    @property
+    def known(self) -> list[Node]:
+        """What enters without a coefficient."""
+        return [*self.offsets, *filter(None, [self.autoregression])]
 
     @classmethod
     def of(cls, tree: Node) -> "Predictors":
-        expansion = _Expansion()
-        terms = sorted(expansion.terms(tree.unquoted()), key=len)
-        offsets, groups = [], []
+        terms, has_intercept = expand(tree)
         for term in terms:
-            special = [variable for variable in term if _is_special(variable)]
-            if special and len(term) > 1:
-                raise InputError(f"{special[0].source} cannot be part of an interaction. Add it by itself.")
-            if special and special[0].is_call("offset"):
-                offsets.append(special[0].children[0])
-            elif special:
-                groups.append(_group(special[0]))
+            if len(term) > 1 and (special := next(filter(_is_special, term), None)):
+                raise InputError(f"{special.source} cannot be part of an interaction. Add it by itself.")
+        specials = [term[0] for term in terms if _is_special(term[0])]
         plain = [term for term in terms if not _is_special(term[0])]
-        return cls(((), *plain) if expansion.has_intercept else tuple(plain), tuple(offsets), tuple(groups))
+        smooths = tuple(each for each in specials if each.is_call("s"))
+        # A smooth's straight line is not penalised, so it is an ordinary term.
+        lines = dict.fromkeys((smooth_arguments(each)["x"],) for each in smooths)
+        plain += [line for line in lines if line not in plain]
+        series = [each for each in specials if each.is_call("ar")]
+        if len(series) > 1:
+            raise InputError("A formula takes one ar() term. For a longer memory, write ar(p = 2).")
+        return cls(
+            ((), *plain) if has_intercept else tuple(plain),
+            tuple(bind(each, ("x",))["x"] for each in specials if each.is_call("offset")),
+            tuple(grouping for each in specials if each.is_operator(*BARS) for grouping in _groupings(each)),
+            smooths,
+            series[0] if series else None,
+        )
 
 
 @dataclass(frozen=True)
 class Formula:
     outcome: Node
     predictors: Predictors
-    trials: Node | None
-    standard_errors: Node | None
-    columns: tuple[str, ...]
+    trials: Node | None = None
     failures: Node | None = None  # the second part of cbind
+    standard_errors: Node | None = None
+    censoring: Node | None = None
+    lower: Node | None = None
+    upper: Node | None = None
 
     @property
     def known_columns(self) -> list[str]:
         """Those that enter the model without a coefficient."""
-        return [
-            name
-            for node in (self.trials, self.standard_errors, *self.predictors.offsets)
-            if node
-            for name in node.names()
-        ]
+        additions = self.trials, self.standard_errors, self.censoring, self.lower, self.upper
+        return [name for node in (*additions, *self.predictors.known) if node for name in node.names()]
 
     @classmethod
-    def parse(cls, text: str) -> "Formula":
-        tree = parse(text).unquoted()
-        if not tree.is_operator("~") or sum(node.is_operator("~") for node in tree.walk()) > 1:
-            raise InputError(f"“{text}” is no formula. Write outcome ~ predictors, such as y ~ x, or y ~ 1 for none.")
-        for node in tree.walk():
-            if node.kind == "call" and node.value not in CALLS:
-                raise unknown("function", node.value, CALLS)
-        outcome, right = tree.children
-        known: dict[str, Node] = {}
-        if outcome.is_operator("|"):
-            outcome, addition = outcome.children
-            if not addition.is_call("trials", "se") or len(addition.children) != 1:
-                raise InputError(f"After the outcome, write | trials(column) or | se(column), not {addition.source}.")
-            known[addition.value] = addition.children[0]
-        elif outcome.is_call("cbind", "prop") and len(outcome.children) == 2:
-            total = Node("operator", "+", outcome.children, outcome.source)
-            if outcome.value == "cbind":
-                known |= {"trials": total, "failures": outcome.children[1]}
-            else:
-                known["trials"] = outcome.children[1]
-            outcome = outcome.children[0]
+    def parse(cls, text: str, nonlinear: bool = False) -> "Formula":
+        return cls.of(*sides(text), nonlinear)
+
+    @classmethod
+    def of(cls, left: Node, right: Node, nonlinear: bool = False) -> "Formula":
+        outcome, known = _left_side(left)
         if not outcome.names():
             raise InputError(f"The outcome, {outcome.source}, must be a column.")
+        predictors = Predictors(curve=right) if nonlinear else Predictors.of(right)
         for part in (outcome, known.get("failures")):
-            if part and part.is_name and part.value in right.names():
-                raise InputError(f"{part.value} is the outcome, so it cannot be a predictor too.")
-        columns = tuple(dict.fromkeys(tree.names()))
-        return cls(outcome, Predictors.of(right), known.get("trials"), known.get("se"), columns, known.get("failures"))
+            if part and part.is_name and part.value in present_names(right):
+                raise InputError(
+                    f"{part.value} is the outcome, so it cannot be a predictor too. For its value in the row before, "
+                    f"write lag({part.source})."
+                )
+        return cls(outcome, predictors, **known)
 
 
-def summands(node: Node) -> list[tuple[bool, Node]]:
-    """The parts of a sum, each with whether it is added or taken away. A later part in brackets stays whole."""
-    if not node.is_operator("+", "-"):
-        return [(True, node)]
-    added = node.value == "+"
-    if len(node.children) == 1:
-        return [(added, node.children[0])]
-    first, *others = node.children
-    return [*summands(first), *((added, other) for other in others)]
+def sides(text: str) -> tuple[Node, Node]:
+    tree = parse(text).unquoted()
+    if not tree.is_operator("~") or sum(node.is_operator("~") for node in tree.walk()) > 1:
+        raise InputError(f"“{text}” is no formula. Write outcome ~ predictors, such as y ~ x, or y ~ 1 for none.")
+    require_known_calls(tree)
+    left, right = tree.children
+    if right.is_operator(*BARS) and not text.rstrip().endswith(f"{right.source})"):
+        raise InputError(f"Put a varying effect in brackets, as in y ~ x + (1 | group), not {right.source}.")
+    return left, right
+
+
+def right_side(text: str, parameter: str) -> Node:
+    """The formula of a parameter beside the mean: "x", "~ x", or as in brms, "sigma ~ x"."""
+    require(text, str, f'{parameter} takes a formula such as "x"')
+    tree = parse(text.strip().removeprefix("~")).unquoted()
+    require_known_calls(tree)
+    return tree.children[1] if tree.is_operator("~") else tree
+
+
+def require_known_calls(tree: Node) -> None:
+    for node in tree.walk():
+        if node.kind == "call" and node.value in ELSEWHERE:
+            raise InputError(f"There is no function “{node.value}” here. Write {ELSEWHERE[node.value]}")
+        if node.kind == "call" and node.value not in CALLS:
+            raise unknown("function", node.value, CALLS)
+
+
+def present_names(node: Node) -> list[str]:
+    """Those whose value in the same row is used."""
+    if node.is_call(*PAST):
+        return []
+    return [node.value] if node.is_name else [name for child in node.children for name in present_names(child)]
+
+
+def smooth_arguments(call: Node) -> dict[str, Node]:
+    if len([each for each in call.children if each.kind != "argument"]) > 1:
+        raise InputError(f"A smooth takes one column, as in s(x) or s(x, k = 20), not {call.source}.")
+    return bind(call, ("x", "k"))
+
+
+def _left_side(left: Node) -> tuple[Node, dict[str, Node]]:
+    """The outcome, and the other fields of `Formula` that the left side gives."""
+    if left.is_call("cbind", "prop") and len(left.children) == 2:
+        successes, other = left.children
+        if left.value == "prop":
+            return successes, {"trials": other}
+        return successes, {"trials": Node("operator", "+", left.children, left.source), "failures": other}
+    if not left.is_operator("|"):
+        return left, {}
+    outcome, additions = left.children
+    known: dict[str, Node] = {}
+    for added, call in summands(additions):
+        if not added or not call.is_call(*ADDITIONS) or not call.children:
+            raise InputError(
+                "After the outcome, write | trials(column), | se(column), | cens(column) or | trunc(lb = 1), and join "
+                f"several with +. Not {call.source}."
+            )
+        fields = ADDITIONS[call.value]
+        known |= {fields[argument]: value for argument, value in bind(call, list(fields), required=0).items()}
+    return outcome, known
 
 
 def _is_special(variable: Node) -> bool:
-    return variable.is_operator("|") or (variable.is_call("offset") and len(variable.children) == 1)
+    return variable.is_operator(*BARS) or variable.is_call(*SPECIALS)
 
 
-def _group(node: Node) -> Node:
-    effect, group = node.children
-    if effect.kind != "number" or effect.value != 1:
-        raise InputError(f"Only varying intercepts are supported: write (1 | group), in brackets, not {node.source}.")
-    if not group.is_name:
-        raise InputError(
-            f"A group is one column, not {group.source}. For nested or combined groups, make a column that labels each "
-            "combination. Put (1 | group) in brackets."
-        )
-    return group
-
-
-class _Expansion:
-    """R's rules for terms. The last 0 or 1 settles the intercept, and taking one away has the opposite effect."""
-
-    def __init__(self) -> None:
-        self.has_intercept = True
-
-    def terms(self, node: Node, added: bool = True) -> list[Interaction]:
-        if node.kind == "number" and node.value in (0, 1):
-            self.has_intercept = added if node.value else not added
-            return []
-        if node.is_name or node.kind == "call" or node.is_operator("|", "&", "!", *COMPARISONS):
-            return [(node,)]
-        if node.is_operator("+", "-"):
-            return self._sum(node, added)
-        if node.is_operator("^"):
-            return self._power(node, added)
-        if not node.is_operator(":", "*", "/"):
-            raise InputError(f"{node.source} is no term of a formula. For arithmetic, wrap it in I().")
-        left, right = (self.terms(child, added) for child in node.children)
-        if node.value == "/":
-            return _distinct(left + _cross([tuple(variable for term in left for variable in term)], right))
-        crossed = _cross(left, right)
-        return _distinct(crossed if node.value == ":" else left + right + crossed)
-
-    def _sum(self, node: Node, added: bool) -> list[Interaction]:
-        terms: list[Interaction] = []
-        for plus, part in summands(node):
-            terms = terms + self.terms(part, added) if plus else _without(terms, self.terms(part, not added))
-        return _distinct(terms)
-
-    def _power(self, node: Node, added: bool) -> list[Interaction]:
-        base, power = self.terms(node.children[0], added), node.children[1]
-        if len(base) == 1 or power.kind != "number" or power.value not in range(1, 10):
-            raise InputError(f"For a power in a formula, write I({node.source}).")
-        terms = base
-        for _ in range(int(power.value) - 1):
-            terms = _distinct(_cross(base, terms))
-        return terms
-
-
-def _cross(left: list[Interaction], right: list[Interaction]) -> list[Interaction]:
-    if len(left) * len(right) > MAX_PARAMETERS:
-        raise InputError(f"The formula expands to more than {MAX_PARAMETERS:,} terms. Use fewer interactions.")
-    return [tuple(dict.fromkeys(first + second)) for first, second in product(left, right)]
-
-
-def _distinct(terms: list[Interaction]) -> list[Interaction]:
-    first_spelling: dict[frozenset[Node], Interaction] = {}
-    for term in terms:
-        first_spelling.setdefault(frozenset(term), term)
-    return list(first_spelling.values())
-
-
-def _without(terms: list[Interaction], unwanted: list[Interaction]) -> list[Interaction]:
-    dropped = set(map(frozenset, unwanted))
-    return [term for term in terms if frozenset(term) not in dropped]
+def _groupings(bar: Node) -> list[Grouping]:
+    """(1 | a/b) is (1 | a) + (1 | a:b)."""
+    effects, groups = bar.children
+    terms, has_intercept = expand(effects)
+    if special := next((variable for term in terms for variable in term if _is_special(variable)), None):
+        raise InputError(f"{special.source} cannot vary between groups. Take it out of ({bar.source}).")
+    if not terms and not has_intercept:
+        raise InputError(f"({bar.source}) has no effect to vary. Write (1 | group) or (0 + x | group).")
+    if not all(node.is_name or node.is_operator(":", "/", "+") or node.is_call(*FACTOR) for node in groups.walk()):
+        raise InputError(f"A group is a column, or columns as in a/b or a:b, not {groups.source}.")
+    varying = ((), *terms) if has_intercept else tuple(terms)
+    return [Grouping(varying, factors, bar.value == "|") for factors in expand(groups)[0]]

@@ -7,13 +7,15 @@ from typing import Self
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.models.bounds import Bound
 from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.linear import Linear
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import JointPrior, Subject
 from ppc_core.models.terms.term import Evaluation, Term
 
-CENTRE, COEFFICIENTS, PRECISION = RESERVED = ("centre", "coefficients", "precision")
+CENTRE, COEFFICIENTS, PRECISION, MEAN_KEY = "centre", "coefficients", "precision", "mean"
+RESERVED = (CENTRE, COEFFICIENTS, PRECISION)
 INTERCEPT_NOTE = (
     "The prior on Intercept applies where all predictors are 0. In brms and rstanarm it applies after centring, at "
     "their means; here that prior is named centre."
@@ -23,8 +25,9 @@ INTERCEPT_NOTE = (
 class Coefficients(Term):
     """The parameters' linked values are `shift + coordinates @ scale`, and its weights are the coordinates.
 
-    `mixing` takes the linked values to multiples of the design's columns, where those differ. With `centre`, the name
-    of the predictor at the columns' means, the first prior is on that, unless the intercept is given one.
+    `mixing` takes the linked values to multiples of the design's columns, where those differ. With `centre`, the keys
+    of the predictor at the columns' means, the first prior is on that, unless the intercept is given one. With `mean`,
+    a prior under its keys is on the inverse link of a lone intercept.
     """
 
     def __init__(
@@ -34,10 +37,11 @@ class Coefficients(Term):
         shift: Array,
         scale: Array,
         mixing: Array | None = None,
-        centre: str = "",
+        centre: tuple[str, ...] = (),
+        mean: Subject | None = None,
     ) -> None:
         self.design, self.defaults, self.size = design, subjects, len(subjects)
-        self.shift, self.scale, self.centre = shift, scale, centre
+        self.shift, self.scale, self.centre, self.mean = shift, scale, centre, mean
         self.mixing = np.eye(self.size) if mixing is None else mixing
         self.names = [subject.name for subject in subjects]
         self._use(*self._subjects_and_matrix({}))
@@ -51,8 +55,10 @@ class Coefficients(Term):
         """What each prior is on, by name and as a matrix that takes the linked values to it."""
         subjects, matrix = list(self.defaults), np.eye(self.size)
         if self.centre and subjects[0].chosen_text(chosen) is None:
-            subjects[0] = replace(subjects[0], name=self.centre, keys=(self.centre,))
+            subjects[0] = replace(subjects[0], name=self.centre[0], keys=self.centre)
             matrix[:, 0] = self.design.values.mean(axis=0)
+        if self.mean and self.mean.chosen_text(chosen) is not None:
+            subjects[0] = self.mean
         for at, subject in enumerate(subjects):
             precision = subject.name.replace("sigma", PRECISION, 1)  # 1 / sigma²
             if "sigma" in subject.keys and subject.name not in chosen and {precision, PRECISION} & chosen.keys():
@@ -66,6 +72,9 @@ class Coefficients(Term):
         term = super().with_priors(chosen)
         term._use(term.subjects, self._subjects_and_matrix(chosen)[1])
         return term
+
+    def bounds(self) -> list[Bound]:
+        return self._bounds(self.subject_shift, self.subject_scale)
 
     def start(self) -> Array:
         return np.zeros(self.size)

@@ -1,41 +1,27 @@
-"""Effects that share one sd, such as varying intercepts."""
+"""Effects that share one sd, such as varying intercepts or the bends of a smooth."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.models.linear import Linear
-from ppc_core.models.links import ExponentialScore
+from ppc_core.models.distribution import TINY
 from ppc_core.models.model import Parameters
-from ppc_core.models.priors import Prior, Subject
-from ppc_core.models.terms.term import Evaluation, Term
-from ppc_core.models.terms.varying import Varying
-
-LEAST_STARTING_SD = 0.1  # units
+from ppc_core.models.priors import Subject
+from ppc_core.models.terms.term import Evaluation
+from ppc_core.models.terms.varying import VaryingTerm
 
 
-class Effects(Term):
+class Effects(VaryingTerm):
     """effect ~ Normal(0, sd). The coordinates are the sd's score, and then one for each effect.
 
     That one is the effect over a guess at its posterior sd, (1/sd² + information)^-½: the non-centred form for a
     group with little data and the centred form for one with much, so that neither funnels.
-
-    `row_information` is what each row tells about the predictor, and `estimates` are rough effects. `total_sd` is the
-    predictor's spread, and `unit` a small step in it.
     """
 
-    def __init__(
-        self, varying: Varying, row_information: Array, estimates: Array, total_sd: float, unit: float
-    ) -> None:
-        self.varying, self.design, self.estimates = varying, varying.design, estimates
-        self.name, self.least_sd = f"1|{varying.label}", LEAST_STARTING_SD * unit
-        self.information = row_information @ (varying.matrix * varying.matrix)
-        self.size = 1 + len(self.information)
-        sd = f"sd({varying.label})"
-        self.subjects = self.defaults = [
-            Subject(sd, (sd,), Prior("exponential", (1 / total_sd,)), ExponentialScore(total_sd))
-        ]
+    def _set_up(self, prefix: str, row_information: Array) -> None:
+        self.information = row_information @ (self.varying.matrix * self.varying.matrix)
+        self.size, (self.name,) = 1 + len(self.information), self.names
 
     @property
     def sd(self) -> Subject:
@@ -47,11 +33,15 @@ class Effects(Term):
         return sd * np.sqrt(prior_share), prior_share
 
     def start(self, estimates: Array | None = None) -> Array:
-        """Each effect at its estimate, shrunken."""
         estimates = self.estimates if estimates is None else estimates
-        sd = np.array([max(estimates.std(), self.least_sd)])
+        sd = np.maximum(np.sqrt(np.average(estimates**2, weights=self._trust)), self.least_sds)
         widths, prior_share = self._widths(sd)
         return np.append(self.sd.link(sd), (1 - prior_share) * estimates / widths)
+
+    @property
+    def _trust(self) -> Array:
+        """An estimate from next to no information must not set the starting sd."""
+        return np.minimum(self.information, np.median(self.information)) + TINY
 
     def evaluate(self, coordinates: Array) -> Evaluation:
         sd, standard = self.sd.link.inverse(coordinates[..., :1]), coordinates[..., 1:]
@@ -68,25 +58,21 @@ class Effects(Term):
         log_prior = of_sd[..., 0] + 0.5 * (np.log(prior_share) - squares).sum(axis=-1)
         return Evaluation(widths * standard, log_prior, pull_back)
 
-    def linear(self, columns: Array) -> Linear:
-        matrix = self.varying.matrix if columns is self.design.values else self.varying.matrix_for(columns)
-        return Linear(np.zeros(len(columns)), matrix)
-
     def parameters(self, coordinates: Array) -> Parameters:
         sd = self.sd.link.inverse(coordinates[:, :1]).value
         return {self.sd.name: sd[:, 0], self.name: self._widths(sd)[0] * coordinates[:, 1:]}
 
-    def contribution(self, parameters: Parameters, columns: Array) -> Array:
-        return self.varying.contribution([parameters[self.name]], columns)
-
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
         sd = {self.sd.name: self.sd.prior.draw(rng, draws)}
-        return sd | self.draw_groups(sd, rng)
+        return sd | self._drawn(sd, rng)
 
     def draw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
+        return self._drawn(parameters, rng) if self.groups else {}
+
+    def _drawn(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
         sd = parameters[self.sd.name][:, None]
         return {self.name: sd * rng.standard_normal((len(sd), len(self.information)))}
 
     @property
-    def groups(self) -> dict[str, Sequence[str]]:
-        return {self.name: self.varying.groups.levels}
+    def labels(self) -> dict[str, Sequence[str]]:
+        return self.groups or {self.name: self.design.names}

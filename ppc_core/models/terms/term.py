@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.models.bounds import Bound
 from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.linear import Linear, PullBack
 from ppc_core.models.model import Parameters
@@ -64,6 +65,19 @@ class Term:
     def groups(self) -> dict[str, Sequence[str]]:
         """For each parameter with a value for each group, the groups' labels."""
         return {}
+
+    @property
+    def labels(self) -> dict[str, Sequence[str]]:
+        """The same for every parameter with several values."""
+        return self.groups
+
+    def bounds(self) -> list[Bound]:
+        """Those that its priors set, on its own coordinates. By default, the first stand for the subjects."""
+        return self._bounds(np.zeros(len(self.subjects)), np.eye(self.size, len(self.subjects)))
+
+    def _bounds(self, shift: Array, scale: Array) -> list[Bound]:
+        ranges = enumerate(subject.linked_range for subject in self.subjects)
+        return [Bound(shift[at], scale[:, at], *ends) for at, ends in ranges if np.isfinite(ends).any()]
 
     def subjects_for(self, chosen: Mapping[str, str]) -> list[Subject]:
         """With their default priors. The keys that were `chosen` may decide what a prior is on."""

@@ -1,5 +1,6 @@
 """The columns of effects that share a normal distribution."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,19 +11,65 @@ from ppc_core.arrays import Array
 from ppc_core.language.categories import Categories
 from ppc_core.lazy import lazy
 from ppc_core.models.formulas.design_matrix import DesignMatrix
+from ppc_core.models.linear import Linear
+from ppc_core.models.links import ExponentialScore
+from ppc_core.models.model import Parameters
+from ppc_core.models.priors import Prior, Subject
+from ppc_core.models.terms.term import Term
+
+SMOOTH_REACH = 3  # a curve with several turns needs weights far larger than itself
+LEAST_STARTING_SD = 0.1  # units
 
 
 @dataclass(frozen=True, eq=False)
 class Varying:
-    """Each column of `design` has an effect for each of `groups`, which `label` names."""
+    """Each column of `design` has an effect for each of `groups`, which `label` names.
+
+    Without groups, the columns are a smooth's bends, and have one effect each.
+    """
 
     label: str
     design: DesignMatrix
-    groups: Categories
+    groups: Categories | None
+    is_correlated: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        """As a formula writes them."""
+        return ["1" if each.is_intercept else each.name for each in self.design.coefficients]
+
+    def names(self, prefix: str) -> list[str]:
+        return [f"{prefix}{column}|{self.label}" for column in self.columns] if self.groups else [prefix + self.label]
+
+    def sds(self, prefix: str, total_sd: float) -> list[Subject]:
+        """By default, each column's effects may explain about as much as the predictor varies in all."""
+        if not self.groups:
+            named = {f"sd({self.label})": SMOOTH_REACH * total_sd}
+        else:
+            names = (f"sd({self.label})" if each == "1" else f"sd({each}|{self.label})" for each in self.columns)
+            named = dict(zip(names, map(float, total_sd / self.column_sizes), strict=True))
+        return [
+            Subject(prefix + name, (prefix + name, "sd"), Prior("exponential", (1 / mean,)), ExponentialScore(mean))
+            for name, mean in named.items()
+        ]
+
+    @property
+    def column_sizes(self) -> Array:
+        """Their sds beside an intercept, and otherwise their root mean squares."""
+        values = self.design.values
+        sizes = np.sqrt(np.mean(values**2, axis=0))
+        return np.append(1, values[:, 1:].std(axis=0)) if self.design.has_intercept else sizes
 
     def matrix_for(self, columns: Array) -> Any:
         """(row, effect), with the first column's effects first."""
+        if not self.groups:
+            return columns
         return sparse.hstack([self.groups.indicators * column[:, None] for column in columns.T], format="csr")
+
+    def linear(self, columns: Array) -> Linear:
+        return Linear(
+            np.zeros(len(columns)), self.matrix if columns is self.design.values else self.matrix_for(columns)
+        )
 
     @lazy
     def matrix(self) -> Any:
@@ -30,7 +77,41 @@ class Varying:
 
     def contribution(self, effects: list[Array], columns: Array) -> Array:
         """(draw, row), from each column's effects (draw, group)."""
+        if not self.groups:
+            return effects[0] @ columns.T
         total = np.zeros(1)
         for of_column, column in zip(effects, columns.T, strict=True):
             total = total + of_column.take(self.groups.codes, axis=1) * column
         return total
+
+
+class VaryingTerm(Term):
+    """`row_information` is what each row tells about the predictor, and `estimates` are rough effects. `total_sd` is
+    the predictor's spread, and `unit` a small step in it. `prefix` starts each name."""
+
+    def __init__(
+        self, varying: Varying, prefix: str, row_information: Array, estimates: Array, total_sd: float, unit: float
+    ) -> None:
+        self.varying, self.design, self.estimates = varying, varying.design, estimates
+        self.names, self.defaults = varying.names(prefix), varying.sds(prefix, total_sd)
+        self.least_sds = LEAST_STARTING_SD * unit / (varying.column_sizes if varying.groups else np.ones(1))
+        self._set_up(prefix, row_information)
+        self.subjects = self.defaults
+
+    def _set_up(self, prefix: str, row_information: Array) -> None:
+        """Sets `size`, and whatever else its kind needs."""
+        raise NotImplementedError
+
+    def start(self, estimates: Array | None = None) -> Array:
+        """Each effect at its estimate, shrunken."""
+        raise NotImplementedError
+
+    def linear(self, columns: Array) -> Linear:
+        return self.varying.linear(columns)
+
+    def contribution(self, parameters: Parameters, columns: Array) -> Array:
+        return self.varying.contribution([parameters[name] for name in self.names], columns)
+
+    @property
+    def groups(self) -> dict[str, Sequence[str]]:
+        return dict.fromkeys(self.names, self.varying.groups.levels) if self.varying.groups else {}
