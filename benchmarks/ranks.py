@@ -23,6 +23,9 @@ def models():
         "multilevel": ppc.Regression(
             "y ~ x + (1 | g)", data, priors=firm | {"sigma": "lognormal(0, 0.4)", "sd(g)": "half_normal(1)"}
         ),
+        "varying slopes": ppc.Regression(
+            "y ~ x + (x | g)", data, priors=firm | {"sigma": "lognormal(0, 0.4)", "sd": "half_normal(1)"}
+        ),
         "FROC": ppc.Froc(ppc.example_study("chakraborty3", 40)),
     }
 

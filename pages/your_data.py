@@ -13,11 +13,13 @@ from pages.shared import controls, files, model_controls, navigation, show, stat
 from pages.shared.table_input import table_input
 from ppc_core import InputError
 from ppc_core.examples.dataset import ModelChoice
-from ppc_core.examples.own import outcome_columns, suggest_family
+from ppc_core.examples.own import censoring_columns, outcome_columns, suggest_family
+from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.support import Support
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices
-from ppc_core.scenarios.fields import DATA, FAMILY, VIEW, changed
+from ppc_core.scenarios.fields import DATA, VIEW, changed
 from ppc_core.scenarios.formula_parts import FormulaParts
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
@@ -40,42 +42,62 @@ def edit_formula(edit: Callable[[FormulaParts, Any], FormulaParts], value: objec
     model_controls.edit(lambda choice: replace(choice, formula=str(edit(FormulaParts.of(choice.formula), value))))
 
 
-def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> dict[str, str]:
-    """They show the formula's parts. Gives the families' labels, with the one suggested for the outcome."""
+def column_menu(label: str, names: list[str], chosen: str, edit: Callable[[FormulaParts, Any], FormulaParts]) -> None:
+    widgets.menu(label, widgets.named(filter(None, [*names, chosen]), "none"), chosen, partial(edit_formula, edit))
+
+
+def columns_menu(
+    label: str, names: list[str], chosen: list[str], edit: Callable[[FormulaParts, Any], FormulaParts]
+) -> None:
+    widgets.several(label, widgets.named([*names, *chosen]), chosen, partial(edit_formula, edit), placeholder="none")
+
+
+def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> str:
+    """They show the formula's parts. Gives the family to suggest for the outcome."""
 
     def set_outcome(name: str) -> None:
         edit_formula(FormulaParts.with_outcome, name)
         model_controls.edit(lambda each: choices.with_family(each, suggest_family(table[name])))
 
+    if choice.nonlinear:
+        return ""
     try:
         parts = FormulaParts.of(choice.formula)
     except InputError:  # the model's own message follows
-        return dict(FAMILY.options)
-    others = [name for name in table if name != parts.outcome]
+        return ""
+    others, family = [name for name in table if name != parts.outcome], FAMILIES[choice.family]
     with st.container(horizontal=True):
         widgets.menu("Outcome", widgets.named([*outcome_columns(table), parts.outcome]), parts.outcome, set_outcome)
-        groups = widgets.named(filter(None, [*others, parts.group]), "none")
-        widgets.menu("Group (varying intercept)", groups, parts.group, partial(edit_formula, FormulaParts.with_group))
-    set_predictors = partial(edit_formula, FormulaParts.with_predictors)
-    predictors = widgets.named([*others, *parts.predictors])
-    widgets.several("Predictors", predictors, parts.predictors, set_predictors, placeholder="none")
-    if FAMILIES[choice.family].has_trials or parts.trials:
-        trials = widgets.named(filter(None, [*others, parts.trials]), "none")
-        widgets.menu("Out of how many trials", trials, parts.trials, partial(edit_formula, FormulaParts.with_trials))
-    labels = dict(FAMILY.options)
-    if parts.outcome in table and not parts.trials:
-        labels[suggest_family(table[parts.outcome])] += " (suggested)"
-    return labels
+        column_menu("Group (varying intercept)", others, parts.group, FormulaParts.with_group)
+    columns_menu("Predictors", others, parts.predictors, FormulaParts.with_predictors)
+    if parts.group and (parts.predictors or parts.slopes):
+        columns_menu("Slopes that vary by group", parts.predictors, parts.slopes, FormulaParts.with_slopes)
+    if family.has_trials or parts.trials:
+        column_menu("Out of how many trials", others, parts.trials, FormulaParts.with_trials)
+    if family.support is Support.POSITIVE or parts.censoring:
+        column_menu("Censored where", censoring_columns(table[others]), parts.censoring, FormulaParts.with_censoring)
+    if parts.outcome not in table:
+        return ""
+    outcome = table[parts.outcome]
+    if family.support is Support.ORDINAL and not holds_numbers(outcome):
+        labels = list(Categories.of(outcome).levels)
+        columns_menu("Labels, from the lowest to the highest", labels, parts.levels, FormulaParts.with_levels)
+    return "" if parts.trials else suggest_family(outcome)
 
 
 def model_input(scenario: Scenario, table: pd.DataFrame) -> None:
     choice = scenario.choice
     with st.container():
-        families = formula_menus(choice, table)
-    model_controls.formula_box(choice)
-    with st.container(horizontal=True):
-        model_controls.family_menu(choice, families)
-        model_controls.spread_box(choice)
+        suggested = formula_menus(choice, table)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model_controls.formula_box(choice)
+        model_controls.reference()
+    model_controls.curve_priors(scenario)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model_controls.family_menu(scenario, suggested)
+        model_controls.parameter_boxes(choice)
+        with st.popover("Options"):
+            model_controls.rare_options(choice)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model_controls.keeping(choice)
     model_controls.menu(scenario)

@@ -14,13 +14,18 @@ def fresh_check(**link):
     first = dataset.models[0]
     edits = json.loads(link.get("priors", "{}"))
     if link.get("model", "").startswith("custom"):
-        definition = link.get("formula", first.formula), link.get("family", first.family), link.get("sigma"), edits
+        formula, priors = link.get("formula", first.formula), edits
+        options = {
+            name: link[name]
+            for name in ("family", "sigma", "zero_share", "link", "subset", "nonlinear")
+            if name in link
+        }
+        options.setdefault("family", first.family)
     else:
         choice = listed[link.get("model", first.key)]
-        definition = choice.formula, choice.family, choice.sigma, {**choice.priors, **edits}
-    formula, family, sigma, priors = definition
+        formula, priors, options = choice.formula, {**choice.priors, **edits}, choice.options
     rows = ppc.example(dataset.key, int(link["n"]) if "n" in link else None, float(link.get("dial", 0.7)), seed)
-    model = model_with_usable(priors, formula, rows, family, sigma)
+    model = model_with_usable(priors, formula, rows, **options)
     draws, move = int(link.get("draws", 4000)), link.get("move", "hamiltonian")
     if link.get("source") == "prior":
         replicates = ppc.prior_predictive(model, draws, seed)
@@ -33,16 +38,18 @@ def fresh_check(**link):
     return ppc.check(replicates, menu.get(stat, stat))
 
 
-def model_with_usable(priors, *definition):
+def model_with_usable(priors, *definition, **options):
     """A page sets aside the priors of parameters that the model lacks."""
+    if options.get("nonlinear"):
+        return ppc.Regression(*definition, priors=priors, **options)
     usable = {}
     for name, text in priors.items():
         try:
-            ppc.Regression(*definition, priors=usable | {name: text})
+            ppc.Regression(*definition, priors=usable | {name: text}, **options)
             usable[name] = text
         except ppc.InputError:
             pass
-    return ppc.Regression(*definition, priors=usable)
+    return ppc.Regression(*definition, priors=usable, **options)
 
 
 def fresh_p(**link):

@@ -138,7 +138,6 @@ def test_a_predictor_may_share_a_parameters_name():
         ("a ~ x", {}, "is text"),
         ("y ~ log(z)", {}, r"log\(z\) is nan in row"),
         ("y ~ x^2", {}, r"I\(x\^2\)"),
-        ("y ~ (x | a)", {}, "varying intercepts"),
         ("y ~ x + (1 | z)", {}, "z differs in every row"),
         ("b ~ x + (1 | z)", {"family": "bernoulli"}, "z differs in every row"),
         ("y ~ x:offset(z)", {}, "interaction"),
@@ -156,8 +155,12 @@ def test_a_predictor_may_share_a_parameters_name():
         ("count ~ x", {"family": "binomial"}, "number of trials"),
         ("count | trials(k) ~ x", {"family": "binomial"}, "cannot exceed"),
         ("count ~ x", {"family": "poisson", "sigma": "a"}, "no spread"),
-        ("y ~ x", {"family": "gaussian"}, "no family"),
-        ("y ~ x", {"priors": {"sigma": "normal(0, 1)"}}, "half_normal"),
+        ("y ~ x", {"family": "gausian"}, "no family.*Did you mean normal"),
+        ("y ~ x", {"link": "probit"}, "no link for the normal family"),
+        ("y ~ x", {"zero_share": "x"}, "no zero_share"),
+        ("y ~ x", {"subset": "x"}, "must be a condition"),
+        ("y ~ x", {"subset": "x > 9"}, "No row meets"),
+        ("y ~ x", {"priors": {"sigma": "halfnorm(1)"}}, "half_normal"),
         ("y ~ x", {"priors": {"x": "normal(0, -1)"}}, "sd is -1"),
         ("y ~ x", {"priors": {"slope": "normal(0, 1)"}}, "no parameter “slope”"),
     ],
@@ -175,11 +178,31 @@ def test_a_typing_error_does_not_turn_numbers_into_a_factor():
 
 
 PIECES = st.recursive(
-    st.sampled_from(["x", "z", "a", "b", "k", "0", "1", "2", "'p'", "y"]),
+    st.sampled_from(["x", "z", "a", "b", "k", "0", "1", "2", "'p'", "y", "."]),
     lambda inner: (
-        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/:^|~", "=="]), inner)
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/:^|~,=", "==", "||"]), inner)
         | st.builds(
-            "{}({})".format, st.sampled_from(["I", "log", "factor", "offset", "mean", "diff", "se", "-"]), inner
+            "{}({})".format,
+            st.sampled_from(
+                [
+                    "I",
+                    "log",
+                    "factor",
+                    "offset",
+                    "mean",
+                    "diff",
+                    "se",
+                    "-",
+                    "lag",
+                    "past_sum",
+                    "s",
+                    "ar",
+                    "ns",
+                    "poly",
+                    "c",
+                ]
+            ),
+            inner,
         )
     ),
     max_leaves=6,
@@ -187,14 +210,21 @@ PIECES = st.recursive(
 
 
 @given(
-    st.sampled_from(["y", "count", "b", "log(y)", "count | trials(k + 30)", "y | se(x)"]) | PIECES,
+    st.sampled_from(
+        ["y", "count", "b", "log(y)", "count | trials(k + 30)", "y | se(x)", "a", "y | cens(treated)", "y | trunc(1)"]
+    )
+    | PIECES,
     PIECES | st.text(max_size=12),
     st.sampled_from(["normal"] * 6 + list(FAMILIES)),
     st.none() | PIECES,
+    st.fixed_dictionaries({}, optional={"subset": PIECES, "link": st.sampled_from(["log", "identity"])})
+    | st.just({"nonlinear": True, "priors": {"q": "normal(1, 1)"}}),
 )
-def test_any_formula_gives_a_model_or_an_input_error(left, right, family, sigma):
+def test_any_formula_gives_a_model_or_an_input_error(left, right, family, sigma, options):
     try:
-        model = ppc.Regression(f"{left} ~ {right}", DATA, family, sigma)
+        model = ppc.Regression(
+            f"{left} ~ {right}{' * q' if 'priors' in options else ''}", DATA, family, sigma, **options
+        )
     except ppc.InputError as error:
         assert str(error)
     else:
@@ -283,3 +313,29 @@ def test_group_effects_go_by_their_labels():
 def test_a_prior_that_overflows_is_refused(prior):
     with pytest.raises(ppc.InputError, match="prior"):
         ppc.fit(ppc.Regression("y ~ x", DATA, priors={"x": prior}))
+
+
+def test_a_dot_is_every_column_without_another_part():
+    data = DATA[["y", "x", "z", "a"]].assign(log_y=np.log(DATA.y), note=None, t=2.0)
+    model = ppc.Regression("y ~ . - note + offset(t) + (1 | a)", data)
+    assert list(model.priors) == ["centre", "x", "z", "sigma", "sd(a)"]
+    assert "restates the outcome: log_y" in model.note
+    assert list(ppc.Regression("y ~ .^2", data[["y", "x", "z"]]).priors)[1:-1] == ["x", "z", "x:z"]
+
+
+def test_a_subset_is_the_same_as_filtering_first():
+    data = DATA.rename(columns={"y": "score"}).assign(z=DATA.z.mask(DATA.index == 1))
+    model = ppc.Regression("score ~ x + a", data, subset="y < 5.6 & a != 'p' & z > -9")
+    filtered = ppc.Regression("score ~ x + a", data.query("score < 5.6 & a != 'p' & z > -9"))
+    pd.testing.assert_frame_equal(ppc.fit(model, 1000).table(), ppc.fit(filtered, 1000).table())
+    assert f"keeps {len(filtered.y)} of 48 rows" in model.note
+
+
+def test_arguments_go_by_name_too(lecture):
+    for named, plain in (
+        ("quantile(probs = 0.95, y)", "quantile(y, 0.95)"),
+        ("autocorrelation(y, lag = 2)", "autocorrelation(y, 2)"),
+    ):
+        assert ppc.check(lecture, named).observed == ppc.check(lecture, plain).observed
+    with pytest.raises(ppc.InputError, match="no argument “y”.*write =="):
+        ppc.check(lecture, "mean(y = 0)")

@@ -67,14 +67,7 @@ def _check_or_none(scenario: Scenario) -> Check | None:
 
 
 def _two_plots(scenario: Scenario) -> None:
-    offers, columns = scenario.plots(), scenario.columns
-    options: dict[str, dict[str, str]] = {next(iter(offers)): {}}
-    if columns.by and "groups" in offers:
-        options["groups"] = {"by": columns.by}
-    elif "ribbon" in offers:
-        options["ribbon"] = {"x": columns.x}
-    else:
-        options["pit"] = {}
+    offers, options = scenario.plots(), scenario.overview_plots()
     for place, key in zip(show.columns([1, 1]), options, strict=True):
         with place:
             show.heading(offers[key].title)
@@ -135,7 +128,7 @@ def gallery(scenario: Scenario, query: Query) -> None:
         if columns.groups:
             blank = "" if chosen.key in GROUPED_PLOTS else "nothing"
             widgets.menu(SPLIT, widgets.named(columns.groups, blank), chosen.split, width=200)
-        if "x" in chosen.offer.takes:
+        if "x" in chosen.offer.takes and columns.numbers:
             along = widgets.named(columns.numbers)
             widgets.menu("Along", along, columns.x, lambda name: state.change({X: name}), width=200)
         if "second" in chosen.offer.takes:

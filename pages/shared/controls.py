@@ -9,7 +9,7 @@ import streamlit as st
 from pages.shared import model_controls, show, state, widgets
 from ppc_core import InputError
 from ppc_core.errors import MOST_LISTED
-from ppc_core.examples import EXAMPLES
+from ppc_core.examples import EXAMPLES, SHELVES
 from ppc_core.export.markup import tag
 from ppc_core.formatting import sentences
 from ppc_core.language.functions import FUNCTIONS
@@ -26,7 +26,8 @@ TYPED = "typed"
 DIALS = [step / 10 for step in range(11)]
 TYPING_HELP = (
     f"Write it as in R, with `y` for the outcome. Functions: {', '.join(f'`{name}`' for name in FUNCTIONS)}. "
-    "With the model's parameters: `expected(y)`, `residual(y)`, `chi_square(y)`, `deviance(y)`."
+    "With the model's parameters: `expected(y)`, `residual(y)`, `chi_square(y)`, `deviance(y)`. "
+    "Also `censored(y)`, and `y == 'label'` for a category."
 )
 
 
@@ -42,13 +43,19 @@ def scenario_of(query: Query) -> Scenario:
 
 
 def data(scenario: Scenario) -> None:
+    """A menu has no headings of its own, so each is an entry, which leads to the first data set beneath it."""
+    titles, firsts = state.visit().own_titles(OWN_DATASETS), {}
+    for shelf in SHELVES:
+        on_shelf = {key: dataset.title for key, dataset in EXAMPLES.items() if dataset.shelf == shelf}
+        firsts[shelf], titles = next(iter(on_shelf)), titles | {shelf: f"── {shelf.upper()}"} | on_shelf
+
     def choose(key: str) -> None:
+        key = firsts.get(key, key)
         if key in OWN_DATASETS:
             state.change(state.visit().showing(OWN_DATASETS[key]))
         else:
             state.change({DATA: key, STAT: EXAMPLES[key].exposed_by})
 
-    titles = state.visit().own_titles(OWN_DATASETS) | {key: dataset.title for key, dataset in EXAMPLES.items()}
     widgets.menu(DATA, titles, scenario.dataset.key, choose)
 
 
@@ -98,6 +105,8 @@ def own_words(scenario: Scenario, with_statistic: bool = True) -> None:
             model_controls.editor(scenario)
         if with_statistic:
             typed_statistic(scenario)
+    if model_controls.is_editable(scenario):
+        model_controls.curve_priors(scenario)
 
 
 def projector_switch() -> None:
@@ -155,8 +164,8 @@ def subject(scenario: Scenario, with_model: bool = True, with_rows: bool = True)
     dataset, choice, model, note = scenario.dataset, scenario.choice, [], ""
     if not dataset.imported:
         if with_model and not model_controls.is_editable(scenario):
-            spread = f", spread by {choice.sigma}" if choice.sigma else ""
-            model = [tag("code", choice.formula), f" {FAMILIES[choice.family].label} family{spread}. "]
+            family = ", ".join([f"{FAMILIES[choice.family].label} family", *choice.details])
+            model = [tag("code", choice.formula), f" {family}. "]
         with suppress(InputError):  # the view says why
             note = scenario.sample.model_without_priors(choice).note
     with st.container():

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.shared import show, state, widgets
 from ppc_core import InputError
+from ppc_core.models.support import Support
 from ppc_core.plots import demos
 from ppc_core.scenarios.fields import GUESS, LARGEST_NUMBER, REVEAL, ROUND, SHAPE, STEP
 from ppc_core.scenarios.query import Query
@@ -113,8 +114,11 @@ def _panels(steps: demos.Steps, step: int, playback: Playback) -> None:
 
 
 def plug_in(scenario: Scenario, query: Query) -> None:
+    simplest = scenario.columns.simplest
     cases = [("One new observation", "y[1]"), ("The mean of a new data set", "mean")]
-    if scenario.statistic.key != "mean":
+    if simplest.key != "mean":  # labels have none
+        cases = [(f"{simplest.label} in a new data set", simplest.key)]
+    if scenario.statistic.key != simplest.key:
         cases.append((scenario.statistic.label, scenario.stat))
     for place, (title, stat) in zip(show.columns([1] * len(cases)), cases, strict=True):
         with place, show.guarded():
@@ -137,7 +141,9 @@ def line_up(scenario: Scenario, query: Query) -> None:
     guess, reveal = query.whole(GUESS), bool(query.text(REVEAL))
     # Once the game has begun, its link says where the real data are.
     turn = query.whole(ROUND, None if guess or reveal else state.note(Dealer).round_for(scenario))
-    x = scenario.columns.x if scenario.replicates().design.kind != "binary" or scenario.dataset.ordered else ""
+    kind = scenario.replicates().design.kind
+    has_scatter = kind is not Support.CATEGORICAL and (kind is not Support.BINARY or scenario.dataset.ordered)
+    x = scenario.columns.x if has_scatter else ""
     shapes = {"scatter": "Scatter plots", "histogram": "Histograms"}
     shape = query.preference(SHAPE, shapes) if x else "histogram"
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,24 +1,37 @@
 """Choosing, writing, naming and removing models. The workspace keeps every model that the visitor edits."""
 
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from pages.shared import state, widgets
+from pages.shared import show, state, widgets
+from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
+from ppc_core.lessons import FORMULA_REFERENCE
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.family import Role
 from ppc_core.scenarios import choices
-from ppc_core.scenarios.fields import FAMILY, FORMULA, MODEL, MODEL_FIELDS, NAME, SIGMA
+from ppc_core.scenarios.fields import (
+    FAMILY,
+    FORMULA,
+    LINK,
+    MODEL,
+    MODEL_FIELDS,
+    NAME,
+    NONLINEAR,
+    SIGMA,
+    SUBSET,
+    ZERO_SHARE,
+    Field,
+)
 from ppc_core.scenarios.regression import Scenario
 
-FORMULA_HELP = (
-    "As in R: `y ~ a * b + log(c) + I(d^2) + offset(log(t)) + (1 | group)`. For trials write `y | trials(n) ~ …`, "
-    "for known standard errors `y | se(s) ~ …`. Put odd column names in backticks."
-)
+MOST_CURVE_PRIORS = 24
+NARROWEST_WITH_KEEPING = 1200  # pixels
 
 
 def choose(choice: ModelChoice) -> None:
@@ -84,21 +97,75 @@ def formula_box(choice: ModelChoice, **style: Any) -> None:
         if text.strip():
             edit(lambda each: replace(each, formula=text.strip()))
 
-    widgets.text(FORMULA, choice.formula, retype, help=FORMULA_HELP, **style)
+    widgets.text(FORMULA, choice.formula, retype, **style)
 
 
-def family_menu(choice: ModelChoice, labels: Mapping[str, str] = FAMILY.options, **style: Any) -> None:
+def reference() -> None:
+    with st.popover("Examples", icon=":material/help:"):
+        st.markdown(FORMULA_REFERENCE)
+
+
+def family_menu(scenario: Scenario, suggested: str = "", **style: Any) -> None:
+    """Those that suit the outcome."""
+    choice = scenario.choice
+    suitable = scenario.sample.families(choice.formula)
+    labels = {name: label for name, label in FAMILY.options.items() if name in suitable or name == choice.family}
+    if suggested in labels:
+        labels[suggested] += " (suggested)"
     widgets.menu(
         FAMILY, labels, choice.family, lambda name: edit(lambda each: choices.with_family(each, name)), **style
     )
 
 
-def spread_box(choice: ModelChoice, **style: Any) -> None:
-    def retype(text: str) -> None:
-        edit(lambda each: replace(each, sigma=text.strip()))
+def _text_box(field: Field, choice: ModelChoice, **style: Any) -> None:
+    """For a field whose key is that of the model's attribute."""
 
-    if FAMILIES[choice.family].has(Role.SPREAD) or choice.sigma:
-        widgets.text(SIGMA, choice.sigma, retype, placeholder="one spread", **style)
+    def retype(text: str) -> None:
+        changes: dict[str, Any] = {field.key: text.strip()}
+        edit(lambda each: replace(each, **changes))
+
+    widgets.text(field, getattr(choice, field.key), retype, **style)
+
+
+def parameter_boxes(choice: ModelChoice, **style: Any) -> None:
+    """The formulas of the family's other parameters."""
+    family = FAMILIES[choice.family]
+    if family.has(Role.SPREAD) or choice.sigma:
+        _text_box(SIGMA, choice, placeholder="one spread", **style)
+    if family.has(Role.ZERO_SHARE) or choice.zero_share:
+        _text_box(ZERO_SHARE, choice, placeholder="one share of zeros", **style)
+
+
+def rare_options(choice: ModelChoice) -> None:
+    family = FAMILIES[choice.family]
+    links = widgets.named([*(link.name for link in family.links), choice.link or family.link.name])
+
+    def relink(name: str) -> None:
+        edit(lambda each: replace(each, link="" if name == family.link.name else name))
+
+    if len(links) > 1:
+        widgets.menu(LINK, links, choice.link or family.link.name, relink)
+    _text_box(SUBSET, choice, placeholder="age >= 10 & site != 'pilot'")
+    explanation = "The right side is arithmetic, and names that are no columns are parameters, each with a prior."
+    widgets.checkbox(
+        NONLINEAR.label, choice.nonlinear, lambda on: edit(lambda each: replace(each, nonlinear=on)), help=explanation
+    )
+
+
+def set_prior(name: str, text: str) -> None:
+    scenario = state.visit().scenario()
+    choice = choices.as_written(scenario.choice) if is_editable(scenario) else scenario.choice
+    priors = {key: value for key, value in {**choice.priors, name: text.strip()}.items() if value}
+    choose(replace(choice, priors=priors))
+
+
+def curve_priors(scenario: Scenario) -> None:
+    """A nonlinear model cannot be built without these, so they stand by its formula."""
+    with st.container(horizontal=True), suppress(InputError):  # the model's own message follows
+        for name in scenario.sample.curve_parameters(scenario.choice)[:MOST_CURVE_PRIORS]:
+            text, label = scenario.choice.priors.get(name, ""), f"Prior of {show.plain(name)}"
+            style = {"label": label, "placeholder": "such as normal(0, 10)", "width": 200}
+            widgets.text(f"curve prior of {name}", text, partial(set_prior, name), **style)
 
 
 def keeping(choice: ModelChoice, **style: Any) -> None:
@@ -114,7 +181,10 @@ def editor(scenario: Scenario) -> None:
     """In a row."""
     choice, style = scenario.choice, label_style()
     formula_box(choice, **style)
-    family_menu(choice, width=210, **style)
-    spread_box(choice, width=140, **style)
-    with st.popover("Keep") if state.projecting() else nullcontext():
+    reference()
+    family_menu(scenario, width=210, **style)
+    parameter_boxes(choice, width=140, **style)
+    with st.popover("Options"):
+        rare_options(choice)
+    with st.popover("Keep") if state.projecting() or show.width() < NARROWEST_WITH_KEEPING else nullcontext():
         keeping(choice, width=130)

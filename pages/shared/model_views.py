@@ -12,7 +12,7 @@ from ppc_core.export import markup
 from ppc_core.lessons import GLOSSARY
 from ppc_core.models.equations import equations
 from ppc_core.models.priors import spelled
-from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
+from ppc_core.models.terms.coefficients import INTERCEPT_NOTE, MEAN_KEY
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import MOVE, SOURCE
 from ppc_core.scenarios.query import Query
@@ -27,8 +27,7 @@ def model(scenario: Scenario, query: Query) -> None:
     built = scenario.sample.model_without_priors(scenario.choice)
     left, right = show.columns([1, 1])
     with left:
-        spread = f", spread by {built.sigma}" if built.sigma else ""
-        show.heading(f"{built.family.label}: {built.formula}{spread}")
+        show.heading(", ".join([f"{built.family.label}: {built.formula}", *scenario.choice.details]))
         latex, key = equations(built)
         st.latex(latex)
         show.small(key)
@@ -49,7 +48,16 @@ def _priors(scenario: Scenario) -> None:
         with place:
             name, text = subject.name, subject.chosen_text(in_use) or str(subject.prior)
             forms = f"One of: {spelled(subject.forms)}. {BOUNDS_HELP}"
-            widgets.text(f"prior of {name}", text, partial(_set_prior, name), label=show.plain(name), help=forms)
+            widgets.text(
+                f"prior of {name}", text, partial(model_controls.set_prior, name), label=show.plain(name), help=forms
+            )
+    mean = built.predictors[0].coefficients
+    if mean and mean.mean and MEAN_KEY not in names:
+        example = "beta(1, 1)" if mean.mean.link.upper == 1 else "gamma(1, 0.1)"
+        explanation = f"The prior on Intercept is on the {built.family.link.name} scale. This one is not."
+        widgets.button(
+            "Put the prior on the mean", partial(model_controls.set_prior, MEAN_KEY, example), help=explanation
+        )
     if "centre" in names:
         show.small(GLOSSARY["centre"])
     if built.has_uncentred_prior(names):
@@ -62,18 +70,10 @@ def _priors(scenario: Scenario) -> None:
         widgets.button("Restore the priors", _restore_priors, icon=":material/undo:")
 
 
-def _set_prior(name: str, text: str) -> None:
-    scenario = state.visit().scenario()
-    choice = scenario.choice
-    if model_controls.is_editable(scenario):
-        choice = choices.as_written(choice)
-    priors = {key: value for key, value in {**choice.priors, name: text.strip()}.items() if value}
-    model_controls.choose(replace(choice, priors=priors))
-
-
 def _restore_priors() -> None:
-    if choices.is_written(state.visit().scenario().choice):
-        model_controls.edit(lambda choice: replace(choice, priors={}))
+    scenario = state.visit().scenario()
+    if choices.is_written(scenario.choice):
+        model_controls.edit(scenario.sample.with_default_priors)
     else:
         model_controls.remove()
 

@@ -1,6 +1,7 @@
 """The bundled examples."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,20 @@ from ppc_core.language.evaluation import unknown
 FOLDER = Path(__file__).parent
 
 
-def _classic(key: str, file: str, models: list[dict[str, Any]], rows: str = "", **fields: Any) -> Dataset:
-    table = pd.read_csv(FOLDER / "data" / file)
+def _classic(
+    key: str, file: str, models: list[dict[str, Any]], rows: str = "", labels: Sequence[str] = (), **fields: Any
+) -> Dataset:
+    table = pd.read_csv(FOLDER / "data" / file, dtype=dict.fromkeys(labels, str))
     table = table.query(rows).reset_index(drop=True) if rows else table
     return Dataset(key, models=tuple(ModelChoice(**model) for model in models), table=table, **fields)
 
 
 _CLASSIC = tomllib.loads((FOLDER / "classic.toml").read_text(encoding="utf-8"))
 EXAMPLES = {key: _classic(key, **entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
+SHELVES = (
+    *("Measurements", "Measurements in groups", "Counts", "Yes or no", "Ratings and categories", "Times to an event"),
+    *("Curves and series", SIMULATED[0].shelf),
+)
 
 
 def example(name: str, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1) -> pd.DataFrame:

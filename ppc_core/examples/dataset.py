@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.language.syntax import parse
 from ppc_core.lazy import lazy
 from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.regression import described_options
 from ppc_core.replicates import Replicates
 from ppc_core.streams import Stream, stream
 
@@ -35,10 +37,32 @@ class ModelChoice:
     sigma: str = ""
     priors: Mapping[str, str] = field(default_factory=dict)
     name: str = field(default="", repr=False)  # given by the user
+    zero_share: str = ""
+    link: str = ""
+    subset: str = ""
+    nonlinear: bool = False
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of `Regression` that it sets, but for the formula and the priors."""
+        names = ("family", "sigma", "zero_share", "link", "subset", "nonlinear")
+        return {name: getattr(self, name) for name in names if getattr(self, name)}
+
+    @property
+    def details(self) -> list[str]:
+        """What its formula and family leave unsaid, in words."""
+        described = described_options(self.sigma, self.zero_share, self.subset)
+        return [f"{self.link} link", *described] if self.link else described
+
+    @property
+    def names(self) -> list[str]:
+        """All that its formulas mention."""
+        texts = (self.formula, self.sigma, self.zero_share)
+        return [name for text in texts if text for name in parse(text.strip().removeprefix("~")).names()]
 
     @property
     def definition(self) -> tuple[object, ...]:
-        return self.formula, self.family, self.sigma, dict(self.priors)
+        return self.formula, self.options, dict(self.priors)
 
     @property
     def features(self) -> set[str]:
@@ -87,6 +111,7 @@ class Dataset:
     code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
     origin: str = ""  # identifies the files that the user's own data were read from
     rows_are: str = "rows"
+    shelf: str = ""  # its heading in the menu
 
     @lazy
     def digest(self) -> str:
@@ -111,7 +136,7 @@ class Dataset:
     def has_outcome_of(self, choice: ModelChoice) -> bool:
         """A formula that cannot be read yet gets the benefit of the doubt."""
         try:
-            names = Formula.parse(choice.formula).outcome.names()
+            names = Formula.left_of(choice.formula).outcome.names()
         except InputError:
             return True
         return self.table is None or all(name in self.table for name in names)
@@ -128,8 +153,11 @@ class Dataset:
     def smallest_n(self) -> int:
         return self.largest_n if self.imported else min(SMALLEST_N, self.largest_n)
 
-    def rows(self, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1) -> pd.DataFrame:
-        """n rows. For one seed, a smaller sample of real data lies inside a larger one."""
+    def rows(
+        self, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1, in_order: bool = False
+    ) -> pd.DataFrame:
+        """n rows: the first of a sequence, or if wanted `in_order`. Otherwise, for one seed, a smaller sample of real
+        data lies inside a larger one."""
         n = self.usual_n if n is None else n
         if not self.smallest_n <= n <= self.largest_n or n % 1:
             raise InputError(f"n is {n}; these data allow {self.smallest_n:,} to {self.largest_n:,}.")
@@ -139,7 +167,7 @@ class Dataset:
             assert self.truth
             design = self.truth.design(int(n))
             return design.assign(y=self.truth.outcome(design, dial, stream(Stream.SIMULATED_DATA, seed)))
-        if self.ordered or n == len(self.table):
+        if self.ordered or in_order or n == len(self.table):
             return self.table[: int(n)].copy()
         return subsample(self.table, int(n), seed, self.kept_usable)
 
@@ -148,7 +176,7 @@ class Dataset:
         """The columns whose groups a subsample must keep. The same for every model, so that they share their rows."""
         if self.table is None:
             return []
-        used = {self.by, *(name for model in self.models for name in parse(model.formula).names())}
+        used = {self.by, *(name for model in self.models for name in model.names)}
         if not self.listed_models:  # any column may be modelled later
             grouping = (name for name in self.table if 1 < self.table[name].nunique() <= FEW_LEVELS)
             used.update(islice(grouping, MOST_KEPT_COLUMNS))

@@ -5,9 +5,11 @@ import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, ModelChoice
-from ppc_core.language.categories import holds_numbers
+from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.syntax import quote_column
+from ppc_core.limits import MAX_CATEGORIES
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.formulas.response import CENSORING_WORDS
 from ppc_core.models.support import Support
 from ppc_core.readers.draws import ImportedReplicates
 
@@ -15,11 +17,24 @@ UPLOAD, IMPORTED = "upload", "draws"
 LEAST_MEASUREMENT = 5  # whole numbers that all reach this, such as heights, are taken as measurements
 
 
+def _has_few_labels(column: pd.Series) -> bool:
+    return column.nunique() == 2 or 2 < column.nunique() <= min(MAX_CATEGORIES, len(column) / 2)
+
+
 def outcome_columns(table: pd.DataFrame) -> list[str]:
-    columns = [name for name in table if holds_numbers(table[name]) or table[name].nunique() == 2]
+    columns = [name for name in table if holds_numbers(table[name]) or _has_few_labels(table[name])]
     if not columns:
-        raise InputError("No column holds numbers or two labels, so none can be the outcome. Check the preview.")
+        raise InputError(
+            "No column holds numbers or labels that repeat, so none can be the outcome. Check the preview."
+        )
     return columns
+
+
+def censoring_columns(table: pd.DataFrame) -> list[str]:
+    """Those whose values cens() can read."""
+    words = {*CENSORING_WORDS, "-1", "0", "1"}
+    few = (name for name in table if table[name].nunique() <= 3)
+    return [name for name in few if {level.strip().lower() for level in Categories.of(table[name]).levels} <= words]
 
 
 def guess_outcome(table: pd.DataFrame) -> str:
@@ -34,7 +49,9 @@ def guess_outcome(table: pd.DataFrame) -> str:
 def suggest_family(outcome: pd.Series) -> str:
     """The simplest family for such values."""
     if not holds_numbers(outcome):
-        return "bernoulli"
+        if outcome.nunique() == 2:
+            return "bernoulli"
+        return "cumulative" if Categories.of(outcome).is_ordered else "categorical"
     values = outcome.dropna().to_numpy(float)
     kind = Support.of(values)
     if kind == "binary":

@@ -86,8 +86,8 @@ def _simulated(
         x="x",
         ordered=True,
         exposed_by=statistic,
-        repair=models[1].key if len(models) > 1 else "",
-        limit="" if len(models) > 1 else "No model here repairs this: they all take the observations as independent.",
+        repair=models[1].key,
+        shelf="With a known flaw",
     )
 
 
@@ -163,5 +163,6 @@ SIMULATED = (
         _line(_autocorrelation),
         "autocorrelation",
         LINE,
+        ModelChoice("ar", "Autocorrelated errors", "y ~ x + ar(p = 1)"),
     ),
 )

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ppc_core import plots
@@ -104,7 +105,12 @@ def _sampling(fit: Fit) -> list[object]:
 
 
 def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
-    return [*about, markup.frame(pd.Series(replicates.y).describe().to_frame(replicates.design.label).T)]
+    design, y = replicates.design, pd.Series(replicates.y)
+    if design.kind.has_categories:
+        summary = pd.Series(np.bincount(y.astype(int) - 1, minlength=len(design.levels)), design.levels)
+    else:
+        summary = y.describe()
+    return [*about, markup.frame(summary.to_frame(design.label).T)]
 
 
 def _model(model: Model) -> list[object]:
@@ -128,7 +134,12 @@ def check_report(
     made = Report(f"{kind} checks of {replicates.design.name}", check_table(checks), sections, caveat=replicates.caveat)
     made.add(checks[0].title, plots.for_check(checks[0]), checks[0])
     offers = plots.suitable_plots(replicates)
-    for key in (next(iter(offers)), "intervals", "pit"):
+    particular = [
+        "survival",
+        "reliability",
+        *(() if replicates.design.series is None else ("series", "autocorrelations")),
+    ]
+    for key in dict.fromkeys([next(iter(offers)), *particular, "intervals", "pit"]):
         if key in offers:
             made.add(offers[key].title, offers[key].plot, replicates)
     return made

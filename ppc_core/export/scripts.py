@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ppc_core.checks.menu import Statistic
+from ppc_core.examples.dataset import ModelChoice
 from ppc_core.examples.studies import STUDIES
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.scenarios.froc import FrocScenario
@@ -16,19 +17,28 @@ IMPORT = "import ppc_core as ppc\n"
 def _data(scenario: Scenario) -> str:
     dataset, n, seed = scenario.dataset, scenario.n, scenario.sampling.seed
     if not dataset.code:
-        dial = f", dial={scenario.dial}" * bool(dataset.truth)
+        if scenario.sample.is_in_order(scenario.choice) and not dataset.ordered:
+            return f"data = ppc.example({dataset.key!r})[:{n}]"
+        dial = f", dial={scenario.dial}" if dataset.truth else ""
         return f"data = ppc.example({dataset.key!r}, n={n}{dial}, seed={seed})"
     if n == dataset.largest_n:
         return dataset.code
-    smaller = f"data[:{n}]" if dataset.ordered else f"ppc.subsample(data, {n}, {seed}, {dataset.kept_usable!r})"
+    smaller = (
+        f"data[:{n}]"
+        if scenario.sample.is_in_order(scenario.choice)
+        else f"ppc.subsample(data, {n}, {seed}, {dataset.kept_usable!r})"
+    )
     return f"{dataset.code}\ndata = {smaller}"
 
 
+def _arguments(scenario: Scenario, choice: ModelChoice) -> str:
+    options = choice.options | {"priors": scenario.sample.priors_in_use(choice)}
+    return f"{choice.formula!r}, data" + "".join(f", {name}={value!r}" for name, value in options.items() if value)
+
+
 def _model(scenario: Scenario) -> str:
-    choice = scenario.choice
-    options = {"family": choice.family, "sigma": choice.sigma, "priors": scenario.sample.priors_in_use(choice)}
-    listed = "".join(f", {name}={value!r}" for name, value in options.items() if value)
-    lines, model = [f"model = ppc.Regression({choice.formula!r}, data{listed})"], scenario.model()
+    only = ", only=shared" if scenario.shared_by else ""
+    lines, model = [f"model = ppc.Regression({_arguments(scenario, scenario.choice)}{only})"], scenario.model()
     if INTERCEPT_NOTE in model.notes():
         lines[:0] = [f"# {part}" for part in textwrap.wrap(INTERCEPT_NOTE, 100)]
     if model.left_out:
@@ -49,7 +59,7 @@ def _printed(replicates: str) -> str:
 def check_script(scenario: Scenario) -> str:
     lines, sampling = [IMPORT, _data(scenario)], scenario.sampling
     if scenario.fitted:
-        new_groups = "new_groups=True" * (scenario.source == "new_groups" and bool(scenario.model().groups))
+        new_groups = "new_groups=True" if scenario.source == "new_groups" and scenario.model().groups else ""
         lines += [_model(scenario), f"fit = {sampling.code}", f"replicates = fit.replicate({new_groups})"]
     elif not scenario.dataset.imported:
         lines += [_model(scenario), f"replicates = ppc.prior_predictive(model, {sampling.draws}, {sampling.seed})"]
@@ -59,8 +69,9 @@ def check_script(scenario: Scenario) -> str:
 
 def comparison_script(scenarios: Sequence[Scenario]) -> str:
     lines = [IMPORT, _data(scenarios[0])]
-    if scenarios[0].complete:
-        lines.append(f"data = data.dropna(subset={list(scenarios[0].complete)!r})  # the rows that all models share")
+    for at, choice in enumerate(scenarios[0].shared_by):
+        used = f"ppc.Regression({_arguments(scenarios[0], choice)}).used"
+        lines.append(f"shared &= {used}" if at else f"shared = {used}  # the rows that all models can use")
     lines.append("fits = {}")
     for scenario in scenarios:
         lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]

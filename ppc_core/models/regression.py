@@ -205,12 +205,9 @@ class Regression(Model):
         return redrawn
 
     def describe(self) -> list[str]:
-        details = [f"{self.family.name}, {self.family.link.name} link", *self.options]
+        options = described_options(self.sigma, self.zero_share, self.subset)
+        details = [f"{self.family.name}, {self.family.link.name} link", *options]
         return [f"{self.formula} ({', '.join(details)})", *(f"{name} ~ {prior}" for name, prior in self.priors.items())]
-
-    @property
-    def options(self) -> list[str]:
-        return described_options(self.sigma, self.zero_share, self.subset)
 
 
 def described_options(sigma: str | None, zero_share: str | None, subset: str | None) -> list[str]:

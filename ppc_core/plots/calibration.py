@@ -8,12 +8,17 @@ from ppc_core.arrays import Array
 from ppc_core.checks.groups import By
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
+from ppc_core.models.support import Support
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
+from ppc_core.plots.categories import MOST_CROSSED_GROUPS, by_category
+from ppc_core.plots.drawing import Layout
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.panels import by_group, groups_note
+from ppc_core.plots.summaries import some_replicates
 from ppc_core.replicates import Replicates
 
+CURVES = 200
 BAND = replace(styles.REPLICATED_BAND, legend="95% band for the whole curve")
 
 
@@ -56,25 +61,35 @@ def loo_pit(replicates: Replicates, by: By = None) -> Figure:
 @Plot
 def reliability(replicates: Replicates, by: By = None) -> Figure:
     """How often the event happened, against its predicted chance. The curve should stay mostly within the 90% band."""
-    if replicates.design.kind != "binary":
-        raise InputError("A calibration curve needs an outcome of 0 and 1. For other outcomes, use PIT.")
-    y_rep = summaries.some_replicates(replicates, 2000)
-    if not replicates.design.modelled:
-        chances = y_rep.mean(axis=0)
-    else:
-        chances = replicates.predictive(replicates.spread_out(min(len(y_rep), 200))).expected(replicates.y).mean(axis=0)
+    design, y = replicates.design, replicates.y
+    if design.kind is not Support.BINARY and not design.kind.has_categories:
+        raise InputError("A calibration curve needs an outcome of 0 and 1, or of categories. For others, use PIT.")
+    draws = replicates.spread_out(int(np.clip(summaries.PLOT_CELLS // len(y), 40, CURVES)))
+    datasets = np.vstack([y, replicates.one_step_ahead(draws)])
+    if design.kind.has_categories:
+        chances = replicates.predictive(draws).chances(y).mean(axis=1)
+        layers = by_category(
+            replicates, by, lambda rows, code: _curve(chances[code - 1, rows], datasets[:, rows] == code)
+        )
+        note, layout = groups_note(replicates, by, MOST_CROSSED_GROUPS), Layout(columns=min(len(chances), 5))
+        return Figure(layers, "Predicted chance", "Observed share", note, layout=layout)
+    chance = (replicates.predictive(draws).expected(y) if design.modelled else some_replicates(replicates, 2000)).mean(
+        axis=0
+    )
+    layers = by_group(replicates, by, lambda rows: _curve(chance[rows], datasets[:, rows]))
+    return Figure(layers, "Predicted chance", "Observed share", groups_note(replicates, by))
 
-    def draw(rows: Array) -> list[Layer]:
-        at, curves = summaries.pav(chances[rows].round(3), np.vstack([replicates.y[rows], y_rep[:200, rows]]))
-        shown = np.unique(np.linspace(0, len(at) - 1, 200).astype(int))
-        at, curves = at[shown], curves[:, shown]
-        if len(at) == 1:  # one chance for all: give the curve some width
-            at, curves = at + np.array([-0.01, 0.01]), np.repeat(curves, 2, axis=1)
-        lower, upper = summaries.quantiles(curves[1:], [0.05, 0.95])
-        return [
-            Layer(styles.REPLICATED_BAND, x=at, y=lower, y2=upper),
-            Layer(styles.GUIDE, x=[0, 1], y=[0, 1]),
-            Layer(styles.OBSERVED_LINE, x=at, y=curves[0]),
-        ]
 
-    return Figure(by_group(replicates, by, draw), "Predicted chance", "Observed share", groups_note(replicates, by))
+def _curve(chances: Array, happened: Array) -> list[Layer]:
+    """`happened` is (data set, row), the observed first."""
+    at, curves = summaries.pav(chances.round(3), happened)
+    shown = np.unique(np.linspace(0, len(at) - 1, 200).astype(int))
+    at, curves = at[shown], curves[:, shown]
+    if len(at) == 1:  # one chance for all: give the curve some width
+        at, curves = at + np.array([-0.01, 0.01]), np.repeat(curves, 2, axis=1)
+    lower, upper = summaries.quantiles(curves[1:], [0.05, 0.95])
+    return [
+        Layer(styles.REPLICATED_BAND, x=at, y=lower, y2=upper),
+        Layer(styles.GUIDE, x=[0, 1], y=[0, 1]),
+        Layer(styles.OBSERVED_LINE, x=at, y=curves[0]),
+    ]

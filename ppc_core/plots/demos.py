@@ -8,6 +8,7 @@ from ppc_core.arrays import Array
 from ppc_core.checks.result import Check
 from ppc_core.formatting import number, sentences, with_units
 from ppc_core.lazy import lazy
+from ppc_core.models.support import Support
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
 from ppc_core.plots.distributions import value_edges
@@ -52,7 +53,7 @@ class Steps:
             along, title = rows + 1.0, "Row" if len(rows) == len(replicates.y) else f"The first {len(rows)} rows"
         else:
             rows, title = summaries.shown_rows(replicates.y, 500), ""
-            if x and design.kind != "binary":
+            if x and design.kind not in (Support.BINARY, Support.CATEGORICAL):
                 along, title = predictor(replicates, x)[rows], design.axis_label(x)
         data = Shown.of(replicates, np.empty((0, len(replicates.y))))
         y_rep = np.empty((len(draws), len(rows)))
@@ -133,14 +134,17 @@ class Steps:
         return Figure(layers, self.along_title, self.data.label, note, layout=Layout(x_scale=self.along_scale))
 
     def _mirrored_histograms(self, step: int) -> Figure:
-        edges, counts = self._edges, self._value_counts
+        # Named places count from 0, and the codes of categories from 1.
+        edges, counts = self._edges - bool(self.data.levels), self._value_counts
         layers = [
             Layer(styles.FRAME, x=edges[[0, -1]], y=[-counts.max(), counts.max()]),
             Layer(styles.OBSERVED_BARS, x=edges[:-1], x2=edges[1:], y=0, y2=counts[0]),
             Layer(replace(styles.REPLICATED_BARS, opacity=0.85), x=edges[:-1], x2=edges[1:], y=0, y2=-counts[step]),
         ]
-        note = summaries.beyond(self.data.y_rep[step - 1], edges[0], edges[-1])
-        return Figure(layers, self.data.label, "", note, layout=Layout(hide_y=True, whole_x=self.data.is_whole))
+        note = summaries.beyond(self.data.y_rep[step - 1], *self._edges[[0, -1]])
+        return Figure(
+            layers, self.data.label, "", note, self.data.levels, layout=Layout(hide_y=True, whole_x=self.data.is_whole)
+        )
 
     def _lanes(self, rows: Array, y: Array, replicate: Array) -> Figure:
         """Two sequences of 0 and 1, one above the other, so that their runs show."""

@@ -10,6 +10,7 @@ from ppc_core.errors import InputError, listing
 from ppc_core.formatting import number, sentences
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
+from ppc_core.plots.categories import count_bars
 from ppc_core.plots.drawing import Layout
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.outcomes import Shown
@@ -22,7 +23,7 @@ MOST_HISTOGRAM_GROUPS = 4
 GROUP_HEIGHT = 28  # pixels
 
 
-def _overlay(observed: tuple[Array, Array], replicated: tuple[Array, Array], mark: str) -> list[Layer]:
+def overlay(observed: tuple[Array, Array], replicated: tuple[Array, Array], mark: str) -> list[Layer]:
     """Each is a grid and curves over it."""
     series = np.arange(len(replicated[1]))[:, None] + 1
     return [
@@ -31,14 +32,14 @@ def _overlay(observed: tuple[Array, Array], replicated: tuple[Array, Array], mar
     ]
 
 
-def _curve_count(replicates: Replicates, by: By) -> int:
+def curve_count(replicates: Replicates, by: By) -> int:
     return max(8, 30 // len(split(replicates.design, by)))
 
 
 @Plot
 def density(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
     """Each thin curve is one replicated data set. If the model fits, the thick observed curve could be one of them."""
-    y_rep = some_replicates(replicates, _curve_count(replicates, by))
+    y_rep = some_replicates(replicates, curve_count(replicates, by))
     axis = choose_scale(scale, replicates.y, y_rep)
     y, y_rep = axis.forward(replicates.y), axis.forward(y_rep)
     least, most = axis.forward(summaries.natural_bounds(replicates.y)) if replicates.y.min() >= 0 else (-np.inf, np.inf)
@@ -61,7 +62,7 @@ def density(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figu
     own = max(low, own[0] - 2 * margin), min(high, own[1] + 2 * margin)
 
     def draw(rows: Array) -> list[Layer]:
-        return _overlay(curves(y[None, rows], *own), curves(y_rep[:, rows], low, high), "line")
+        return overlay(curves(y[None, rows], *own), curves(y_rep[:, rows], low, high), "line")
 
     unseen = replicates.y[(y < low) | (y > high)]
     outliers = f"Observed values beyond the axis: {listing(map(number, np.sort(unseen)), 5)}." if len(unseen) else ""
@@ -73,7 +74,7 @@ def density(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figu
 @Plot
 def ecdf(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
     """The share of values at or below each point. The observed steps should stay among the replicated ones."""
-    y, y_rep, design = replicates.y, some_replicates(replicates, _curve_count(replicates, by)), replicates.design
+    y, y_rep, design = replicates.y, some_replicates(replicates, curve_count(replicates, by)), replicates.design
     axis = choose_scale(scale, y, y_rep)
     low, high = axis.limits(y, y_rep)
     even = axis.back(np.linspace(axis.forward(low), axis.forward(high), 50))
@@ -82,7 +83,7 @@ def ecdf(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
 
     def draw(rows: Array) -> list[Layer]:
         observed, replicated = (summaries.ecdfs(each[:, rows], grid) for each in (y[None], y_rep))
-        return _overlay((grid, observed), (grid, replicated), "steps")
+        return overlay((grid, observed), (grid, replicated), "steps")
 
     note = sentences(beyond(y_rep, low, high), groups_note(replicates, by))
     layout = Layout(whole_x=design.discrete, x_scale=axis)
@@ -167,18 +168,11 @@ def rootogram(replicates: Replicates, by: By = None) -> Figure:
         raise InputError("A rootogram needs counts. For a continuous outcome, use the density or the ECDF.")
     y, y_rep = replicates.y, some_replicates(replicates)
     edges = summaries.count_edges(y, y_rep)
-    centres, half = (edges[1:] + edges[:-1]) / 2, 0.42 * (edges[1] - edges[0])
+    centres = (edges[1:] + edges[:-1]) / 2
 
     def draw(rows: Array) -> list[Layer]:
         counts = summaries.bin_counts(np.minimum(np.vstack([y[rows], y_rep[:, rows]]), centres[-1]), edges)
-        lower, upper = np.sqrt(quantiles(counts[1:], [0.05, 0.95]))
-        expected = counts[1:].mean(axis=0)
-        tips = [f"{seen} observed, {mean:.1f} expected" for seen, mean in zip(counts[0], expected, strict=True)]
-        return [
-            Layer(styles.REPLICATED_BARS, x=centres - half, x2=centres + half, y=0, y2=np.sqrt(expected), tip=tips),
-            Layer(replace(styles.WIDE_INTERVAL, opacity=1), x=centres, x2=centres, y=lower, y2=upper),
-            Layer(styles.OBSERVED_DOTS, x=centres, y=np.sqrt(counts[0]), tip=tips),
-        ]
+        return count_bars(counts, centres, edges[1] - edges[0], np.sqrt)
 
     last = ""
     if max(y.max(), y_rep.max()) > edges[-1]:

@@ -7,8 +7,10 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import By, split
 from ppc_core.formatting import sentences
+from ppc_core.models.support import Support
 from ppc_core.plots import figure as styles
 from ppc_core.plots import summaries
+from ppc_core.plots.categories import MOST_CROSSED_GROUPS, by_category
 from ppc_core.plots.drawing import Layout
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.outcomes import Shown, predictor, predictor_scale
@@ -20,6 +22,7 @@ from ppc_core.replicates import Replicates
 MOST_POINTS = 1000
 MOST_UNBINNED = 40  # values of a predictor that each get their own stretch of ribbon
 LEVELS = [0.05, 0.25, 0.5, 0.75, 0.95]
+BINNED_NOTE = "The line is the observed share in bins, and the band holds 90% of replicated shares."
 FAINT_POINTS = replace(styles.OBSERVED_POINTS, opacity=0.45, size=24)
 SOLID_POINTS = replace(styles.OBSERVED_POINTS, opacity=1, size=36)
 
@@ -98,10 +101,22 @@ def _bands(x: Array, y_rep: Array, scale: Scale) -> tuple[Array, Array]:
     return np.array([distinct[0], *at, distinct[-1]]), scale.back(bands)
 
 
+def _shares_along(replicates: Replicates, x: str, by: By) -> Figure:
+    y, y_rep, along = replicates.y, some_replicates(replicates, 400, 100), predictor(replicates, x)
+    layers = by_category(
+        replicates, by, lambda rows, code: _binned_means(along[rows], y[rows] == code, y_rep[:, rows] == code)
+    )
+    note = sentences(BINNED_NOTE, groups_note(replicates, by, MOST_CROSSED_GROUPS))
+    layout = Layout(x_scale=predictor_scale(replicates, x), columns=min(len(replicates.design.levels), 5))
+    return Figure(layers, replicates.design.axis_label(x), "Share", note, layout=layout)
+
+
 @Plot
 def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) -> Figure:
     """What the model predicts along the predictor, with the data on top. They should follow it and fill it."""
-    binary = replicates.design.kind == "binary"
+    if replicates.design.kind.has_categories:
+        return _shares_along(replicates, x, by)
+    binary = replicates.design.kind is Support.BINARY
     shown = Shown.of(replicates, some_replicates(replicates, 400, 100), "linear" if binary else scale)
     y, y_rep, along = shown.y, shown.y_rep, predictor(replicates, x)
     own_low, own_middle, own_high = quantiles(y_rep, [0.05, 0.5, 0.95])
@@ -121,7 +136,7 @@ def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) 
             Layer(SOLID_POINTS, x=along[dots[missed[dots]]], y=y[dots[missed[dots]]]),
         ]
 
-    note = "The line is the observed share in bins, and the band holds 90% of replicated shares."
+    note = BINNED_NOTE
     if not binary:
         note = sentences(
             "The bands hold 50% and 90% of replicated values.",
@@ -138,11 +153,20 @@ def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) 
 def residuals(replicates: Replicates, x: str | None = None, by: By = None) -> Figure:
     """Lines follow the residuals' 10%, 50% and 90% points (for a yes-or-no outcome, their mean). Each should stay
     in its band."""
-    design, shown = replicates.design, Shown.of(replicates, some_replicates(replicates, 400, 100))
+    summaries.require_order(replicates)
+    design, draws = (
+        replicates.design,
+        replicates.spread_out(int(np.clip(summaries.PLOT_CELLS // len(replicates.y), 100, 400))),
+    )
+    shown = Shown.of(replicates, summaries.finite(replicates.one_step_ahead(draws)))
     fitted = shown.y_rep.mean(axis=0) if design.discrete else quantiles(shown.y_rep, [0.5])[0]
     along = predictor(replicates, x) if x else fitted
     # Raw residuals of counts form stripes, and those of long-tailed values a few far dots.
-    if design.kind == "count" or choose_scale(None, shown.y, shown.y_rep).is_bent:
+    if (
+        design.kind in (Support.COUNT, Support.ORDINAL, Support.NON_NEGATIVE)
+        or design.censoring
+        or choose_scale(None, shown.y, shown.y_rep).is_bent
+    ):
         errors, y_title = summaries.quantile_residuals(shown.y, shown.y_rep), "Quantile residual"
         meaning = "Each residual is a value's rank among its replicates, with ties broken at random: even from 0 to 1."
     else:

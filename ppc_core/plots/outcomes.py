@@ -20,12 +20,14 @@ class Shown:
     label: str
     scale: Scale
     is_whole: bool
+    levels: tuple[str, ...] = ()  # of categories
 
     @classmethod
     def of(cls, replicates: Replicates, y_rep: Array, scale: Wanted = "linear") -> "Shown":
         y, design = replicates.y, replicates.design
         if design.trials is None or np.ptp(design.trials) == 0:
-            return cls(y, y_rep, design.label, choose_scale(scale, y, y_rep), design.discrete)
+            levels = design.levels if design.kind.has_categories else ()
+            return cls(y, y_rep, design.label, choose_scale(scale, y, y_rep), design.discrete, levels)
         y, y_rep = y / design.trials, y_rep / design.trials
         return cls(y, y_rep, f"{design.name}, share of trials", choose_scale(scale, y, y_rep), False)
 

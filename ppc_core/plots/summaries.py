@@ -7,6 +7,8 @@ from scipy import optimize, special, stats
 
 from ppc_core.arrays import Array
 from ppc_core.checks.leave_one_out import loo_weights
+from ppc_core.errors import InputError
+from ppc_core.models.support import Support
 from ppc_core.replicates import Replicates
 
 PLOT_CELLS = 1_500_000
@@ -17,6 +19,11 @@ FAR_OUT = 6  # times the range of the middle 80%; for normal data, 17 sds from t
 def finite(values: Array) -> Array:
     """Overflowed values become merely huge."""
     return np.clip(np.nan_to_num(values), -FINITE, FINITE)
+
+
+def require_order(replicates: Replicates) -> None:
+    if replicates.design.kind is Support.CATEGORICAL:
+        raise InputError("This plot needs values with an order. For labels, use the bars or the calibration curves.")
 
 
 def some_replicates(replicates: Replicates, most: int = 1000, least: int = 40) -> Array:
@@ -151,8 +158,9 @@ def equal_count_bins(x: Array, most: int = 20, fewest_each: int = 12) -> list[Ar
 def pit_values(replicates: Replicates, leave_one_out: bool = False) -> Array:
     """P(replicate < y) for each observation. Ties, as in counts, are broken at random, from a fixed seed."""
     y = replicates.y
+    require_order(replicates)
     draws = replicates.spread_out(int(np.clip(4 * PLOT_CELLS // len(y), 100, 2000)))
-    y_rep, chance = replicates.take(draws), np.random.default_rng(0).random(len(y))
+    y_rep, chance = replicates.one_step_ahead(draws), np.random.default_rng(0).random(len(y))
     if leave_one_out:
         below, tied = np.empty((2, len(y)))
         for rows, _, weights, _ in loo_weights(replicates, draws):

@@ -11,10 +11,25 @@ from dataclasses import replace
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.language.syntax import quote_name
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.family import Role
+from ppc_core.models.family import Family, Role
 from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.regression import Regression
-from ppc_core.scenarios.fields import FAMILY, FORMULA, MODEL, NAME, PRIORS, SIGMA, Changes
+from ppc_core.models.support import Support
+from ppc_core.models.wrappers import Autoregressive
+from ppc_core.scenarios.fields import (
+    FAMILY,
+    FORMULA,
+    LINK,
+    MODEL,
+    MODEL_FIELDS,
+    NAME,
+    NONLINEAR,
+    PRIORS,
+    SIGMA,
+    SUBSET,
+    ZERO_SHARE,
+    Changes,
+)
 from ppc_core.scenarios.query import Query
 
 Menu = dict[str, ModelChoice]
@@ -22,7 +37,6 @@ CUSTOM = "custom"  # starts the key of a model that the visitor wrote
 EDITED = "-edited"  # ends the key of a listed model with other priors
 NEW = "new"  # the key of a model that becomes the visitor's own once it is chosen
 LONGEST_LABEL = 60
-RELATED_KINDS = {"real": ("real",), "positive": ("real", "positive"), "count": ("count",), "binary": ("binary",)}
 
 
 def is_written(choice: ModelChoice) -> bool:
@@ -47,6 +61,10 @@ def spelled_model(query: Query, fallback: ModelChoice) -> ModelChoice:
         query.text(SIGMA),
         _priors(query),
         query.text(NAME)[:LONGEST_LABEL],
+        query.text(ZERO_SHARE),
+        query.text(LINK),
+        query.text(SUBSET),
+        bool(query.text(NONLINEAR)),
     )
     return replace(choice, label=_label(choice))
 
@@ -68,13 +86,17 @@ def link_of(choice: ModelChoice, listed: Sequence[ModelChoice]) -> Changes:
     original = original_of(choice, listed)
     if original:
         edits = {name: text for name, text in choice.priors.items() if original.priors.get(name) != text}
-        return {MODEL: original.key, NAME: None, FORMULA: None, FAMILY: None, SIGMA: None, PRIORS: _as_text(edits)}
+        return dict.fromkeys(MODEL_FIELDS) | {MODEL: original.key, PRIORS: _as_text(edits)}
     return {
         MODEL: new_key() if choice.key == NEW else choice.key,
         NAME: choice.name,
         FORMULA: choice.formula,
         FAMILY: choice.family,
         SIGMA: choice.sigma,
+        ZERO_SHARE: choice.zero_share,
+        LINK: choice.link,
+        SUBSET: choice.subset,
+        NONLINEAR: 1 if choice.nonlinear else None,
         PRIORS: _as_text(dict(choice.priors)),
     }
 
@@ -94,8 +116,17 @@ def as_copy(choice: ModelChoice) -> ModelChoice:
     return replace(copy, label=_label(copy))
 
 
-def with_family(choice: ModelChoice, family: str) -> ModelChoice:
-    return replace(choice, family=family, sigma=choice.sigma if FAMILIES[family].has(Role.SPREAD) else "")
+def with_family(choice: ModelChoice, name: str) -> ModelChoice:
+    """It keeps what the new family can take. A link stays only beside the same default."""
+    family = FAMILIES[name]
+    keeps_link = family.link == FAMILIES[choice.family].link and choice.link in (each.name for each in family.links)
+    return replace(
+        choice,
+        family=name,
+        sigma=choice.sigma if family.has(Role.SPREAD) else "",
+        zero_share=choice.zero_share if family.has(Role.ZERO_SHARE) else "",
+        link=choice.link if keeps_link else "",
+    )
 
 
 def variant(choice: ModelChoice, key: str) -> ModelChoice:
@@ -103,22 +134,36 @@ def variant(choice: ModelChoice, key: str) -> ModelChoice:
     return replace(choice, key=key, name="", label=_label(replace(choice, key=key, name="")))
 
 
-def relatives(choice: ModelChoice, model: Regression) -> list[ModelChoice]:
-    """The same formula with each family that suits the outcome, and with a spread that varies."""
-    family, known_errors = model.family, Formula.parse(choice.formula).standard_errors
-    kind: str = family.support
-    if not model.design.discrete:
-        kind = "positive" if (model.y > 0).all() and not known_errors else "real"
+def relatives(choice: ModelChoice, model: Regression, suitable: Sequence[str]) -> list[ModelChoice]:
+    """The same formula with the usual families among the `suitable` ones, and with a spread that varies."""
+    family, known_errors = model.family, Formula.left_of(choice.formula).standard_errors
     plain = replace(choice, sigma="") if choice.key == "spread" else choice
     found = [
-        variant(with_family(plain, other.name), other.name)
-        for other in FAMILIES.values()
-        if other.support in RELATED_KINDS[kind] and other.has_trials == family.has_trials
+        variant(with_family(plain, name), name)
+        for name in FAMILIES
+        if name == family.name or (name in suitable and _can_be_ranked(FAMILIES[name], model))
     ]
-    predictors = [name for name in model.design.predictors if name not in model.design.groups]
+    predictors = [
+        name
+        for name in model.design.predictors
+        if name not in model.design.groups and name not in model.design.restated
+    ]
     if family.has(Role.SPREAD) and predictors and not plain.sigma and not known_errors:
         found.append(variant(replace(plain, sigma=quote_name(predictors[0])), "spread"))
     return found
+
+
+def _can_be_ranked(other: Family, model: Regression) -> bool:
+    """Whether it is a usual rival that gives the outcome the same codes, and its values probabilities where it does."""
+    family = model.family
+    if not other.is_routine or other.has_trials != family.has_trials:
+        return False
+    if isinstance(family, Autoregressive) and not other.has_additive_errors:
+        return False
+    if family.support.has_categories:
+        return other.support is Support.CATEGORICAL and len(set(model.y)) == len(model.design.levels)
+    with_densities = (Support.REAL, Support.POSITIVE, Support.PROPORTION)
+    return other.support in with_densities if family.support in with_densities else other.support is family.support
 
 
 def menu_of(current: ModelChoice, listed: Iterable[ModelChoice], others: Iterable[ModelChoice]) -> Menu:
@@ -142,11 +187,9 @@ def menu_of(current: ModelChoice, listed: Iterable[ModelChoice], others: Iterabl
 def _label(choice: ModelChoice) -> str:
     if choice.name:
         return choice.name
-    label = FAMILIES[choice.family].label
-    if choice.sigma:
-        label += f", spread by {choice.sigma}"
+    label = ", ".join([FAMILIES[choice.family].label, *choice.details])
     if is_written(choice):
-        label += f", own priors: {choice.formula}" if choice.priors else f": {choice.formula}"
+        label += f", own priors: {choice.formula}" if choice.priors and not choice.nonlinear else f": {choice.formula}"
     return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
 
 

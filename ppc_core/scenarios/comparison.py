@@ -51,13 +51,13 @@ class Comparison:
     def on_shared_rows(self) -> "Comparison":
         """Predictions can be ranked only on the rows that every model can use."""
         models = [rival.model() for rival in self.rivals.values()]
-        if len({tuple(model.left_out) for model in models}) == 1:
+        if all(model.rows.labels.equals(models[0].rows.labels) for model in models):
             return self
-        columns = tuple(dict.fromkeys(name for model in models for name in model.columns))
-        rivals = {key: replace(rival, complete=columns) for key, rival in self.rivals.items()}
+        choices = tuple(rival.choice for rival in self.rivals.values())
+        rivals = {key: replace(rival, shared_by=choices) for key, rival in self.rivals.items()}
         first = next(iter(rivals.values()))
         refitted = (
-            f"The models miss values in different rows, so all are refitted to the {len(first.model().y):,} of "
+            f"The models use different rows, so all are refitted to the {len(first.model().y):,} of "
             f"{first.n:,} rows that they share."
         )
         return replace(self, rivals=rivals, refitted=refitted)

@@ -100,7 +100,11 @@ def subsamples(scenario: Scenario, stats: Sequence[str]) -> Experiment:
         return pd.DataFrame(rows, columns=["n", "sample", "statistic", "p", "converged"]).astype({"converged": bool})
 
     dataset, sizes, statistics = scenario.dataset, subsample_sizes(scenario), _statistics(scenario, stats)
-    varies = [n for n in sizes if dataset.truth or (n < dataset.largest_n and not dataset.ordered)]
+    varies = [
+        n
+        for n in sizes
+        if dataset.truth or (n < dataset.largest_n and not replace(scenario.sample, n=n).is_in_order(scenario.choice))
+    ]
     jobs = [
         partial(_subsample, replace(scenario.sample, n=n), scenario.choice, statistics, number)
         for number, n in (*product([0], sizes), *product(range(1, SUBSAMPLES), varies))

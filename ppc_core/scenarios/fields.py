@@ -72,6 +72,10 @@ FAMILY = Choice(
     options={name: family.label for name, family in FAMILIES.items()},
 )
 SIGMA = Field("sigma", "Spread depends on", follows=(DATA, MODEL), private=True)
+ZERO_SHARE = Field("zero_share", "Zeros depend on", follows=(DATA, MODEL), private=True)
+LINK = Choice("link", "Link", follows=(DATA, MODEL), private=True)
+SUBSET = Field("subset", "Only rows where", follows=(DATA, MODEL), private=True)
+NONLINEAR = Field("nonlinear", "Nonlinear", follows=(DATA, MODEL), private=True)
 PRIORS = Field("priors", follows=(DATA, MODEL), private=True)
 SOURCE = Choice(
     "source",
@@ -81,7 +85,7 @@ SOURCE = Choice(
     options={"posterior": "Posterior", "prior": "Prior", "new_groups": "Posterior, new groups"},
 )
 PIN = Field("pin")
-MODEL_FIELDS = (MODEL, NAME, FORMULA, FAMILY, SIGMA, PRIORS)
+MODEL_FIELDS = (MODEL, NAME, FORMULA, FAMILY, SIGMA, ZERO_SHARE, LINK, SUBSET, NONLINEAR, PRIORS)
 STAT = Choice("stat", "Statistic", "statistic", follows=(DATA,), private=True)
 BY = Choice("by", "Groups for statistics", follows=(DATA,), private=True)
 X = Choice("x", "Predictor for statistics and plots", follows=(DATA,), private=True)
@@ -93,7 +97,7 @@ EVERY_GROUP = Field("every", "Every group", follows=(DATA,))
 STEP = Number("step", default=1, least=1, most=MOST_STEPS)
 SHAPE = Choice("shape", "Panels", follows=(DATA,))
 # New replicates start a new game of line-up.
-_OF_THE_REPLICATES = (DATA, N, DIAL, MODEL, FORMULA, FAMILY, SIGMA, PRIORS, SOURCE, SEED, DRAWS, MOVE)
+_OF_THE_REPLICATES = (DATA, N, DIAL, *(each for each in MODEL_FIELDS if each is not NAME), SOURCE, SEED, DRAWS, MOVE)
 ROUND = Number("round", follows=_OF_THE_REPLICATES, default=1, least=1, most=LARGEST_NUMBER + 1)
 GUESS = Number("guess", "Your pick", follows=_OF_THE_REPLICATES, most=LINE_UP_PANELS)
 REVEAL = Field("reveal", follows=_OF_THE_REPLICATES)

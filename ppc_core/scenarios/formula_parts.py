@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ppc_core.language.arguments import bind
+from ppc_core.language.categories import level_name
+from ppc_core.language.evaluation import FACTOR, Scope
 from ppc_core.language.syntax import Node, parse, quote_column
+from ppc_core.models.formulas.columns import label
 from ppc_core.models.formulas.expansion import summands
-from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.formulas.formula import BARS, Formula, present_names
+from ppc_core.models.formulas.response import with_levels
 
 
 @dataclass(frozen=True)
@@ -15,15 +20,20 @@ class Summand:
 
     @property
     def is_group(self) -> bool:
-        return self.node.is_operator("|")
+        return self.node.is_operator(*BARS)
+
+    @property
+    def group(self) -> str:
+        """The first column after its bar."""
+        return self.node.children[1].names()[0] if self.is_group else ""
 
     @property
     def predictors(self) -> list[str]:
-        return [] if self.is_group or self.node.is_call("offset") or not self.added else self.node.names()
+        return [] if self.is_group or self.node.is_call("offset", "ar") or not self.added else present_names(self.node)
 
     @property
     def text(self) -> str:
-        loose = self.node.is_operator("|", "+", "-")
+        loose = self.node.is_operator(*BARS, "+", "-")
         return f"{'+' if self.added else '-'} {f'({self.node.source})' if loose else self.node.source}"
 
 
@@ -67,28 +77,75 @@ class FormulaParts:
     @property
     def group(self) -> str:
         """The first, if there are several."""
-        return next((each.node.names()[0] for each in self.right if each.is_group), "")
+        return next((each.group for each in self.right if each.is_group), "")
 
     def with_outcome(self, name: str) -> "FormulaParts":
         others = self.with_predictors([each for each in self.predictors if each != name])
+        others = others.with_slopes([each for each in others.slopes if each != name])
         if others.group == name:
             others = others.with_group("")
         return replace(others, left=quote_column(name))
 
     def with_trials(self, name: str) -> "FormulaParts":
+        return self._with_addition("trials", name)
+
+    @property
+    def censoring(self) -> str:
+        censoring = self._formula.censoring
+        return label(censoring) if censoring else ""
+
+    def with_censoring(self, name: str) -> "FormulaParts":
+        return self._with_addition("cens", name)
+
+    def _with_addition(self, call: str, name: str) -> "FormulaParts":
+        left = parse(self.left)
+        others = summands(left.children[1]) if left.is_operator("|") else []
+        additions = [node.source for _, node in others if not node.is_call(call)]
+        if name:
+            additions.append(f"{call}({quote_column(name)})")
         outcome = self._formula.outcome.source
-        return replace(self, left=f"{outcome} | trials({quote_column(name)})" if name else outcome)
+        return replace(self, left=f"{outcome} | {' + '.join(additions)}" if additions else outcome)
+
+    @property
+    def levels(self) -> list[str]:
+        """The order that the formula gives the outcome's labels."""
+        outcome = self._formula.outcome
+        given = bind(outcome, ("x", "levels", "ordered")) if outcome.is_call(*FACTOR) else {}
+        return [level_name(each.value) for each in Scope.items(given["levels"])] if "levels" in given else []
+
+    def with_levels(self, levels: Sequence[str]) -> "FormulaParts":
+        outcome = quote_column(self.outcome)
+        return replace(self, left=with_levels(outcome, levels) if levels else outcome)
+
+    @property
+    def _varying(self) -> Summand | None:
+        return next((each for each in self.right if each.is_group), None)
+
+    @property
+    def slopes(self) -> list[str]:
+        """The columns whose effects vary with the first group."""
+        return list(dict.fromkeys(present_names(self._varying.node.children[0]))) if self._varying else []
+
+    def with_slopes(self, names: Sequence[str]) -> "FormulaParts":
+        old = self._varying
+        if not old or list(names) == self.slopes:
+            return self
+        effects = " + ".join(map(quote_column, names)) or "1"
+        new = Summand(True, parse(f"{effects} {old.node.value} {old.node.children[1].source}"))
+        return replace(self, right=tuple(new if each is old else each for each in self.right))
 
     def with_predictors(self, names: Sequence[str]) -> "FormulaParts":
         """A term goes with any of its columns. Its other columns stay, as plain terms."""
         kept = replace(self, right=tuple(each for each in self.right if set(each.predictors) <= set(names)))
         added = [Summand(True, parse(quote_column(name))) for name in names if name not in kept.predictors]
         groups = [each for each in kept.right if each.is_group]
-        return replace(self, right=(*(each for each in kept.right if not each.is_group), *added, *groups))
+        parts = replace(self, right=(*(each for each in kept.right if not each.is_group), *added, *groups))
+        return parts.with_slopes([name for name in parts.slopes if name in names or name not in self.predictors])
 
     def with_group(self, name: str) -> "FormulaParts":
-        others = [each for each in self.right if not (each.is_group and each.node.names()[0] in (self.group, name))]
+        others = [each for each in self.right if not (each.is_group and each.group in (self.group, name))]
         at = next((at for at, each in enumerate(others) if each.is_group), len(others))
         if name:
-            others.insert(at, Summand(True, parse(f"1 | {quote_column(name)}")))
+            effects = " + ".join(quote_column(each) for each in self.slopes if each != name) or "1"
+            others.insert(at, Summand(True, parse(f"{effects} | {quote_column(name)}")))
         return replace(self, right=tuple(others))

@@ -11,7 +11,7 @@ from ppc_core.scenarios.fields import EVERY_GROUP, PLOT, SCALE, SECOND, SPLIT
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
-GROUPED_PLOTS = ("groups", "statistic")
+GROUPED_PLOTS = ("groups", "statistic", "lines")
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,11 @@ class ChosenPlot:
     @classmethod
     def from_query(cls, scenario: Scenario, query: Query) -> "ChosenPlot":
         columns, key = scenario.columns, query.preference(PLOT, scenario.plots())
-        split = query.preference(SPLIT, columns.groups, columns.by if key in GROUPED_PLOTS else "")
-        contrast = "sd" if scenario.statistic.key != "sd" and "sd" in columns.menu else "mean"
+        usual = columns.slopes_by if key == "lines" else columns.by
+        split = query.preference(SPLIT, columns.groups, usual if key in GROUPED_PLOTS else "")
+        contrast = next(
+            each for each in ("sd", *columns.menu) if each in columns.menu and each != scenario.statistic.key
+        )
         second = query.preference(SECOND, columns.menu, contrast)
         return cls(scenario, key, split, second, query.choice(SCALE), bool(query.text(EVERY_GROUP)))
 
@@ -37,14 +40,15 @@ class ChosenPlot:
 
     @property
     def statistic(self) -> Statistic:
-        """One that compares the groups says nothing within a group, so the mean takes its place."""
-        return self.scenario.columns.menu["mean"] if self.substitution else self.scenario.statistic
+        """One that compares the groups says nothing within a group, so the simplest takes its place."""
+        return self.scenario.columns.simplest if self.substitution else self.scenario.statistic
 
     @property
     def substitution(self) -> str:
         asked = self.scenario.statistic
         if "statistic" in self.offer.takes and self.split in parse(asked.expression).names():
-            return f"{asked.label} cannot be checked within each {self.split}, so this is the mean."
+            instead = self.scenario.columns.simplest.label
+            return f"{asked.label} cannot be checked within each {self.split}, so this is the {instead[0].lower()}{instead[1:]}."
         return ""
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ppc_core.checks.leave_one_out import Loo
-from ppc_core.checks.menu import MENU, Statistic
+from ppc_core.checks.menu import MENU, Need, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import as_statistic
 from ppc_core.errors import InputError
@@ -42,7 +42,7 @@ class Scenario:
     stat: str = ""
     by: str = ""
     x: str = ""
-    complete: tuple[str, ...] = ()  # columns that must not be missing, for models that share their rows
+    shared_by: tuple[ModelChoice, ...] = ()  # models whose rows it must share
 
     @classmethod
     def from_query(cls, query: Query, datasets: Mapping[str, Dataset] = EXAMPLES) -> "Scenario":
@@ -68,7 +68,7 @@ class Scenario:
 
     @lazy
     def sample(self) -> Sample:
-        return Sample(self.dataset, self.n, self.dial, self.sampling.seed, self.complete)
+        return Sample(self.dataset, self.n, self.dial, self.sampling.seed, self.shared_by)
 
     @lazy
     def simulation(self) -> Simulation:
@@ -144,13 +144,36 @@ class Scenario:
 
     def plots(self) -> dict[str, Offer]:
         """Those that suit the data. The first shows the whole distribution."""
-        return {key: GALLERY[key] for key in self.simulation.plots() if key != "statistic" or self.columns.groups}
+        offers = {key: GALLERY[key] for key in self.simulation.plots() if key != "statistic" or self.columns.groups}
+        if not self.columns.slopes_by:
+            offers.pop("lines", None)
+        return {key: offer for key, offer in offers.items() if self.columns.is_sequence or not offer.needs_sequence}
+
+    def overview_plots(self) -> dict[str, dict[str, str]]:
+        """Two plots with their options: the whole distribution, and the one that says most about this check."""
+        offers, columns, needs = self.plots(), self.columns, self.statistic.needs
+        wishes: list[tuple[str, object, dict[str, str]]] = [
+            ("lines", Need.SLOPES in needs, {"by": columns.slopes_by, "x": columns.x}),
+            ("autocorrelations", needs & (Need.SEQUENCE | Need.PAST), {}),
+            ("survival", True, {}),
+            ("ribbon", columns.is_curved, {"x": columns.x}),
+            ("groups", columns.by, {"by": columns.by}),
+            ("ribbon", True, {"x": columns.x}),
+            ("reliability", True, {}),
+            ("pit", True, {}),
+        ]
+        first, *others = offers
+        return next({first: {}, key: options} for key, is_wanted, options in wishes if is_wanted and key in others)
 
     def relatives(self) -> list[ModelChoice]:
         """For the visitor's own table, which comes with no list of models."""
         if not self.dataset.listed_models and not self.dataset.imported:
             with suppress(InputError):
-                return choices.relatives(self.choice, self.sample.model_without_priors(self.choice))
+                return choices.relatives(
+                    self.choice,
+                    self.sample.model_without_priors(self.choice),
+                    self.sample.families(self.choice.formula),
+                )
         return []
 
     def models(self, kept: Iterable[ModelChoice] = ()) -> choices.Menu:
@@ -169,7 +192,7 @@ class Scenario:
             return f"{self.n:,} simulated observations, with the dial at {self.dial}."
         if self.n == dataset.largest_n:
             return f"{self.n:,} {dataset.rows_are}."
-        if dataset.ordered:
+        if self.sample.is_in_order(self.choice):
             return f"The first {self.n:,} {dataset.rows_are} of {dataset.largest_n:,}."
         return f"{self.n:,} {dataset.rows_are}, drawn at random from {dataset.largest_n:,}."
 

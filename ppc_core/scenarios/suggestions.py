@@ -20,7 +20,7 @@ def suggestion(scenario: Scenario) -> ModelChoice | None:
         is_repair = other.key == dataset.repair and scenario.statistic.key == dataset.exposed_by
         if not is_repair:
             gained &= remedies
-        if not gained:
+        if not gained and not (is_repair and other.key != current.key):
             continue
         if not dataset.listed_models or not choices.is_own(current):
             return other

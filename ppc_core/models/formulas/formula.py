@@ -121,6 +121,11 @@ class Formula:
         return cls.of(*sides(text), nonlinear)
 
     @classmethod
+    def left_of(cls, text: str) -> "Formula":
+        """With only an intercept on the right."""
+        return cls.of(sides(text)[0], parse("1"))
+
+    @classmethod
     def of(cls, left: Node, right: Node, nonlinear: bool = False) -> "Formula":
         outcome, known = _left_side(left)
         if not outcome.names():

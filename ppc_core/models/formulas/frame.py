@@ -42,7 +42,7 @@ class ModelFrame:
     ) -> None:
         table, unit, sheet = named_rows(whole)
         left, right = sides(formula)
-        outcome = Formula.of(left, parse("1")).outcome
+        outcome = Formula.left_of(formula).outcome
         trees = {Role.MEAN: right} | {role: right_side(text, ARGUMENT_NAMES[role]) for role, text in others.items()}
         _require_columns([left, *(tree for tree in trees.values() if not (nonlinear and tree is right))], table)
         self.notes: list[str] = []
@@ -181,7 +181,11 @@ class ModelFrame:
 def _require_columns(trees: Sequence[Node], table: pd.DataFrame) -> None:
     for name in (name for tree in trees for name in tree.names()):
         if name not in table and name != PI.value:
-            raise unknown("column", name, list(table))
+            is_arithmetic = any(
+                node.is_operator("/", "^") or node.is_call("exp") for tree in trees for node in tree.walk()
+            )
+            hint = " If it is a parameter of a curve, make the formula nonlinear." if is_arithmetic else ""
+            raise InputError(f"{unknown('column', name, list(table))}{hint}")
 
 
 def _mask(only: Array, rows: int) -> Array:
