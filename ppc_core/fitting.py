@@ -18,9 +18,11 @@ from ppc_core.replicates import ModelReplicates, Progress
 from ppc_core.sampling.convergence import FULL, ROUGH, ConvergenceCriteria, Diagnostics
 from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
+from ppc_core.sampling.target import Target
 from ppc_core.streams import Stream, stream
 
 BUDGET = 32
+MOST_STRETCHED = 12  # parameters; with more, the stretch move is too slow to fall back on
 RETUNED_AT, LONGEST_WARM_UP = 8, 4  # a run this many times its length is tuned again, whatever its diagnostics
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
 
@@ -132,7 +134,8 @@ def fit_datasets(
         return _assess(model, datasets, run, ensemble.unvisited(run), criteria, seed)
 
     with _extreme_numbers_refused():
-        ensemble = Ensemble(model.target(datasets), criteria.walkers, move, np.random.default_rng(seed))
+        target, rng = model.target(datasets), np.random.default_rng(seed)
+        ensemble = Ensemble(target, criteria.walkers, move, rng)
         iterations = max(ceil(draws / ensemble.walkers), criteria.least_iterations)
         ensemble.warm_up(stage("Warming up"))
         fits = fits_of(run := ensemble.run(iterations, 1, stage("Sampling", iterations)))
@@ -143,6 +146,8 @@ def fit_datasets(
                 break
             length *= 2
             again = stage("Not converged yet: sampling on", iterations)
+            if ensemble.hamiltonian and _may_have_met_an_edge(target, unsettled):
+                ensemble = Ensemble(target, criteria.walkers, "stretch", rng)  # which edges and jumps do not trouble
             # More of the same will do for a near miss. Otherwise the move needs more careful tuning.
             if length == RETUNED_AT or any(found.needs_tuning for found in unsettled):
                 ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, LONGEST_WARM_UP))
@@ -154,6 +159,11 @@ def fit_datasets(
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
             fits = fits_of(run)
     return fits
+
+
+def _may_have_met_an_edge(target: Target, unsettled: list[Diagnostics]) -> bool:
+    is_small = target.start.size <= MOST_STRETCHED
+    return is_small and not target.is_smooth and any(found.diverging for found in unsettled)
 
 
 @contextmanager

@@ -135,6 +135,11 @@ def test_words_give_direction_size_and_what_cannot_fail(lecture):
 
 def test_every_statistic_on_the_menu_is_offered_for_some_example():
     offered = {key for name in EXAMPLES for key in Scenario.from_query(Query({"data": name})).columns.menu}
+    for link in (
+        {"data": "horse_kicks", "formula": "deaths | trunc(lb = 1) ~ 1", "subset": "deaths > 0"},
+        {"data": "womenlf", "formula": "partic ~ region"},
+    ):
+        offered |= set(Scenario.from_query(Query(link | {"model": "custom"})).columns.menu)
     assert {key.partition(":")[0] for key in offered} == {entry.key for entry in MENU}
 
 

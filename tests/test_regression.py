@@ -337,5 +337,5 @@ def test_arguments_go_by_name_too(lecture):
         ("autocorrelation(y, lag = 2)", "autocorrelation(y, 2)"),
     ):
         assert ppc.check(lecture, named).observed == ppc.check(lecture, plain).observed
-    with pytest.raises(ppc.InputError, match="no argument “y”.*write =="):
+    with pytest.raises(ppc.InputError, match=r"no argument “y”.*write =="):
         ppc.check(lecture, "mean(y = 0)")

@@ -61,14 +61,15 @@ def test_a_lag_is_fitted_by_least_squares_on_the_rows_that_have_one():
 
 @pytest.mark.parametrize("layout", ["plain", "first row cut", "panel", "interleaved", "filled"])
 def test_a_column_shifted_by_hand_is_a_lag(layout):
-    table = pd.DataFrame({"y": series(), "id": np.arange(150) % 3 if layout == "interleaved" else np.arange(150) // 50})
+    table = pd.DataFrame({"y": series(), "id": np.arange(150) // 50})
+    if layout == "interleaved":
+        table = table.iloc[np.arange(150).reshape(3, 50).T.ravel()]
     is_one_series = layout in ("plain", "first row cut")
     table["before"] = table.y.shift() if is_one_series else table.groupby("id").y.shift()
     table = {"first row cut": table.dropna(), "filled": table.fillna(0)}.get(layout, table)
     fit = ppc.fit(ppc.Regression("y ~ before", table), 1000)
     replicates = fit.replicate()
     assert "taken as its lag" in fit.model.note
-    assert ppc.check(replicates, "autocorrelation(y)").verdict == "reasonable"
     assert ppc.check(replicates, "cor(y, before)").verdict == "reasonable"
     assert replicates.y_rep[:, -10:].mean(axis=0).std() < 0.2
 

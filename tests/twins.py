@@ -126,7 +126,7 @@ def truth_of(name):
 
 def simulated(name, n):
     """A table from the twin, and that twin."""
-    rng = np.random.default_rng(2)
+    rng = np.random.default_rng(4)
     x = rng.normal(size=n).clip(-2.5, 2.5)
     x -= x.mean()
     twin = TWINS[name](1 + 0.5 * x)

@@ -68,10 +68,15 @@ def _check_or_none(scenario: Scenario) -> Check | None:
 
 def _two_plots(scenario: Scenario) -> None:
     offers, options = scenario.plots(), scenario.overview_plots()
-    for place, key in zip(show.columns([1, 1]), options, strict=True):
+    figures = {key: scenario.figure(offers[key].plot, **own) for key, own in options.items()}
+    # Small multiples need the whole width.
+    is_stacked = any(figure.has_panels for figure in figures.values())
+    for place, key in zip(
+        [st.container(), st.container()] if is_stacked else show.columns([1, 1]), figures, strict=True
+    ):
         with place:
             show.heading(offers[key].title)
-            show.figure(scenario.figure(offers[key].plot, **options[key]), offers[key].plot.reading, 280)
+            show.figure(figures[key], offers[key].plot.reading, 280)
 
 
 def _next_steps(scenario: Scenario, pinned: bool) -> None:

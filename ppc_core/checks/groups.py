@@ -54,16 +54,24 @@ def numeric_columns(design: Design) -> list[str]:
 
 def slope_columns(design: Design, by: str, first: str | None = None) -> list[str]:
     """The model's predictors, or `first`, that vary within several groups: numbers, and labels of two values."""
-    groups, found = Categories.of(column(design, by)), []
-    wanted = [first, *(design.predictors if design.modelled else _on_offer(design)[:MOST_GROUPS])]
-    for name in (
-        each for each in dict.fromkeys(wanted) if each in _on_offer(design) and each not in (by, *design.groups)
-    ):
-        values = design.data[name]
-        is_usable = values.notna().all() and (holds_numbers(values) or values.nunique() == 2)
-        if name and is_usable and (values.groupby(groups.codes).nunique() > 1).sum() >= FEWEST_SLOPES:
-            found.append(name)
+    codes, offered = Categories.of(column(design, by)).codes, _on_offer(design)
+    predictors = (
+        [name for name in design.data if name in design.predictors] if design.modelled else offered[:MOST_GROUPS]
+    )
+    found = []
+    for name in dict.fromkeys([first, *predictors]):
+        if name in offered and name and name not in (by, *design.groups):
+            values = design.data[name]
+            is_usable = values.notna().all() and (holds_numbers(values) or values.nunique() == 2)
+            if is_usable and (values.groupby(codes).nunique() > 1).sum() >= FEWEST_SLOPES:
+                found.append(name)
     return found
+
+
+def slopes_by(design: Design, first: str = "") -> str:
+    """A column whose groups each have a slope, preferably `first` or one of the model's; or nothing."""
+    groupings = dict.fromkeys(filter(None, [first, *design.groups, *group_columns(design)[:MOST_GROUPS]]))
+    return next((name for name in groupings if slope_columns(design, name)), "")
 
 
 def as_number(design: Design, name: str) -> str:

@@ -111,6 +111,7 @@ class Dataset:
     code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
     origin: str = ""  # identifies the files that the user's own data were read from
     rows_are: str = "rows"
+    fewest: int = SMALLEST_N  # rows of a subsample
     shelf: str = ""  # its heading in the menu
 
     @lazy
@@ -151,7 +152,7 @@ class Dataset:
 
     @property
     def smallest_n(self) -> int:
-        return self.largest_n if self.imported else min(SMALLEST_N, self.largest_n)
+        return self.largest_n if self.imported else min(self.fewest, self.largest_n)
 
     def rows(
         self, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1, in_order: bool = False

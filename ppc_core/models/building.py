@@ -80,7 +80,7 @@ def build_predictors(
     information = row_information(family, y, [draft.predictor for draft in drafts], drafts[0].spreads.unit)
     if drafts[0].rough and family.has_rival_fits and family.support is Support.REAL and not formula.standard_errors:
         information[0] = information[0] * _deflation(drafts[0].rough)
-    return [draft.finished(own, not _has_edge(family)) for draft, own in zip(drafts, information, strict=True)]
+    return [draft.finished(own, not family.has_edge) for draft, own in zip(drafts, information, strict=True)]
 
 
 def _curve(
@@ -206,14 +206,9 @@ def _coefficient_subjects(
     return subjects
 
 
-def _has_edge(family: Family) -> bool:
-    """Whether its link can give a mean that is impossible."""
-    return family.link.lower < family.natural_link.lower or family.link.upper > family.natural_link.upper
-
-
 def _possible_coefficients(design: DesignMatrix, rough: RoughFit, family: Family, offset: Array) -> Array:
     """The rough fit's, flattened as far as it takes for every row's mean to be possible."""
-    if not _has_edge(family):
+    if not family.has_edge:
         return rough.coefficients.copy()
     flat = rough.back @ rough.basis.mean(axis=0) * rough.working.mean()
     for share in FLATTENINGS:

@@ -156,5 +156,10 @@ class Family(Distribution):
         """Those on offer for the mean, the default first."""
         return LINKS_FROM[self.natural_link]
 
+    @property
+    def has_edge(self) -> bool:
+        """Whether its link can give a mean that is impossible."""
+        return self.link.lower < self.natural_link.lower or self.link.upper > self.natural_link.upper
+
     def has(self, role: Role) -> bool:
         return any(parameter.role is role for parameter in self.parameters)

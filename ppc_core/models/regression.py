@@ -33,7 +33,7 @@ from ppc_core.models.starts import other_starts
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.models.wrappers import Autoregressive
 from ppc_core.sampling.approximation import laplace
-from ppc_core.sampling.target import Target
+from ppc_core.sampling.target import CAREFUL_ACCEPTANCE, USUAL_ACCEPTANCE, Target
 
 
 class RowsLeftOut(UserWarning):
@@ -167,14 +167,16 @@ class Regression(Model):
             self.coordinates.density(self._likelihood(datasets)),
             np.tile(self._start(), (len(datasets), 1)),
             None if others is None else self.coordinates.position(others),
+            acceptance=CAREFUL_ACCEPTANCE if self.groups else USUAL_ACCEPTANCE,
+            is_smooth=not self.family.has_edge,
         )
 
     def maximum_likelihood(self) -> Parameters:
         if any(predictor.effects for predictor in self.predictors):
             raise InputError("A maximum-likelihood fit is offered only for models without varying effects or smooths.")
-        plain = Coordinates(self.predictors, self.family.ordered, with_priors=False)
+        plain = Coordinates(self.predictors, with_priors=False)
         with np.errstate(all="ignore"):
-            target = Target(plain.density(self._likelihood(self.y[None])), plain.position(plain.rough)[None])
+            target = Target(plain.density(self._likelihood(self.y[None])), plain.rough[None])
             return self._completed(plain.parameters(laplace(target).centre[:, 0]))
 
     def parameters(self, positions: Array) -> Parameters:

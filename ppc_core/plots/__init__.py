@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
-from ppc_core.checks.groups import Every, numeric_columns
+from ppc_core.checks.groups import Every, numeric_columns, slopes_by
 from ppc_core.checks.leave_one_out import supports_loo
 from ppc_core.checks.result import Check
 from ppc_core.models.support import Support
@@ -99,7 +99,7 @@ GALLERY = {
     "histograms": Offer("Histograms", histograms, _has_numbers),
     "qq": Offer("Q-Q plot", qq, _varied),
     "groups": Offer("Data by group", groups, _varied),
-    "lines": Offer("A line for each group", lines, _has_order, ("x",)),
+    "lines": Offer("A line for each group", lines, lambda r: _has_order(r) and slopes_by(r.design), ("x",)),
     "statistic": Offer("The statistic by group", statistic, takes=("statistic",)),
     "joint": Offer("Two statistics", joint, takes=("statistic", "second")),
     "intervals": Offer("Predictive intervals", intervals, _varied),

@@ -59,7 +59,7 @@ def intervals(replicates: Replicates, by: By = None, scale: Wanted = None) -> Fi
 
 def _binned_means(x: Array, y: Array, y_rep: Array) -> list[Layer]:
     """The observed mean in bins along x, within the 90% band of replicated means."""
-    bins = summaries.equal_count_bins(x)
+    bins = summaries.equal_count_bins(x, 12, 30)
     lower, upper = quantiles(np.column_stack([y_rep[:, rows].mean(axis=1) for rows in bins]), [0.05, 0.95])
     return _envelope(x, bins, np.array([y[rows].mean() for rows in bins]), lower, upper)
 

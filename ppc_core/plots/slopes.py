@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.checks.groups import By, column, slope_columns
+from ppc_core.checks.groups import By, column, slope_columns, slopes_by
 from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.plots import figure as styles
@@ -28,7 +28,7 @@ def lines(replicates: Replicates, x: str | None = None, by: By = None) -> Figure
     they are."""
     design = replicates.design
     summaries.require_order(replicates)
-    by = by or next(iter(design.groups), None)
+    by = by or slopes_by(design)
     if not by:
         raise InputError("A line for each group needs groups. Name them with by.")
     if x:

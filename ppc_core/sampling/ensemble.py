@@ -89,7 +89,7 @@ class Ensemble:
         if move is None:
             self._advance(STRETCH_WARM_UP * length, tick, store=False)
             return
-        move.wanted_acceptance = 1 - 0.2 / length
+        move.wanted_acceptance = 1 - (1 - self.target.acceptance) / length
         for window in WINDOWS:
             self._advance(window * length, tick, tune=True, store=False)
             nearly_normal = move.steps == 1

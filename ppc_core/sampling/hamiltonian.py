@@ -45,7 +45,7 @@ class HamiltonianMove(emcee.moves.Move):
         self.white = white
         self.log_density, self.gradient = self._evaluate(white)
         self._coords = self.state()[0]
-        self.wanted_acceptance = 0.8
+        self.wanted_acceptance = target.acceptance
         self.set_step(np.full(len(white), 1.0))
         self.divergent = np.zeros(len(white), dtype=int)
         self.accepted = np.zeros(len(white), dtype=int)

@@ -9,6 +9,7 @@ from ppc_core.arrays import Array
 
 Density = Callable[[Array], tuple[Array, Array]]
 DIFFERENCE = 1e-4
+USUAL_ACCEPTANCE, CAREFUL_ACCEPTANCE = 0.8, 0.92  # the second keeps walkers from sticking where an sd is extreme
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Target:
     start: Array
     other_starts: Array | None = None
     plain_density: Callable[[Array], Array] | None = None  # where it is far cheaper without its gradient
+    acceptance: float = USUAL_ACCEPTANCE  # of the Hamiltonian move, to which its step is tuned
+    is_smooth: bool = True  # or else it may have jumps and edges
 
     @classmethod
     def without_gradient(
@@ -36,7 +39,7 @@ class Target:
             ahead = np.stack([log_density(position + step) for step in DIFFERENCE * np.eye(start.shape[-1])], axis=-1)
             return at, np.nan_to_num((ahead - at[..., None]) / DIFFERENCE, posinf=0, neginf=0)
 
-        return cls(density, start, other_starts, log_density)
+        return cls(density, start, other_starts, log_density, is_smooth=False)
 
     def log_density(self, position: Array) -> Array:
         return self.plain_density(position) if self.plain_density else self.density(position)[0]

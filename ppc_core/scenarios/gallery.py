@@ -47,8 +47,8 @@ class ChosenPlot:
     def substitution(self) -> str:
         asked = self.scenario.statistic
         if "statistic" in self.offer.takes and self.split in parse(asked.expression).names():
-            instead = self.scenario.columns.simplest.label
-            return f"{asked.label} cannot be checked within each {self.split}, so this is the {instead[0].lower()}{instead[1:]}."
+            instead = self.scenario.columns.simplest.label.lower()
+            return f"{asked.label} cannot be checked within each {self.split}, so this is the {instead}."
         return ""
 
     @property

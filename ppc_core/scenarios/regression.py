@@ -145,8 +145,6 @@ class Scenario:
     def plots(self) -> dict[str, Offer]:
         """Those that suit the data. The first shows the whole distribution."""
         offers = {key: GALLERY[key] for key in self.simulation.plots() if key != "statistic" or self.columns.groups}
-        if not self.columns.slopes_by:
-            offers.pop("lines", None)
         return {key: offer for key, offer in offers.items() if self.columns.is_sequence or not offer.needs_sequence}
 
     def overview_plots(self) -> dict[str, dict[str, str]]:

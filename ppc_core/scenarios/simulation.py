@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.checks.checking import check, check_all
-from ppc_core.checks.groups import group_columns, numeric_columns, slope_columns
+from ppc_core.checks.groups import group_columns, numeric_columns, slopes_by
 from ppc_core.checks.leave_one_out import Loo, loo
 from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
@@ -137,9 +137,8 @@ class Sample:
         x = next((name for name in (x, dataset.x, *numbers) if name in numbers), "")
         design = subject.design
         menu = suitable_statistics(design, subject.y, by, x, dataset.ordered)
-        slopes_by = next((name for name in (by, *design.groups) if name and slope_columns(design, name, x)), "")
         is_sequence = dataset.ordered or design.series is not None
-        return Columns(groups, numbers, by, x, menu, slopes_by, is_sequence, design.is_curved)
+        return Columns(groups, numbers, by, x, menu, slopes_by(design, by), is_sequence, design.is_curved)
 
 
 @shared

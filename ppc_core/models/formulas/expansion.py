@@ -58,7 +58,8 @@ class _Expansion:
 
     def _power(self, node: Node, added: bool) -> list[Interaction]:
         base, power = self.terms(node.children[0], added), node.children[1]
-        if len(base) == 1 or power.kind != "number" or power.value not in range(1, 10):
+        is_single = len(base) == 1 and node.children[0].source != "."
+        if is_single or power.kind != "number" or power.value not in range(1, 10):
             raise InputError(f"For a power in a formula, write I({node.source}).")
         terms = base
         for _ in range(int(power.value) - 1):

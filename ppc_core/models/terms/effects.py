@@ -15,12 +15,14 @@ from ppc_core.models.terms.varying import VaryingTerm
 class Effects(VaryingTerm):
     """effect ~ Normal(0, sd). The coordinates are the sd's score, and then one for each effect.
 
-    That one is the effect over a guess at its posterior sd, (1/sd² + information)^-½: the non-centred form for a
-    group with little data and the centred form for one with much, so that neither funnels.
+    That one is the effect's distance from a guess at its posterior mean, over a guess at its posterior sd,
+    (1/sd² + information)^-½. That is the non-centred form for a group with little data and the centred form for one
+    with much, so that neither funnels.
     """
 
     def _set_up(self, prefix: str, row_information: Array) -> None:
         self.information = row_information @ (self.varying.matrix * self.varying.matrix)
+        self.evidence = self.information * self.estimates
         self.size, (self.name,) = 1 + len(self.information), self.names
 
     @property
@@ -28,7 +30,7 @@ class Effects(VaryingTerm):
         return self.subjects[0]
 
     def _widths(self, sd: Array) -> tuple[Array, Array]:
-        """effect / coordinate, and the share of that width's precision which is the prior's."""
+        """The guess at each posterior sd, and the share of that width's precision which is the prior's."""
         prior_share = 1 / (1 + self.information * (sd * sd))
         return sd * np.sqrt(prior_share), prior_share
 
@@ -36,7 +38,7 @@ class Effects(VaryingTerm):
         estimates = self.estimates if estimates is None else estimates
         sd = np.maximum(np.sqrt(np.average(estimates**2, weights=self._trust)), self.least_sds)
         widths, prior_share = self._widths(sd)
-        return np.append(self.sd.link(sd), (1 - prior_share) * estimates / widths)
+        return np.append(self.sd.link(sd), (1 - prior_share) * (estimates - self.estimates) / widths)
 
     @property
     def _trust(self) -> Array:
@@ -47,20 +49,23 @@ class Effects(VaryingTerm):
         sd, standard = self.sd.link.inverse(coordinates[..., :1]), coordinates[..., 1:]
         of_sd, by_score = self.sd.log_density(sd)
         widths, prior_share = self._widths(sd.value)
-        shrinkage = prior_share * standard
-        squares = shrinkage * standard  # (effect / sd)²
+        means = widths * widths * self.evidence
+        effects = means + widths * standard
+        shrinkage = effects / (sd.value * sd.value)
+        squares = np.vecdot(shrinkage, effects)
 
         def pull_back(slope: Array) -> Array:
-            by_standard = slope * widths
-            by_log_sd = np.vecdot(by_standard, shrinkage) + np.vecdot(1 - prior_share, squares - 1)
-            return np.concatenate([by_score + by_log_sd[..., None] * sd.slope / sd.value, by_standard - shrinkage], -1)
+            by_effects = slope - shrinkage
+            by_log_sd = np.vecdot(prior_share, by_effects * (effects + means) + 1) + squares - len(self.evidence)
+            return np.concatenate([by_score + by_log_sd[..., None] * sd.slope / sd.value, by_effects * widths], axis=-1)
 
-        log_prior = of_sd[..., 0] + 0.5 * (np.log(prior_share) - squares).sum(axis=-1)
-        return Evaluation(widths * standard, log_prior, pull_back)
+        log_prior = of_sd[..., 0] + 0.5 * (np.log(prior_share).sum(axis=-1) - squares)
+        return Evaluation(effects, log_prior, pull_back)
 
     def parameters(self, coordinates: Array) -> Parameters:
         sd = self.sd.link.inverse(coordinates[:, :1]).value
-        return {self.sd.name: sd[:, 0], self.name: self._widths(sd)[0] * coordinates[:, 1:]}
+        widths = self._widths(sd)[0]
+        return {self.sd.name: sd[:, 0], self.name: widths * (widths * self.evidence + coordinates[:, 1:])}
 
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
         sd = {self.sd.name: self.sd.prior.draw(rng, draws)}

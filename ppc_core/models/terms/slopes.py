@@ -24,8 +24,9 @@ class Slopes(VaryingTerm):
     """A group's effects ~ Normal(0, Σ). The coordinates are the sds' scores, those of the partial correlations, and
     then one for each effect.
 
-    A group's effects are Wᵀ times its coordinates, where WᵀW = (Σ⁻¹ + information)⁻¹ guesses their posterior
-    covariance. As in `Effects`, that is centred where the group has much data, and non-centred where it has little.
+    A group's effects are a guess at their posterior mean plus Wᵀ times its coordinates, where
+    WᵀW = (Σ⁻¹ + information)⁻¹ guesses their posterior covariance. As in `Effects`, that is centred where the group has
+    much data, and non-centred where it has little.
     """
 
     def _set_up(self, prefix: str, row_information: Array) -> None:
@@ -35,6 +36,7 @@ class Slopes(VaryingTerm):
         self.information = np.array(
             [columns * (column * row_information) @ varying.groups.indicators for column in columns]
         )
+        self.evidence = self._evidence(self.estimates)
         self.pairs = np.tril_indices(self.width if varying.is_correlated else 0, -1)
         self.correlation_names = [
             f"{prefix}cor({varying.columns[first]},{varying.columns[second]}|{varying.label})"
@@ -45,6 +47,10 @@ class Slopes(VaryingTerm):
         if varying.is_correlated:
             name = f"{prefix}cor({varying.label})"
             self.defaults.append(Subject(name, (name, "cor"), Prior(LKJ, (1,))))
+
+    def _evidence(self, estimates: Array) -> Array:
+        """(column, group): the information times the estimates."""
+        return np.einsum("ijg,jg->ig", self.information, estimates.reshape(self.width, -1))
 
     @property
     def sds(self) -> list[Subject]:
@@ -78,8 +84,11 @@ class Slopes(VaryingTerm):
         information = self.information.reshape(self.width, self.width, *[1] * (coordinates.ndim - 1), -1)
         widths = _inverse_root(precision[..., None] + information)
         standard = np.moveaxis(coordinates[..., self.shared :].reshape(*coordinates.shape[:-1], self.width, -1), -2, 0)
-        effects = np.einsum("ji...,j...->i...", widths, standard)
-        return _Point(sds, scores, partials, log_rests, root, remaining, factor, precision, widths, standard, effects)
+        means = np.einsum("ji...,j...->i...", widths, np.einsum("ij...g,jg->i...g", widths, self.evidence))
+        effects = means + np.einsum("ji...,j...->i...", widths, standard)
+        return _Point(
+            sds, scores, partials, log_rests, root, remaining, factor, precision, widths, standard, means, effects
+        )
 
     def evaluate(self, coordinates: Array) -> Evaluation:
         at, diagonal = self._unpack(coordinates), np.diag_indices(self.width)
@@ -118,8 +127,9 @@ class Slopes(VaryingTerm):
         inner[np.triu_indices(self.width, 1)] = 0
         inner[diagonal] = (inner[diagonal] + 1) / 2
         through_widths = np.einsum("ji...g,jk...g->ik...", at.widths, np.einsum("ij...,jk...->ik...", inner, at.widths))
-        squares = np.einsum("i...g,j...g->ij...", at.effects, at.effects)
-        doubled = through_widths + through_widths.swapaxes(0, 1) + squares  # minus twice the slope in the precision
+        through_means = np.einsum("i...g,j...g->ij...", np.einsum("ji...,j...->i...", at.widths, by_standard), at.means)
+        through, squares = through_widths + through_means, np.einsum("i...g,j...g->ij...", at.effects, at.effects)
+        doubled = through + through.swapaxes(0, 1) + squares  # minus twice the slope in the precision
         left = np.einsum("ij...,jk...->ik...", at.precision, doubled)
         by_factor = np.einsum("ij...,jk...->ik...", left, np.einsum("ij...,jk...->ik...", at.precision, at.factor))
         by_factor[diagonal] -= self.group_count / at.factor[diagonal]
@@ -127,12 +137,9 @@ class Slopes(VaryingTerm):
 
     def start(self, estimates: Array | None = None) -> Array:
         """With uncorrelated effects, whose sds come from a few steps of expectation-maximisation."""
-        rough = (self.estimates if estimates is None else estimates).reshape(self.width, -1).T
         information = self.information.transpose(2, 0, 1)
-        cross, sds = (
-            information @ rough[..., None],
-            np.array([subject.link.inverse(np.zeros(1)).value[0] for subject in self.sds]),
-        )
+        cross = (self.evidence if estimates is None else self._evidence(estimates)).T[..., None]
+        sds = np.array([subject.link.inverse(np.zeros(1)).value[0] for subject in self.sds])
         for _ in range(EM_STEPS):
             covariances = np.linalg.inv(np.diag(sds**-2) + information)
             effects = (covariances @ cross)[..., 0]
@@ -140,7 +147,11 @@ class Slopes(VaryingTerm):
         roots = np.linalg.cholesky(np.diag(sds**-2) + information)
         scores = [subject.link(sd) for subject, sd in zip(self.sds, sds, strict=True)]
         return np.concatenate(
-            [scores, np.zeros(len(self.correlation_names)), np.linalg.solve(roots, cross)[..., 0].T.ravel()]
+            [
+                scores,
+                np.zeros(len(self.correlation_names)),
+                np.linalg.solve(roots, cross - self.evidence.T[..., None])[..., 0].T.ravel(),
+            ]
         )
 
     def _named(self, sds: Sequence[Array], root: Array, effects: Array) -> Parameters:
@@ -185,6 +196,7 @@ class _Point(NamedTuple):
     precision: Array
     widths: Array
     standard: Array
+    means: Array
     effects: Array
 
 
