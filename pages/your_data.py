@@ -16,11 +16,11 @@ from ppc_core.examples.dataset import ModelChoice
 from ppc_core.examples.own import censoring_columns, outcome_columns, suggest_family
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.models.support import Support
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import DATA, VIEW, changed
-from ppc_core.scenarios.formula_parts import FormulaParts
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, TableFile

@@ -5,6 +5,8 @@ from ppc_core.checks.calibration import Calibration, calibrate
 from ppc_core.checks.checking import check, check_all, check_table
 from ppc_core.checks.leave_one_out import compare, loo
 from ppc_core.checks.result import Check
+from ppc_core.diagnosis.result import Diagnosis, Finding
+from ppc_core.diagnosis.search import diagnose
 from ppc_core.errors import InputError
 from ppc_core.examples import example, example_study
 from ppc_core.examples.dataset import subsample
@@ -27,6 +29,8 @@ __all__ = [
     "Check",
     "ChiSquare",
     "Custom",
+    "Diagnosis",
+    "Finding",
     "Fit",
     "Froc",
     "FrocStudy",
@@ -42,6 +46,7 @@ __all__ = [
     "check_table",
     "chi_square",
     "compare",
+    "diagnose",
     "example",
     "example_study",
     "fit",

@@ -18,6 +18,7 @@ from ppc_core.streams import Stream, stream
 Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 SERIES_CELLS = 2**22  # a series is drawn a row at a time, which pays only for many draws at once
+FITTED_DRAWS = 400
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
 CAVEATS = {
     "prior": "Prior predictive: these replicates come from the priors alone, before any fitting.",
@@ -66,6 +67,11 @@ class Replicates:
     @lazy
     def y_rep(self) -> Array:
         return self._kept
+
+    @lazy
+    def fitted(self) -> Array:
+        """Each observation's mean over some of its replicates."""
+        return self.subset(FITTED_DRAWS).mean(axis=0)
 
     def _slices(self) -> list[slice]:
         step = max(1, (CHUNK_CELLS if self.design.series is None else SERIES_CELLS) // len(self.y))

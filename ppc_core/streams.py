@@ -20,6 +20,7 @@ class Stream(IntEnum):
     MYSTERY_DATA = 10
     MYSTERY_ORDER = 11
     TWINS = 12
+    DIAGNOSIS = 13
 
 
 def stream(purpose: Stream, *seeds: int) -> np.random.Generator:

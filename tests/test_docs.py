@@ -20,6 +20,7 @@ LAYERS = [
     "readers",
     "froc",
     "plots",
+    "diagnosis",
     "examples",
     "scenarios",
     "export",

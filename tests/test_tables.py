@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 import ppc_core as ppc
 from ppc_core.examples.own import outcome_columns, suggest_family
+from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.readers import files
 from ppc_core.readers.files import File
-from ppc_core.scenarios.formula_parts import FormulaParts
 from ppc_core.scenarios.sources import TableFile
 
 PLAIN = "town,FEV (L),n\nKöln,1.25,3\nNîmes,-0.5,1200\nOslo,2,7\n"

@@ -8,16 +8,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ppc_core.scenarios.suggestions import suggestion
 
 from ppc_core import InputError
 from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices, fields, workspace
 from ppc_core.scenarios.comparison import Comparison
 from ppc_core.scenarios.fields import DATA, MODEL, STAT, N, changed
-from ppc_core.scenarios.formula_parts import FormulaParts
 from ppc_core.scenarios.sources import TableFile
-from ppc_core.scenarios.suggestions import suggestion
 from ppc_core.scenarios.visit import NoUpload, Visit
 from ppc_core.scenarios.workload import CACHE
 from ppc_core.scenarios.workspace import Step, Workspace, Workspaces

@@ -9,7 +9,6 @@ from ppc_core.scenarios.fields import EVERY_GROUP, PIN, PLOT, SCALE, SECOND, SPL
 from ppc_core.scenarios.gallery import GROUPED_PLOTS, ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.suggestions import suggestion
 
 CHART_HEIGHT, BOXES_HEIGHT, NOTICE_HEIGHT, NARROWEST_WITH_TABLE = 300, 35, 60, 860  # pixels
 
@@ -89,19 +88,12 @@ def _next_steps(scenario: Scenario, pinned: bool) -> None:
             widgets.button("Pin", _pin, icon=":material/keep:", help=explanation)
         if not found:
             return
-        if found.verdict in ("doubtful", "failure") and scenario.fitted and (better := suggestion(scenario)):
-            widgets.button(f"Try: {show.plain(better.label)}", _try_suggestion, icon=":material/build:", type="primary")
         if found.statistic.detects:
             show.small("Detects:", found.statistic.detects)
 
 
 def _pin() -> None:
     state.change({PIN: state.visit().as_pin()})
-
-
-def _try_suggestion() -> None:
-    if better := suggestion(state.visit().scenario()):
-        model_controls.choose(better)
 
 
 def _beside_pinned(scenario: Scenario, pin: str, height: int) -> None:

@@ -27,7 +27,7 @@ MODEL_TERMS: dict[str, Callable[[Predictive, Array], Array]] = {
     "deviance": lambda model, y: model.deviance(y),
     "freeman_tukey": lambda model, y: freeman_tukey(y, model.expected(y)),
 }
-CENSORED = "censored"  # whether each value is
+CENSORED, DEVIATION = OF_THE_DATA = "censored", "deviation"  # whether each value is; it less its replicates' mean
 OF_LABELS = (
     "==",
     "!=",
@@ -58,7 +58,7 @@ def uses_parameters(tree: Node) -> bool:
 class DataColumns(Scope):
     """The part of an expression that is the same for every data set, on the chosen `rows`."""
 
-    functions = (*Scope.functions, *MODEL_TERMS, CENSORED)
+    functions = (*Scope.functions, *MODEL_TERMS, *OF_THE_DATA)
 
     def __init__(self, replicates: Replicates, rows: Array | None = None) -> None:
         data = replicates.design.data
@@ -76,7 +76,7 @@ class DataColumns(Scope):
         return super().column(name)
 
     def compute(self, node: Node) -> Value:
-        if node.is_call(*MODEL_TERMS, CENSORED):
+        if node.is_call(*MODEL_TERMS, *OF_THE_DATA):
             raise InputError(f"{node.value}() takes y, or a subset of it such as y[x > 0].")
         return super().compute(node)
 
@@ -114,7 +114,7 @@ class DataSets(Scope):
             return self.columns.restrict(self.columns.restated[node.value].of(self.y))
         if not self.columns.uses_outcome(node):
             return self.columns.value(node)
-        return self.model_term(node) if node.is_call(*MODEL_TERMS, CENSORED) else super().compute(node)
+        return self.model_term(node) if node.is_call(*MODEL_TERMS, *OF_THE_DATA) else super().compute(node)
 
     def matches(self, labels: Node, level: str, equal: bool) -> Array:
         """The outcome's categories go by their labels, as well as by their codes."""
@@ -126,6 +126,8 @@ class DataSets(Scope):
         return (self.numbers(labels) == design.levels.index(level) + design.kind.has_categories) == equal
 
     def _terms(self, function: str) -> Array:
+        if function == DEVIATION:
+            return self.y - self.columns.replicates.fitted
         if function != CENSORED:
             return MODEL_TERMS[function](self.predictive(), self.y)
         censoring = self.columns.replicates.design.censoring

@@ -28,7 +28,7 @@ class Every:
 By = str | Every | None
 
 
-def _on_offer(design: Design) -> list[str]:
+def on_offer(design: Design) -> list[str]:
     """The model's predictors come first."""
     return [name for name in dict.fromkeys([*design.predictors, *design.data]) if name not in design.restated]
 
@@ -41,7 +41,7 @@ def group_columns(design: Design) -> list[str]:
         count = values.nunique()
         return 2 <= count <= len(values) / 2 and (is_label or count <= FEW_VALUES)
 
-    return [name for name in _on_offer(design) if makes_groups(design.data[name])]
+    return [name for name in on_offer(design) if makes_groups(design.data[name])]
 
 
 def lies_along_axis(values: pd.Series) -> bool:
@@ -49,12 +49,12 @@ def lies_along_axis(values: pd.Series) -> bool:
 
 
 def numeric_columns(design: Design) -> list[str]:
-    return [name for name in _on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
+    return [name for name in on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
 
 
 def slope_columns(design: Design, by: str, first: str | None = None) -> list[str]:
     """The model's predictors, or `first`, that vary within several groups: numbers, and labels of two values."""
-    codes, offered = Categories.of(column(design, by)).codes, _on_offer(design)
+    codes, offered = Categories.of(column(design, by)).codes, on_offer(design)
     predictors = (
         [name for name in design.data if name in design.predictors] if design.modelled else offered[:MOST_GROUPS]
     )

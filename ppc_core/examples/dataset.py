@@ -64,17 +64,6 @@ class ModelChoice:
     def definition(self) -> tuple[object, ...]:
         return self.formula, self.options, dict(self.priors)
 
-    @property
-    def features(self) -> set[str]:
-        """In the words of a statistic's `remedies`."""
-        right = list(parse(self.formula).children[-1].walk())
-        has = {
-            "sigma": self.sigma,
-            "groups": any(node.is_operator("|") for node in right),
-            "curve": any(node.is_call("I", "log") for node in right) and "offset" not in self.formula,
-        }
-        return {self.family, *(feature for feature, present in has.items() if present)}
-
 
 @dataclass(frozen=True)
 class Truth:

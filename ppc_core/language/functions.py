@@ -114,6 +114,21 @@ def group_slopes(values: Array, x: Array, groups: Categories) -> Array:
     return groups.means(values * centered)[..., varies] / variances[varies]
 
 
+def ntile(values: Array, count: float) -> Array:
+    """Which of about `count` equally full bins each value is in. Equal values share one."""
+    if len(values) > 1 or not 1 <= count <= values.shape[-1]:
+        raise InputError("ntile() takes a column that is the same in every replicate, and a number of bins up to n.")
+    cuts = np.nanquantile(values, np.linspace(0, 1, int(count) + 1)[1:-1])
+    return np.where(np.isnan(values), np.nan, np.searchsorted(cuts, values) + 1)
+
+
+def interaction(first: Categories, second: Categories) -> Array:
+    """A number for each combination of their levels."""
+    return np.where((first.codes < 0) | (second.codes < 0), np.nan, first.codes * len(second.levels) + second.codes)[
+        None
+    ]
+
+
 def _of_two(apply: Callable[..., Array]) -> Function:
     return Function(apply, ("numbers", "numbers"), names=("x", "y"), is_elementwise=True)
 
@@ -153,6 +168,8 @@ FUNCTIONS: dict[str, Function] = {
     "group_sds": Function(group_sds, GROUPED, names=BY_GROUP),
     "between_share": Function(between_share, ("center", "factor"), names=BY_GROUP),
     "group_slopes": Function(group_slopes, ("numbers", *GROUPED), names=("y", "x", "by")),
+    "ntile": Function(ntile, ("numbers", "constant"), names=("x", "n")),
+    "interaction": Function(interaction, ("factor", "factor"), names=("x", "y")),
     "sort": Function(sort, ("numbers", "numbers"), 1, BY_GROUP),
     "diff": Function(np.diff),
     "center": Function(lambda x: x - mean(x)),

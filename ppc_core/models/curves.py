@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 from scipy.special import xlogy
 
 from ppc_core.arrays import Array
@@ -173,6 +174,10 @@ class CurvePredictor(Predictor):
         return lambda scope: self._values(
             parameters, list(map(scope.numbers, self.expression.fixed)), self.offset[scope.rows]
         )
+
+    def columns_at(self, draw: Parameters) -> Array:
+        results = self.expression.results(np.hstack([draw[name] for name in self.expression.names]), self.fixed)
+        return linalg.orth(np.transpose(self.expression.partials(results, self.offset + 1)) @ self.coefficients.scale.T)
 
     def other_starts(self) -> Array:
         return self.rivals

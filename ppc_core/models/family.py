@@ -118,6 +118,10 @@ class Family(Distribution):
         """For a family without moments, the terms whose squares sum to chi-square."""
         return None
 
+    def normal_errors(self, y: Outcome, *parameters: Array) -> Array | None:
+        """The errors in sds, for a family in which they are exactly normal."""
+        return None
+
     def chances(self, *parameters: Array) -> Array:
         """Of each category, along a new first axis, for a family of categories."""
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """What every model provides."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,14 @@ class Predictive:
     def given(self, y: Array) -> "Predictive":
         """That of each observation, given the ones before it in the data set `y`."""
         return self
+
+    def scores(self, y: Array) -> dict[str, Array]:
+        """Each observation's slope of the log density in its mean, if that is known. Categories each have their own."""
+        return {}
+
+    def normal_errors(self, y: Array) -> Array | None:
+        """The errors in sds, where they are exactly normal."""
+        return None
 
     def chances(self, y: Array) -> Array:
         """For an outcome of categories, those of each, along a new first axis."""
@@ -64,6 +73,17 @@ class Model:
         """The model and its priors, a line each."""
         raise NotImplementedError
 
+    def mean_columns(self, draw: Parameters) -> tuple[Any, Array]:
+        """How the mean changes with the parameters near one draw, as (row, column), and the draw's standard effects.
+
+        The last columns are those of effects that have standard normal priors.
+        """
+        return np.ones((len(self.y), 1)), np.zeros(0)
+
+    def typical_draw(self, draws: Parameters) -> int:
+        """The one whose single numbers lie nearest to their medians."""
+        return int(np.argmin(sum(map(off_centre, draws.values()))))
+
     def maximum_likelihood(self) -> Parameters:
         """The best-fitting parameters, as a single draw."""
         raise InputError(f"A bootstrap needs a regression model, not a {type(self).__name__}.")
@@ -82,3 +102,8 @@ class Model:
 
     def __repr__(self) -> str:
         return "\n".join([*self.describe(), *self.notes()])
+
+
+def off_centre(draws: Array) -> Array:
+    """Each draw's squared distance from the median, in ranks; 0 for a parameter with several values."""
+    return (draws.argsort().argsort() / len(draws) - 0.5) ** 2 if draws.ndim == 1 else np.zeros(len(draws))

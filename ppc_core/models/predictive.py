@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
 from ppc_core.models.distribution import TINY
-from ppc_core.models.family import Family
+from ppc_core.models.family import Family, Role
 from ppc_core.models.model import Predictive
 from ppc_core.models.outcome import Arrays, Outcome
 from ppc_core.models.series import AtRows, History, Past
+from ppc_core.models.support import Support
 from ppc_core.models.wrappers import Autoregressive
 
 
@@ -30,6 +32,20 @@ class RowPredictive(Predictive):
     def sample(self, rng: np.random.Generator) -> Array:
         values = self.family.sample(rng, self.observed, *self.values)
         return self.observed.censoring.apply(rng, values) if self.observed.censoring else values
+
+    def scores(self, y: Array) -> dict[str, Array]:
+        partials = self.family.log_density(self.observed.at(y), *self.values)[1:]
+        pairs = zip(self.family.parameters, partials, strict=True)
+        of_means = {parameter.name: partial for parameter, partial in pairs if parameter.role is Role.MEAN}
+        together = reduce(np.add, of_means.values())
+        return (
+            {self.observed.levels[0]: -together} | of_means
+            if self.family.support is Support.CATEGORICAL
+            else {"": together}
+        )
+
+    def normal_errors(self, y: Array) -> Array | None:
+        return self.family.normal_errors(Outcome(y), *self.values)
 
     def chances(self, y: Array) -> Array:
         return self.family.chances(*self.values)

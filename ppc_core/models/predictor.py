@@ -74,6 +74,10 @@ class Predictor:
 
         return values
 
+    def columns_at(self, draw: Parameters) -> Array:
+        """Its partial derivatives in its coefficients, or columns that span the same."""
+        return self.coefficients.design.orthonormalised[0] if self.coefficients else np.ones((len(self.offset), 1))
+
     def other_starts(self) -> Array | None:
         """Its coefficients at other fits that it knows of."""
         return None

@@ -4,9 +4,11 @@ import copy
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ppc_core.arrays import Array
 from ppc_core.errors import MOST_LISTED, InputError, listing, require
@@ -22,7 +24,7 @@ from ppc_core.models.formulas.frame import ModelFrame
 from ppc_core.models.formulas.response import applied, read_outcome
 from ppc_core.models.likelihood import likelihood, stacked
 from ppc_core.models.linear import Likelihood
-from ppc_core.models.model import Model, Parameters, Predictive
+from ppc_core.models.model import Model, Parameters, Predictive, off_centre
 from ppc_core.models.outcome import Outcome
 from ppc_core.models.posterior import Coordinates, in_order
 from ppc_core.models.predictive import RowPredictive, SeriesPredictive
@@ -67,10 +69,12 @@ class Regression(Model):
         only: Array | None = None,
     ) -> None:
         self.formula, self.sigma, self.zero_share, self.subset = formula, sigma, zero_share, subset
+        self.link, self.nonlinear, self._only = link, nonlinear, only
+        self.chosen_priors: Mapping[str, str] = {}
         plain, priors = family_named(family), {} if priors is None else priors
         require(data, pd.DataFrame | Mapping, "A regression needs a table")
         require(priors, Mapping, 'priors maps names to text, as in {"x": "normal(0, 1)"}')
-        whole = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+        self._table = whole = data.copy(deep=False) if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
         others = {role: text for role, text in ((Role.SPREAD, sigma), (Role.ZERO_SHARE, zero_share)) if text}
         with np.errstate(all="ignore"):
             frame = ModelFrame(formula, others, whole, subset, only, nonlinear)
@@ -79,6 +83,7 @@ class Regression(Model):
             self.family, self.past = _with_past(applied(plain, link, self.outcome), frame, self.outcome)
             self.predictors = build_predictors(frame, self.family, self.outcome, columns, priors)
             self.y, self.rows, self.used = self.outcome.values.copy(), frame.rows, frame.used
+            self.right = frame.formula.predictors
             self.columns, self.left_out = frame.columns, frame.rows.left_out
             self.coordinates = Coordinates(self.predictors, self.family.ordered)
             if priors:
@@ -98,9 +103,29 @@ class Regression(Model):
         model._choose_priors(priors)
         return model
 
+    def revised(self, **changes: Any) -> "Regression":
+        """The same data with some arguments changed. It keeps the chosen priors that still mean the same."""
+        names = ("formula", "sigma", "zero_share", "link", "subset", "nonlinear")
+        arguments: dict[str, Any] = (
+            {name: getattr(self, name) for name in names} | {"family": self.family.name} | changes
+        )
+        of_curve = [subject.name for subject in self.predictors[0].terms[0].defaults] if self.nonlinear else []
+        needed = {name: self.chosen_priors[name] for name in of_curve}
+        model = Regression(data=self._table, priors=needed, units=self.design.units, only=self._only, **arguments)
+        if not self._is_on_scale_of(model):
+            return model
+        unused = model.unused_priors(self.chosen_priors)
+        return model.with_priors({name: text for name, text in self.chosen_priors.items() if name not in unused})
+
+    def _is_on_scale_of(self, other: "Regression") -> bool:
+        """Whether their coefficients are on one scale. A lognormal's and a normal's are not, though their links are."""
+        y = Outcome(np.array([0.5]))
+        return self.family.link == other.family.link and bool(self.family.rough_mean(y) == other.family.rough_mean(y))
+
     def _choose_priors(self, chosen: Mapping[str, str]) -> None:
         if unused := self.unused_priors(chosen):
             raise unknown("parameter", unused[0], [subject.name for subject in self.subjects(chosen)])
+        self.chosen_priors = dict(chosen)
         self.predictors = [predictor.with_priors(chosen) for predictor in self.predictors]
         self.coordinates = Coordinates(self.predictors, self.family.ordered)
 
@@ -170,6 +195,23 @@ class Regression(Model):
             acceptance=CAREFUL_ACCEPTANCE if self.groups else USUAL_ACCEPTANCE,
             is_smooth=not self.family.has_edge,
         )
+
+    def mean_columns(self, draw: Parameters) -> tuple[Any, Array]:
+        mean, *more_means = (each for each in self.predictors if each.parameter.role is Role.MEAN)
+        columns = mean.columns_at(draw)
+        if not mean.effects or more_means:
+            return columns, np.zeros(0)
+        matrices, effects = zip(*(term.standardised(draw) for term in mean.effects), strict=True)
+        return sparse.hstack(list(map(sparse.csr_array, (columns, *matrices))), format="csr"), np.concatenate(effects)
+
+    def typical_draw(self, draws: Parameters) -> int:
+        """The spreads and shapes count most, since `mean_columns` can make up for the coefficients."""
+        coefficients = self.predictors[0].coefficients
+        names = coefficients.names if coefficients else []
+        distances = (
+            off_centre(values) / (len(names) ** 2 + 1 if name in names else 1) for name, values in draws.items()
+        )
+        return int(np.argmin(sum(distances)))
 
     def maximum_likelihood(self) -> Parameters:
         if any(predictor.effects for predictor in self.predictors):

@@ -40,8 +40,7 @@ class Normal(Family):
         return values
 
     def tail(self, y: Outcome, upper: bool, *parameters: Array) -> Array:
-        mean, log_sd = parameters
-        score = (self.rough_mean(y) - mean) * np.exp(-log_sd)
+        score = self.normal_errors(y, *parameters)
         return ndtr(-score if upper else score)
 
     def log_tail(self, y: Outcome, upper: bool, *parameters: Array) -> Arrays:
@@ -51,6 +50,10 @@ class Normal(Family):
         log_tail = log_ndtr(score)
         hazard = np.exp(-0.5 * score * score - LOG_ROOT_TWO_PI - log_tail)
         return log_tail, -hazard * per_unit, -hazard * score
+
+    def normal_errors(self, y: Outcome, *parameters: Array) -> Array:
+        mean, log_sd = parameters
+        return (self.rough_mean(y) - mean) * np.exp(-log_sd)
 
     def summarised(self, y: Outcome, row_maps: Sequence[RowMap]) -> Likelihood | None:
         mean, log_sd = row_maps

@@ -67,6 +67,9 @@ class Effects(VaryingTerm):
         widths = self._widths(sd)[0]
         return {self.sd.name: sd[:, 0], self.name: widths * (widths * self.evidence + coordinates[:, 1:])}
 
+    def covariance_root(self, parameters: Parameters) -> Array:
+        return parameters[self.sd.name][None, None]
+
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
         sd = {self.sd.name: self.sd.prior.draw(rng, draws)}
         return sd | self._drawn(sd, rng)

@@ -170,14 +170,17 @@ class Slopes(VaryingTerm):
         sds = [subject.prior.draw(rng, draws) for subject in self.sds]
         return self._named(sds, root, self._drawn(np.array(sds)[:, None] * root, rng))
 
-    def draw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
+    def covariance_root(self, parameters: Parameters) -> Array:
         sds = np.array([parameters[subject.name] for subject in self.sds])
         correlations = np.tile(np.eye(self.width), (sds.shape[1], 1, 1))
         for row, column, name in zip(*self.pairs, self.correlation_names, strict=True):
             correlations[:, row, column] = parameters[name]
         values, vectors = np.linalg.eigh(correlations, UPLO="L")  # which, unlike Cholesky's, allows ±1
         root = (vectors * np.sqrt(np.maximum(values, 0))[:, None]).transpose(1, 2, 0)
-        return dict(zip(self.names, self._drawn(sds[:, None] * root, rng), strict=True))
+        return sds[:, None] * root
+
+    def draw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
+        return dict(zip(self.names, self._drawn(self.covariance_root(parameters), rng), strict=True))
 
     def _drawn(self, factor: Array, rng: np.random.Generator) -> Array:
         return np.einsum("ijd,jdg->idg", factor, rng.standard_normal((*factor.shape[1:], self.group_count)))

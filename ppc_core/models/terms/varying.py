@@ -106,6 +106,16 @@ class VaryingTerm(Term):
         """Each effect at its estimate, shrunken."""
         raise NotImplementedError
 
+    def covariance_root(self, parameters: Parameters) -> Array:
+        """(column, column, draw): a matrix that turns standard normal values into a group's effects."""
+        raise NotImplementedError
+
+    def standardised(self, draw: Parameters) -> tuple[Any, Array]:
+        """At one draw, the matrix for effects with a standard normal prior, and those effects."""
+        root, effects = self.covariance_root(draw)[..., 0], np.vstack([draw[name] for name in self.names])
+        columns = self.design.values @ root if self.groups else self.design.values * root
+        return self.varying.matrix_for(columns), np.linalg.solve(root, effects).ravel()
+
     def linear(self, columns: Array) -> Linear:
         return self.varying.linear(columns)
 

@@ -7,6 +7,7 @@ from ppc_core.language.arguments import bind
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import FACTOR, Scope
 from ppc_core.language.syntax import Node, parse, quote_column
+from ppc_core.models.effects_building import group_label
 from ppc_core.models.formulas.columns import label
 from ppc_core.models.formulas.expansion import summands
 from ppc_core.models.formulas.formula import BARS, Formula, present_names
@@ -141,6 +142,30 @@ class FormulaParts:
         groups = [each for each in kept.right if each.is_group]
         parts = replace(self, right=(*(each for each in kept.right if not each.is_group), *added, *groups))
         return parts.with_slopes([name for name in parts.slopes if name in names or name not in self.predictors])
+
+    def with_term(self, text: str) -> "FormulaParts":
+        """Before the varying effects, unless it is one."""
+        added = [Summand(*each) for each in summands(parse(text))]
+        at = next((at for at, each in enumerate(self.right) if each.is_group), len(self.right))
+        at = len(self.right) if added[0].is_group else at
+        return replace(self, right=(*self.right[:at], *added, *self.right[at:]))
+
+    def without(self, call: str) -> "FormulaParts":
+        return replace(self, right=tuple(each for each in self.right if not each.node.is_call(call)))
+
+    def without_curve(self, name: str) -> "FormulaParts":
+        """Without the terms that are this column alone, in whatever form."""
+        return replace(self, right=tuple(each for each in self.right if set(each.predictors) != {name}))
+
+    def with_slope(self, term: str, group: str) -> "FormulaParts":
+        """It joins the effects that vary with this group, or comes by itself if the group is part of a nesting."""
+        for at, each in enumerate(self.right):
+            if each.is_group and each.node.children[1] == parse(group):
+                effects = each.node.children[0].source
+                varying = parse(f"{term if effects == '1' else f'{effects} + {term}'} {each.node.value} {group}")
+                return replace(self, right=(*self.right[:at], Summand(True, varying), *self.right[at + 1 :]))
+        known = {group_label(each) for each in Formula.parse(str(self)).predictors.groupings}
+        return self.with_term(f"0 + {term} | {group}" if group.replace("`", "") in known else f"{term} | {group}")
 
     def with_group(self, name: str) -> "FormulaParts":
         others = [each for each in self.right if not (each.is_group and each.group in (self.group, name))]

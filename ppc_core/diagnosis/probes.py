@@ -1,0 +1,267 @@
+"""Tests of the residuals. Each looks for one flaw, says how much mending it would gain, and can take it out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_ndtr, ndtri, ndtri_exp
+
+from ppc_core.arrays import Array
+from ppc_core.diagnosis import gains
+from ppc_core.diagnosis.kinds import Kind
+from ppc_core.diagnosis.residuals import LARGEST_SIZE, Residuals
+from ppc_core.language.categories import Categories
+from ppc_core.models.distribution import TINY
+from ppc_core.models.families import FAMILIES
+
+ALIASED = 1e-7  # the part of a column that the model's own leave, below which it is one of them
+MOSTLY_ALIASED = 0.02
+UPPER = 0.95  # the quantile by which a statistic's tail is measured
+PRIOR_ROWS = 4  # a group's spread is drawn toward the common one as if by this many rows
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """`form` tells apart the probes of one kind and columns. Methods that take `observed` get only that data set."""
+
+    kind: Kind
+    columns: tuple[str, ...] = ()
+    form: str = ""
+
+    def statistic(self, residuals: Residuals) -> Array:
+        """For each data set; larger is worse."""
+        raise NotImplementedError
+
+    def normal_score(self, values: Array, reference: Array) -> Array:
+        """Of such statistics, roughly, given them for all data sets. The search corrects what is rough about it."""
+        middle, upper = np.quantile(reference, [0.5, UPPER])
+        return (values - middle) / (upper - middle) * ndtri(UPPER) if upper > middle else np.zeros(len(values))
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        """Twice the log likelihood that mending the flaw would gain, and how many parameters that takes."""
+        raise NotImplementedError
+
+    def removed(self, observed: Residuals) -> Residuals:
+        return observed
+
+    def size(self, observed: Residuals) -> float:
+        """How far the flaw moves a typical row, in sds of its noise."""
+        return float(np.std(observed.score - self.removed(observed).score))
+
+    def direction(self, observed: Residuals) -> float:
+        """Its sign, where it has one."""
+        return 0.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trend(Probe):
+    """A score test of a few more columns, which `build` makes when they are wanted."""
+
+    build: Callable[[], Array]
+
+    def _axes(self, residuals: Residuals) -> Array:
+        """Weighted mixes of the columns whose scores are uncorrelated, with variance 1 under the model."""
+        weighted = self.build() * residuals.projection.root_weights[:, None]
+        weighted /= np.maximum(np.linalg.norm(weighted, axis=0), TINY)
+        absorbed = residuals.projection.absorbed(weighted)
+        values, vectors = np.linalg.eigh(weighted.T @ weighted - absorbed.T @ absorbed)
+        return weighted @ (vectors[:, values > ALIASED] / np.sqrt(values[values > ALIASED]))
+
+    def statistic(self, residuals: Residuals) -> Array:
+        axes = self._axes(residuals).astype(np.float32)
+        if not axes.size:
+            return np.full(len(residuals.score), -np.inf)
+        return _chi_square_score(np.sum((residuals.score @ axes) ** 2, axis=1) / residuals.variance, axes.shape[1])
+
+    def normal_score(self, values: Array, reference: Array) -> Array:
+        return values
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        scores = observed.score[0] @ self._axes(observed)
+        return _likelihood_ratio(float(scores @ scores), observed), len(scores)
+
+    def removed(self, observed: Residuals) -> Residuals:
+        axes = self._axes(observed)
+        apart = observed.projection.apart(axes)
+        return observed.changed(lambda values: values - values @ axes @ apart.T)
+
+    def direction(self, observed: Residuals) -> float:
+        return float(np.sign(observed.score[0] @ (self.build()[:, 0] * observed.projection.root_weights)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scatter(Probe):
+    """A test of whether the groups' means, or their slopes along `x`, differ more than chance makes them."""
+
+    groups: Categories
+    x: Array | None = None
+
+    def _axes(self, residuals: Residuals) -> Any:
+        """A weighted column of length 1 for each group that has one."""
+        weights = residuals.projection.root_weights
+        if self.x is not None:
+            centres = self.groups.means(weights**2 * self.x) / np.maximum(self.groups.means(weights**2), TINY)
+            centered = self.x - centres[self.groups.codes]
+            weights = weights * np.where(np.abs(centered) > ALIASED, centered, 0)
+        lengths = np.sqrt(weights**2 @ self.groups.indicators)
+        axes = self.groups.indicators * (weights / np.maximum(lengths, TINY)[self.groups.codes])[:, None]
+        return sparse.csc_array(axes)[:, lengths > 0]
+
+    def _freedom(self, residuals: Residuals, axes: Any) -> float:
+        """What the sum of the groups' squared scores would be by chance."""
+        return axes.shape[1] - float(np.sum(residuals.projection.absorbed(axes) ** 2))
+
+    def statistic(self, residuals: Residuals) -> Array:
+        axes = self._axes(residuals)
+        if self._freedom(residuals, axes) < max(1, MOSTLY_ALIASED * axes.shape[1]):
+            return np.zeros(len(residuals.score))
+        return np.cbrt(np.sum((axes.T.astype(np.float32) @ residuals.by_row) ** 2, axis=0) / residuals.variance)
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        axes = self._axes(observed)
+        squares, freedom = float(np.sum((observed.score @ axes) ** 2)), self._freedom(observed, axes)
+        unexplained = (observed.score[0] @ observed.score[0] - squares) / max(observed.score.size - freedom, 1)
+        ratio = max(1, squares / freedom / (1 if observed.observed.is_discrete else max(unexplained, TINY)))
+        return _likelihood_ratio(squares, observed) - freedom * (1 + np.log(ratio)), 1
+
+    def removed(self, observed: Residuals) -> Residuals:
+        """It leaves the groups the differences that chance would give them."""
+        axes = self._axes(observed)
+        chance = self._freedom(observed, axes) * observed.variance[0] / np.sum((observed.score @ axes) ** 2)
+        return observed.changed(lambda values: values - max(0, 1 - np.sqrt(chance)) * (values @ axes) @ axes.T)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spread(Probe):
+    """`pattern`, looked for in the sizes of the residuals."""
+
+    pattern: Trend | Scatter
+
+    def statistic(self, residuals: Residuals) -> Array:
+        return self.pattern.statistic(residuals.sizes)
+
+    def normal_score(self, values: Array, reference: Array) -> Array:
+        return self.pattern.normal_score(values, reference)
+
+    def _log_variances(self, observed: Residuals) -> tuple[Array, int]:
+        squares = observed.standard[0].astype(float) ** 2
+        if isinstance(self.pattern, Trend):
+            columns = self.pattern.build()
+            return gains.log_variances(squares, columns), columns.shape[1]
+        groups = self.pattern.groups
+        variances = (squares @ groups.indicators + PRIOR_ROWS) / (groups.sizes + PRIOR_ROWS)
+        return np.log(variances)[groups.codes], max(1, len(variances) // 2)
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        log_variances, parameters = self._log_variances(observed)
+        return float(np.sum(1 - log_variances - observed.standard[0] ** 2 * np.exp(-log_variances))), parameters
+
+    def removed(self, observed: Residuals) -> Residuals:
+        sds = np.exp(self._log_variances(observed)[0] / 2)
+        return observed.changed(lambda values: values / sds)
+
+    def direction(self, observed: Residuals) -> float:
+        return self.pattern.direction(observed.sizes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Memory(Probe):
+    """Of each residual with that of the row `earlier`, where there is one; `sign` says which way."""
+
+    earlier: Array
+    sign: int
+
+    def _before(self, values: Array) -> Array:
+        return np.where(self.earlier >= 0, values[:, self.earlier], 0)
+
+    def _correlation(self, residuals: Residuals) -> Array:
+        values = np.clip(residuals.standard, -LARGEST_SIZE, LARGEST_SIZE)  # two outliers in a row are no memory
+        before = self._before(values)
+        return np.vecdot(values, before) / np.maximum(
+            np.sqrt(np.vecdot(before, before) * np.vecdot(values, values)), TINY
+        )
+
+    def statistic(self, residuals: Residuals) -> Array:
+        return self.sign * self._correlation(residuals)
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        squares = float(self._correlation(observed)[0] ** 2 * (observed.score[0] @ observed.score[0]))
+        return _likelihood_ratio(squares, observed), 1
+
+    def removed(self, observed: Residuals) -> Residuals:
+        return observed.changed(lambda values: values - self._correlation(observed) * self._before(values))
+
+    def direction(self, observed: Residuals) -> float:
+        return self.sign
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shape(Probe):
+    """Of the residuals' distribution. `measure` takes their skewness and kurtosis, and `rival` would fit them."""
+
+    measure: Callable[[Array, Array], Array]
+    rival: str
+    sign: int = 0
+
+    def statistic(self, residuals: Residuals) -> Array:
+        return self.measure(*residuals.moments)
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        return gains.over_normal(FAMILIES[self.rival], observed.standard[0].astype(float), self.sign)
+
+    def size(self, observed: Residuals) -> float:
+        values = np.sort(observed.standard[0])
+        return float(np.std(values - ndtri((np.arange(len(values)) + 0.5) / len(values))))
+
+    def direction(self, observed: Residuals) -> float:
+        return self.sign
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dispersion(Probe):
+    sign: int
+
+    def statistic(self, residuals: Residuals) -> Array:
+        return self.sign * np.log(residuals.variance)
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        variance = float(observed.variance[0])
+        of_counts = gains.of_overdispersion(observed.observed) if self.sign > 0 else None
+        return observed.score.size * (variance - 1 - np.log(variance)) if of_counts is None else of_counts, 1
+
+    def size(self, observed: Residuals) -> float:
+        return float(abs(np.sqrt(observed.variance[0]) - 1))
+
+
+class Zeros(Probe):
+    def statistic(self, residuals: Residuals) -> Array:
+        return residuals.zeros
+
+    def normal_score(self, values: Array, reference: Array) -> Array:
+        return values
+
+    def gain(self, observed: Residuals) -> tuple[float, int]:
+        return gains.of_extra_zeros(observed.observed), 1
+
+    def size(self, observed: Residuals) -> float:
+        facts = observed.observed
+        share = max(0.0, np.mean(facts.y == 0) - facts.zero_chances.mean())
+        return float(np.sqrt(share) * np.median(np.abs(facts.fitted)) / max(facts.noise, TINY))
+
+
+def _chi_square_score(chi_square: Array, freedom: int) -> Array:
+    """The normal score with about the same tail (Wilson and Hilferty 1931). Unlike the tail, it never underflows."""
+    if freedom == 1:
+        return -ndtri_exp(log_ndtr(-np.sqrt(chi_square.astype(float))) + np.log(2) - ALIASED)
+    variance = 2 / (9 * freedom)
+    return (np.cbrt(chi_square / freedom) - 1 + variance) / np.sqrt(variance)
+
+
+def _likelihood_ratio(squares: float, observed: Residuals) -> float:
+    """From the sum of squares that a term explains. A continuous model would narrow its spread as well."""
+    if observed.observed.is_discrete:
+        return squares
+    total = float(observed.score[0] @ observed.score[0])
+    return -observed.score.size * float(np.log(max(1 - squares / total, ALIASED)))

@@ -1,0 +1,211 @@
+"""The change to the user's own model that mends a flaw."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ppc_core.diagnosis.candidates import BY_GROUP, FITTED, SPLINE, SQUARE, is_id
+from ppc_core.diagnosis.flaw import Flaw, regression_of
+from ppc_core.diagnosis.kinds import Kind
+from ppc_core.errors import InputError, listing
+from ppc_core.language.arguments import bind
+from ppc_core.language.categories import holds_numbers
+from ppc_core.language.syntax import quote_column
+from ppc_core.models.effects_building import group_label
+from ppc_core.models.families import FAMILIES
+from ppc_core.models.formulas.formula import BARS, BASES, Formula, right_side
+from ppc_core.models.formulas.parts import FormulaParts
+from ppc_core.models.links import LOG
+from ppc_core.models.regression import Regression
+from ppc_core.models.support import Support
+from ppc_core.sampling.approximation import laplace
+
+Changes = dict[str, str]  # arguments of `Regression`
+Option = tuple[str, Changes]  # in words, and as arguments
+FINE_SMOOTH = 20
+MOST_ROWS_TO_CHOOSE = 20_000  # above it, the first family that fits the outcome is taken untried
+POSITIVE = ("lognormal", "gamma", "weibull")
+# For each flaw, the families that may mend it, by the family that has it.
+RIVALS: dict[Kind, dict[str, tuple[str, ...]]] = {
+    Kind.HEAVY_TAILS: {
+        **dict.fromkeys(("normal", "skew_normal"), ("student_t",)),
+        **dict.fromkeys(("gamma", "weibull", "exponential"), ("lognormal",)),
+        "hurdle_gamma": ("hurdle_lognormal",),
+    },
+    Kind.SKEW: {
+        **dict.fromkeys(("normal", "student_t", "exponential", *POSITIVE), (*POSITIVE, "skew_normal")),
+        **dict.fromkeys(("hurdle_gamma", "hurdle_lognormal"), ("hurdle_gamma", "hurdle_lognormal")),
+    },
+    Kind.TWO_PEAKS: dict.fromkeys(("normal", "student_t", "skew_normal", *POSITIVE), ("normal_mixture",)),
+    Kind.OVERDISPERSION: {
+        "poisson": ("negative_binomial", "nbinom1"),
+        "zero_inflated_poisson": ("zero_inflated_negative_binomial",),
+        "hurdle_poisson": ("hurdle_negative_binomial",),
+        "binomial": ("beta_binomial",),
+        "exponential": ("weibull", "lognormal"),
+    },
+    Kind.UNDERDISPERSION: {"exponential": ("weibull", "gamma")},
+    Kind.EXTRA_ZEROS: {
+        "poisson": ("zero_inflated_poisson",),
+        **dict.fromkeys(("negative_binomial", "nbinom1"), ("zero_inflated_negative_binomial",)),
+        **dict.fromkeys(("normal", "student_t", "skew_normal"), ("hurdle_gamma", "hurdle_lognormal")),
+    },
+}
+CLEAR_GAIN = 4  # in deviance, by which a later family must beat an earlier one
+
+
+class Repair(NamedTuple):
+    words: str
+    model: Regression
+
+
+def repair_of(flaw: Flaw) -> Repair | None:
+    """The first change that gives a model; or, of several families, the one that fits best."""
+    model = regression_of(flaw.replicates)
+    if not model:
+        return None
+    if flaw.kind in RIVALS:
+        return _best_family(model, RIVALS[flaw.kind].get(model.family.name, ()))
+    if flaw.form == FITTED and flaw.direction > 0 and model.family.support is Support.REAL:
+        found = _best_family(model, POSITIVE[:2])
+        if found:
+            return found
+    options = _for_the_spread(flaw, model) if flaw.kind is Kind.UNEQUAL_SPREAD else _for_the_mean(flaw, model)
+    return next(_built(model, options), None)
+
+
+def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
+    for words, changes in options:
+        try:
+            yield Repair(words, model.revised(**changes))
+        except InputError:  # the outcome may not suit the family, or the term may be there in another form
+            continue
+
+
+def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
+    others = (FAMILIES[name] for name in names if name != model.family.name)
+    options = (
+        (
+            f"the {family.name.replace('_', ' ')} family",
+            {"family": family.name} | ({} if family.link == model.family.natural_link else {"link": ""}),
+        )
+        for family in others
+        if not model.nonlinear or (family.link == model.family.natural_link and family.support is model.family.support)
+    )
+    repairs = list(_built(model, options))
+    if len(repairs) < 2 or len(model.y) > MOST_ROWS_TO_CHOOSE:
+        return next(iter(repairs), None)
+    deviances = [_deviance(repair.model) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)]
+    return repairs[int(np.argmin(np.nan_to_num(deviances, nan=np.inf)))]
+
+
+def _deviance(model: Regression) -> float:
+    """At the posterior's mode, or near it."""
+    with np.errstate(all="ignore"):
+        mode = laplace(model.target(model.y[None])).centre
+        return float(model.predictive(model.parameters(mode)).deviance(model.y).sum())
+
+
+def _for_the_mean(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    if flaw.kind is Kind.AUTOCORRELATION and not model.nonlinear:
+        yield from _for_memory(flaw, model)
+    if model.nonlinear or flaw.kind is Kind.AUTOCORRELATION:
+        return
+    parts, first, last = (
+        FormulaParts.of(model.formula),
+        quote_column(flaw.columns[0]),
+        _group_term(flaw.columns[-1], model),
+    )
+    if flaw.kind is Kind.SLOPES:
+        yield (
+            f"slopes of {flaw.columns[0]} that vary by {flaw.columns[1]}",
+            {"formula": str(parts.with_slope(_spelled(flaw.columns[0], model), last))},
+        )
+        return
+    if (
+        flaw.kind is Kind.CURVE
+        and flaw.form == SPLINE
+        and any(flaw.columns[0] in each.names() for each in model.right.smooths)
+    ):
+        yield (
+            f"a finer smooth of {flaw.columns[0]}",
+            {"formula": str(parts.without_curve(flaw.columns[0]).with_term(f"s({first}, k = {FINE_SMOOTH})"))},
+        )
+    terms = {
+        Kind.OMITTED: [
+            f"{first} + I({first}^2)" if flaw.form == SQUARE else first if _is_plain(flaw) else f"factor({first})"
+        ],
+        Kind.CURVE: [f"I({first}^2)"] if flaw.form == SQUARE else [],
+        Kind.INTERACTION: [":".join(_spelled(name, model) for name in flaw.columns)],
+        Kind.GROUPS: [f"(1 | {last})"],
+    }[flaw.kind]
+    for term in terms:
+        yield f"add {term}", {"formula": str(parts.with_term(term))}
+    if flaw.kind is Kind.CURVE:
+        yield (
+            f"a smooth curve in {flaw.columns[0]}",
+            {"formula": str(parts.without_curve(flaw.columns[0]).with_term(f"s({first})"))},
+        )
+
+
+def _is_plain(flaw: Flaw) -> bool:
+    """Whether the column enters as it is. Numbers that only name a few groups need factor()."""
+    values = flaw.replicates.design.data[flaw.columns[0]]
+    return not holds_numbers(values) or not is_id(flaw.columns[0], values)
+
+
+def _group_term(name: str, model: Regression) -> str:
+    """As the formula has it, if it has: a:b is no single column."""
+    spelled = {group_label(each): ":".join(factor.source for factor in each.factors) for each in model.right.groupings}
+    return spelled.get(name, quote_column(name))
+
+
+def _spelled(name: str, model: Regression) -> str:
+    """The column as the formula has it, such as log(dose) or factor(arm)."""
+    own = [term[0] for term in model.right.terms if len(term) == 1 and term[0].names() == [name]]
+    return own[0].source if len(own) == 1 and not own[0].is_call(*BASES) else quote_column(name)
+
+
+def _for_memory(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    parts, call = FormulaParts.of(model.formula), model.right.autoregression
+    outcome = Formula.left_of(model.formula).outcome
+    by = f", by = {_group_term(model.design.groups[0], model)}" if model.design.groups else ""
+    if call:
+        given = bind(call, ("time", "by", "p"), required=0)
+        order = sum(each.kind == "ar" for each in model.family.parameters) + 1
+        kept = [f"{name} = {value.source}" for name, value in given.items() if value.kind != "number"]
+        yield (
+            "a longer memory",
+            {"formula": str(parts.without("ar").with_term(f"ar({', '.join([*kept, f'p = {order}'])})"))},
+        )
+        return
+    if not model.past:
+        yield "autocorrelated errors", {"formula": str(parts.with_term(f"ar(p = 1{by})"))}
+    steps = max((len(model.past.columns) if model.past else 0) + 1, int(flaw.form))
+    lag = f"lag({outcome.source}{f', {steps}' if steps > 1 else ''}{by})"
+    is_on_log_scale = model.family.link == LOG or model.family.support in (Support.POSITIVE, Support.NON_NEGATIVE)
+    if is_on_log_scale:
+        lag = f"log({lag})" if model.y.min() > 0 and not model.design.discrete else f"log1p({lag})"
+    yield f"add {lag}", {"formula": str(parts.with_term(lag))}
+
+
+def _for_the_spread(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    names = flaw.columns or tuple(
+        name for name in model.design.predictors if name not in (*model.design.groups, *model.design.restated)
+    )
+    terms = [f"(1 | {_group_term(name, model)})" if flaw.form == BY_GROUP else quote_column(name) for name in names]
+    if not terms:
+        return
+    changes = {"sigma": " + ".join(filter(None, [_own_spread(model), *terms]))}
+    words = f"a spread that depends on {listing(names, 4)}"
+    yield words, changes
+    for name in RIVALS[Kind.OVERDISPERSION].get(model.family.name, ())[:1]:  # a family with a spread of its own
+        yield f"the {name.replace('_', ' ')} family, with {words}", changes | {"family": name}
+
+
+def _own_spread(model: Regression) -> str:
+    if not model.sigma:
+        return ""
+    tree = right_side(model.sigma, "sigma")
+    return f"({tree.source})" if tree.is_operator(*BARS) else tree.source

@@ -1,0 +1,194 @@
+"""The search: every probe on every data set, one p-value for them all, and the findings ranked as explanations."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from ppc_core.arrays import Array
+from ppc_core.diagnosis.candidates import Structure, candidates
+from ppc_core.diagnosis.flaw import regression_of
+from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
+from ppc_core.diagnosis.probes import Probe, Spread, Trend
+from ppc_core.diagnosis.residuals import Residuals, residuals_of
+from ppc_core.diagnosis.result import Diagnosis, Finding, Power
+from ppc_core.errors import InputError, require
+from ppc_core.fitting import Fit
+from ppc_core.replicates import ModelReplicates, Progress, Replicates
+
+ALARM = 0.05
+FEWEST_ROWS = 5
+MOST_RANKED = 8  # of each kind's significant probes, the strongest
+ZEROS_AS_ECHO = 0.5  # extra zeros that gain less than this share of another cause's gain are taken for its echo
+POWER_DATASETS = slice(1, 201)
+PLANTED_BEND, PLANTED_VARIANCE, PLANTED_DEGREES = 0.3, 1.5, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    """A probe of one set of residuals. `reference` is its statistic for every data set.
+
+    Evidence is minus the log of a rough p-value, less that of `rivals`, the number of tests of its kind. So each kind
+    has the same chance of a false alarm, however many columns it searches.
+    """
+
+    probe: Probe
+    channel: int
+    reference: Array
+    rivals: int
+
+    def evidence(self, statistics: Array) -> Array:
+        scores = np.nan_to_num(self.probe.normal_score(statistics, self.reference), nan=-np.inf)
+        return -log_ndtr(-scores) - np.log(self.rivals)
+
+
+class Search:
+    """`strongest` is each data set's best evidence over all tests (Westfall and Young 1993)."""
+
+    def __init__(self, replicates: Replicates, ordered: bool, progress: Progress | None) -> None:
+        self.replicates, self.channels = replicates, residuals_of(replicates, progress)
+        model = regression_of(replicates)
+        structure = Structure.of(model.right) if model else None
+        probes = candidates(replicates.design, self.channels[0].observed, structure, ordered)
+        counts, self.tests = Counter(probe.kind for probe in probes), []
+        for done, probe in enumerate(probes):
+            for at, residuals in enumerate(self.channels):
+                self.tests.append(Test(probe, at, probe.statistic(residuals), counts[probe.kind]))
+            if progress:
+                progress(done / len(probes), "Searching for misfit")
+        self.evidence = {test: test.evidence(test.reference) for test in self.tests}
+        self.strongest = reduce(np.maximum, self.evidence.values(), np.full(len(self.channels[0].score), -np.inf))
+
+    def p_value(self, evidence: Array | float) -> Array:
+        """That a true model would show evidence so strong anywhere."""
+        simulated = np.sort(self.strongest[1:])
+        return (len(simulated) - np.searchsorted(simulated, evidence) + 1) / len(self.strongest)
+
+    def _is_significant(self, test: Test, observed: Residuals) -> bool:
+        return bool(self.p_value(test.evidence(test.probe.statistic(observed)))[0] <= ALARM)
+
+    def findings(self) -> list[Finding]:
+        """The best explanation is a cause. What it explains is its echo, and the rest is ranked again without it."""
+        original = observed = [each.pick(slice(1)) for each in self.channels]
+        remaining, causes, echoes = self._strongest_tests(), [], []
+        while remaining:
+            gains = {test: _net_gain(test, observed[test.channel]) for test in remaining}
+            best, *others = sorted(remaining, key=lambda test: -gains[test])
+            cause = self._finding(best, observed[best.channel])
+            causes.append(cause)
+            observed, remaining = [best.probe.removed(each) for each in observed], []
+            for test in (each for each in others if _subject(each) != _subject(best)):
+                is_explained = _is_echo_by_kind(test, best, gains)
+                if is_explained or not self._is_significant(test, observed[test.channel]):
+                    echoes.append(replace(self._finding(test, original[test.channel]), echo_of=cause))
+                else:
+                    remaining.append(test)
+        distinct: dict[object, Finding] = {}
+        for finding in (*causes, *echoes):
+            distinct.setdefault((finding.kind, finding.columns), finding)
+        return list(distinct.values())
+
+    def _strongest_tests(self) -> list[Test]:
+        significant = [test for test in self.tests if self.p_value(self.evidence[test][0]) <= ALARM]
+        significant.sort(key=lambda test: -self.evidence[test][0])
+        kinds = dict.fromkeys(test.probe.kind for test in significant)
+        return [
+            test for kind in kinds for test in [each for each in significant if each.probe.kind is kind][:MOST_RANKED]
+        ]
+
+    def _finding(self, test: Test, observed: Residuals) -> Finding:
+        probe = test.probe
+        return Finding(
+            probe.kind,
+            probe.columns,
+            float(self.p_value(self.evidence[test][0])),
+            probe.size(observed),
+            observed.observed.noise,
+            probe.direction(observed),
+            probe.form,
+            observed.level,
+            self.replicates,
+        )
+
+    def powers(self) -> list[Power]:
+        """How often some flaws, planted in the simulated data sets, would be found by the test aimed at each."""
+        powers: dict[Kind, Power] = {}
+        for test in self.tests:
+            simulated = self.channels[test.channel].pick(POWER_DATASETS)
+            if (
+                test.probe.kind not in powers
+                and np.ptp(np.nan_to_num(test.reference)) > 0
+                and (planted := _planted(test.probe, simulated))
+            ):
+                found = self.p_value(test.evidence(test.probe.statistic(planted[1]))) <= ALARM
+                powers[test.probe.kind] = Power(planted[0], float(found.mean()))
+        return list(powers.values())
+
+
+def diagnose(subject: Fit | Replicates, ordered: bool = False, progress: Progress | None = None) -> Diagnosis:
+    """Search a fit, or its replicates, for every kind of misfit. `ordered` says that the rows are a sequence."""
+    require(subject, Fit | Replicates, "A diagnosis needs a fit or replicates")
+    replicates = subject.replicate() if isinstance(subject, Fit) else subject
+    if replicates.source not in ("posterior", "imported"):
+        raise InputError(f"A diagnosis needs the posterior, not {replicates.source} replicates. Use the fit itself.")
+    if isinstance(replicates, ModelReplicates) and not replicates.model.rows:
+        raise InputError("A diagnosis needs independent rows. For a FROC study, use chi_square(fit).")
+    if not replicates.converged:
+        raise InputError("The sampler has not converged, so a diagnosis would mislead. Run it longer first.")
+    if len(replicates.y) < FEWEST_ROWS:
+        raise InputError(f"A diagnosis needs at least {FEWEST_ROWS} observations, not {len(replicates.y)}.")
+    with np.errstate(all="ignore"):
+        search = Search(replicates, ordered, progress)
+        findings = search.findings()
+        powers = [] if findings else search.powers()
+    searched = Counter(test.probe.kind for test in search.tests)
+    p_value = float(search.p_value(search.strongest[0]))
+    return Diagnosis(p_value, findings, dict(searched), powers, len(replicates.y), len(search.strongest) - 1)
+
+
+def _subject(test: Test) -> tuple[Kind, tuple[str, ...]]:
+    return test.probe.kind, test.probe.columns
+
+
+def _net_gain(test: Test, observed: Residuals) -> float:
+    """Less Schwarz's price for its parameters, and one for having been picked from among many."""
+    gain, parameters = test.probe.gain(observed)
+    return float(np.nan_to_num(gain - parameters * np.log(observed.score.size) - 2 * np.log(test.rivals)))
+
+
+def _is_echo_by_kind(test: Test, cause: Test, gains: Mapping[Test, float]) -> bool:
+    """For flaws that cannot be taken out of the residuals."""
+    kind, of_cause = test.probe.kind, cause.probe.kind
+    if of_cause in (Kind.OVERDISPERSION, Kind.UNDERDISPERSION, Kind.EXTRA_ZEROS) and kind is Kind.UNEQUAL_SPREAD:
+        return True
+    if of_cause in OF_THE_FAMILY:
+        return kind in OF_THE_FAMILY
+    return kind is Kind.EXTRA_ZEROS and gains[test] < ZEROS_AS_ECHO * gains[cause]
+
+
+def _planted(probe: Probe, simulated: Residuals) -> tuple[str, Residuals] | None:
+    """A flaw of the probe's kind in words, and the residuals with it."""
+    is_discrete = simulated.observed.is_discrete
+    if isinstance(probe, Spread) and isinstance(probe.pattern, Trend) and probe.columns and not is_discrete:
+        column = probe.pattern.build()[:, 0]
+        where = "one group" if len(np.unique(column)) == 2 else "the upper half"
+        factors = np.where(column > np.median(column) if where != "one group" else column > 0, 2, 1)
+        return f"a doubled spread in {where} of {probe.columns[0]}", simulated.changed(lambda values: values * factors)
+    if isinstance(probe, Trend) and probe.kind in (Kind.CURVE, Kind.OMITTED):
+        shape = simulated.projection.apart(probe.build()[:, :1] * simulated.projection.root_weights[:, None])[:, 0]
+        what = "a bend along" if probe.kind is Kind.CURVE else "an effect of"
+        words = f"{what} {probe.columns[0]} that is {PLANTED_BEND:.0%} as large as the noise"
+        return words, simulated.changed(lambda values: values + PLANTED_BEND * shape / shape.std())
+    if probe.kind is Kind.OVERDISPERSION and is_discrete:
+        return f"a variance {PLANTED_VARIANCE} times the model's", simulated.changed(
+            lambda values: values * np.sqrt(PLANTED_VARIANCE)
+        )
+    if probe.kind is Kind.HEAVY_TAILS:
+        widths = np.sqrt(PLANTED_DEGREES / np.random.default_rng(0).chisquare(PLANTED_DEGREES, simulated.score.shape))
+        return f"tails like a Student-t's with {PLANTED_DEGREES} degrees of freedom", simulated.changed(
+            lambda values: values * widths
+        )
+    return None
