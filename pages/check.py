@@ -6,7 +6,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.shared import check_views, controls, demos, downloads, model_views, navigation, show, state, widgets
+from pages.shared import (
+    check_views,
+    controls,
+    demos,
+    diagnosis_views,
+    downloads,
+    model_views,
+    navigation,
+    show,
+    state,
+    widgets,
+)
 from ppc_core import InputError
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script
@@ -22,18 +33,20 @@ def export(scenario: Scenario, query: Query) -> None:
     replicates, lead = scenario.replicates(), scenario.check()
     fit = scenario.fit() if scenario.fitted else None
     checks = [lead, *(found for found in scenario.checks() if found.statistic != lead.statistic)]
-    report = check_report(replicates, checks, fit, scenario.about)
+    diagnosis = scenario.simulation.diagnosis() if diagnosis_views.is_available(scenario, query) else None
+    report = check_report(replicates, checks, fit, scenario.about(diagnosis_views.is_shown(query)), diagnosis)
     if any(map(query.text, (PLOT, SPLIT, SCALE))):
         chosen = ChosenPlot.from_query(scenario, query)
         with suppress(InputError):  # Plots says why
             report.figures[chosen.title] = chosen.figure(), chosen.offer.plot.reading
     stem = "prior-" if scenario.source == "prior" else ""
     files = downloads.draws_of(fit, replicates, stem)
-    downloads.export(query, report, check_script(scenario), files, scenario.caption, stem)
+    downloads.export(query, report, check_script(scenario, bool(diagnosis)), files, scenario.caption, stem)
 
 
 VIEWS: dict[str, View] = {
     "overview": ("Overview", check_views.overview),
+    "diagnosis": ("Diagnosis", diagnosis_views.view),
     "plots": ("Plots", check_views.gallery),
     "steps": ("Step through", demos.step_through),
     "line_up": ("Line-up", demos.line_up),
@@ -77,8 +90,11 @@ controls.top_row(scenario, DATA, MODEL, STAT, N, sources=True)
 controls.own_words(scenario)
 controls.subject(scenario)
 imported = scenario.dataset.imported
-view = tabs(query, {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)})
-if view in OF_THE_POSTERIOR:
+titles = {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)}
+if not diagnosis_views.is_shown(query):
+    del titles["diagnosis"]
+view = tabs(query, titles)
+if view in (*OF_THE_POSTERIOR, "diagnosis"):
     scenario = replace(scenario, source="posterior")
 controls.caveats(scenario)
 with st.container(key=f"view-{view}"):

@@ -10,7 +10,20 @@ from ppc_core.export.report import comparison_report
 from ppc_core.export.scripts import comparison_script
 from ppc_core.lessons import GLOSSARY
 from ppc_core.scenarios.comparison import Comparison, overlays
-from ppc_core.scenarios.fields import BY, DATA, EXPORTED, MODEL_A, MODEL_B, SCALE, SOURCE, STAT, VIEW, N, X
+from ppc_core.scenarios.fields import (
+    BY,
+    DATA,
+    EXPORTED,
+    HIDE_DIAGNOSIS,
+    MODEL_A,
+    MODEL_B,
+    SCALE,
+    SOURCE,
+    STAT,
+    VIEW,
+    N,
+    X,
+)
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -27,7 +40,8 @@ def grid(comparison: Comparison, query: Query) -> None:
 
     table = markup.grid(checks, clickable=True)
     browser.clickable(table, "grid", open_check)
-    show.small("Each cell is a p-value, on a strip from 0 to 1. Click one to open that check.", rivals[0].dataset.limit)
+    hint = "" if query.text(HIDE_DIAGNOSIS) else rivals[0].dataset.limit
+    show.small("Each cell is a p-value, on a strip from 0 to 1. Click one to open that check.", hint)
     if not rivals[0].dataset.listed_models:
         show.small("A model that is named only by its family has the formula above.", essential=True)
 
@@ -72,7 +86,7 @@ def export(comparison: Comparison, query: Query) -> None:
         comparison.checks(),
         compare({name: rival.loo() for name, rival in rivals.items()}),
         checks_of(pair),
-        [*pair[0].about, comparison.refitted],
+        [*pair[0].about(not query.text(HIDE_DIAGNOSIS)), comparison.refitted],
     )
     key = query.preference(EXPORTED, comparison.rivals)
     widgets.menu(EXPORTED, comparison.labels, key, width=320)
@@ -103,7 +117,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
 with st.container(key=f"view-{view}"):
     comparison = Comparison.of(scenario, state.visit().kept_models())
     if view in ("loo", "export"):
-        comparison = comparison.on_shared_rows()
+        comparison = comparison.on_shared_rows().rankable()
     with st.container():
         for reason in filter(None, [*comparison.left_out, comparison.refitted]):
             show.notice(reason)

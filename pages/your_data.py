@@ -13,7 +13,7 @@ from pages.shared import controls, files, model_controls, navigation, show, stat
 from pages.shared.table_input import table_input
 from ppc_core import InputError
 from ppc_core.examples.dataset import ModelChoice
-from ppc_core.examples.own import censoring_columns, outcome_columns, suggest_family
+from ppc_core.examples.own import censoring_conditions, outcome_columns
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.parts import FormulaParts
@@ -39,7 +39,7 @@ def check_button() -> None:
 
 
 def edit_formula(edit: Callable[[FormulaParts, Any], FormulaParts], value: object) -> None:
-    model_controls.edit(lambda choice: replace(choice, formula=str(edit(FormulaParts.of(choice.formula), value))))
+    model_controls.set_formula(str(edit(FormulaParts.of(state.visit().scenario().choice.formula), value)))
 
 
 def column_menu(label: str, names: list[str], chosen: str, edit: Callable[[FormulaParts, Any], FormulaParts]) -> None:
@@ -52,19 +52,21 @@ def columns_menu(
     widgets.several(label, widgets.named([*names, *chosen]), chosen, partial(edit_formula, edit), placeholder="none")
 
 
-def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> str:
-    """They show the formula's parts. Gives the family to suggest for the outcome."""
+def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> None:
+    """They show the formula's parts."""
 
     def set_outcome(name: str) -> None:
         edit_formula(FormulaParts.with_outcome, name)
-        model_controls.edit(lambda each: choices.with_family(each, suggest_family(table[name])))
+        scenario = state.visit().scenario()
+        family = scenario.sample.suggested_family(scenario.choice.formula) or scenario.choice.family
+        model_controls.edit(lambda each: choices.with_family(each, family))
 
     if choice.nonlinear:
-        return ""
+        return
     try:
         parts = FormulaParts.of(choice.formula)
     except InputError:  # the model's own message follows
-        return ""
+        return
     others, family = [name for name in table if name != parts.outcome], FAMILIES[choice.family]
     with st.container(horizontal=True):
         widgets.menu("Outcome", widgets.named([*outcome_columns(table), parts.outcome]), parts.outcome, set_outcome)
@@ -74,27 +76,29 @@ def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> str:
         columns_menu("Slopes that vary by group", parts.predictors, parts.slopes, FormulaParts.with_slopes)
     if family.has_trials or parts.trials:
         column_menu("Out of how many trials", others, parts.trials, FormulaParts.with_trials)
-    if family.support is Support.POSITIVE or parts.censoring:
-        column_menu("Censored where", censoring_columns(table[others]), parts.censoring, FormulaParts.with_censoring)
-    if parts.outcome not in table:
-        return ""
-    outcome = table[parts.outcome]
+    outcome = table.get(parts.outcome)
+    if outcome is None:
+        return
+    may_be_a_time = holds_numbers(outcome) and outcome.min() > 0 and not parts.trials
+    conditions = censoring_conditions(table[others]) if may_be_a_time else {}
+    if conditions or parts.censoring:
+        options = widgets.named(filter(None, [parts.censoring]), "no row") | conditions
+        widgets.menu("Censored where", options, parts.censoring, partial(edit_formula, FormulaParts.with_censoring))
     if family.support is Support.ORDINAL and not holds_numbers(outcome):
         labels = list(Categories.of(outcome).levels)
         columns_menu("Labels, from the lowest to the highest", labels, parts.levels, FormulaParts.with_levels)
-    return "" if parts.trials else suggest_family(outcome)
 
 
 def model_input(scenario: Scenario, table: pd.DataFrame) -> None:
     choice = scenario.choice
     with st.container():
-        suggested = formula_menus(choice, table)
+        formula_menus(choice, table)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model_controls.formula_box(choice)
         model_controls.reference()
     model_controls.curve_priors(scenario)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        model_controls.family_menu(scenario, suggested)
+        model_controls.family_menu(scenario, marks_suggested=True)
         model_controls.parameter_boxes(choice)
         with st.popover("Options"):
             model_controls.rare_options(choice)

@@ -30,6 +30,7 @@ TERMS = {
     "curve": ("a + x * b / (z + b)", CURVE),
     "lags": ("lag(y, by = h) + past_sum(y > 1):x + (0 + lag(y, 2) | g)", {}),
     "autoregression": ("x + ar(p = 2, by = h)", {}),
+    "stationary": ("x + ar(by = h, cov = TRUE)", {}),
 }
 
 
@@ -41,6 +42,7 @@ def suits(name, term):
         "zeros": family.has(Role.ZERO_SHARE),
         "curve": not family.support.has_categories and not family.ordered,
         "autoregression": family.has_additive_errors,
+        "stationary": family.has_additive_errors,
     }
     return needs.get(term, True)
 

@@ -1,15 +1,9 @@
-from dataclasses import replace
-
-import numpy as np
-import pandas as pd
 import pytest
 
 import ppc_core as ppc
 from ppc_core.examples import EXAMPLES
-from ppc_core.examples.own import own_dataset
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.suggestions import suggestion
 
 PAIRS = [(key, choice.key) for key, dataset in EXAMPLES.items() for choice in dataset.models]
 
@@ -32,12 +26,7 @@ def test_the_story_holds(data):
     dataset = EXAMPLES[data]
     first = scenario(data=data, stat=dataset.exposed_by)
     assert first.check().verdict in ("doubtful", "failure")
-    if dataset.repair:
-        assert suggestion(first).key == dataset.repair
-        assert replace(first, choice=suggestion(first)).check().verdict == "reasonable"
-    else:
-        assert suggestion(first) is None
-        assert "No model here" in dataset.limit
+    assert scenario(data=data, stat=dataset.exposed_by, model=dataset.repair).check().verdict == "reasonable"
 
 
 def test_the_other_claims_in_the_stories_hold():
@@ -48,6 +37,10 @@ def test_the_other_claims_in_the_stories_hold():
     assert scenario(data="roaches", model="negative_binomial", stat="max").check().p_value > 0.95
     assert scenario(data="fev654", stat="negative").check().p_greater > 0.1
     assert scenario(data="radon", model="student_t", stat="skewness").check().verdict != "reasonable"
+    floors = [scenario(data="radon_slopes", model=model).check().p_value for model in ("intercepts", "slopes")]
+    assert floors[0] < floors[1] < 0.05
+    for model, verdict in (("zip", "failure"), ("negative_binomial", "reasonable")):
+        assert scenario(data="biochemists", model=model, stat="sd").check().verdict == verdict
     assert {
         found.verdict
         for model in ("pooled", "multilevel")
@@ -75,10 +68,3 @@ def test_subsamples_are_nested_and_keep_small_groups():
         assert len(small) == 10
         assert set(small.index) < set(large.index)
         assert small[small.Smoke == "Yes"].Age.nunique() >= 2
-
-
-def test_heavier_tails_are_not_suggested_for_tails_that_are_too_light():
-    table = pd.DataFrame({"y": np.linspace(-1, 1, 200)})
-    dataset = own_dataset("flat", table, False, "data = table")
-    flat = Scenario.from_query(Query({"stat": "max"}), {dataset.key: dataset})
-    assert (flat.check().verdict, suggestion(flat)) == ("failure", None)

@@ -316,10 +316,10 @@ def test_a_prior_that_overflows_is_refused(prior):
 
 
 def test_a_dot_is_every_column_without_another_part():
-    data = DATA[["y", "x", "z", "a"]].assign(log_y=np.log(DATA.y), note=None, t=2.0)
+    data = DATA[["y", "x", "z", "a"]].assign(log_y=np.log(DATA.y), note=None, t=2.0, id=np.arange(48))
     model = ppc.Regression("y ~ . - note + offset(t) + (1 | a)", data)
     assert list(model.priors) == ["centre", "x", "z", "sigma", "sd(a)"]
-    assert "restates the outcome: log_y" in model.note
+    assert "restates the outcome: log_y, id" in model.note
     assert list(ppc.Regression("y ~ .^2", data[["y", "x", "z"]]).priors)[1:-1] == ["x", "z", "x:z"]
 
 

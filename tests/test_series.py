@@ -47,6 +47,20 @@ def test_autoregressive_errors_match_their_definition():
     assert stats.kstest(drawn.ravel(), stats.norm(0, 0.7).cdf).pvalue > 0.001
 
 
+def test_a_stationary_start_gives_the_stationary_covariance():
+    model = ppc.Regression("y ~ ar(cov = TRUE)", PANEL)
+    predictive = at_values(model, {"Intercept": 1, "sigma": 0.7, "ar[1]": 0.9}, 4000)
+    covariance = 0.49 / (1 - 0.81) * 0.9 ** np.abs(np.subtract.outer(np.arange(24), np.arange(24)))
+    exact = stats.multivariate_normal(np.ones(24), covariance).logpdf(model.y)
+    assert predictive.deviance(model.y)[0].sum() / -2 == pytest.approx(exact)
+    np.testing.assert_allclose(np.cov(predictive.sample(np.random.default_rng(0)).T), covariance, atol=0.2)
+
+
+def test_a_series_across_groups_is_pointed_out():
+    notes = (ppc.Regression(f"y ~ {term} + (1 | id)", PANEL).note for term in ("lag(y)", "ar(p = 1)", "ar(gr = id)"))
+    assert ["add by = id" in note for note in notes] == [True, True, False]
+
+
 def test_a_lag_is_fitted_by_least_squares_on_the_rows_that_have_one():
     y = np.exp(series())
     y[40] = np.nan
@@ -59,19 +73,19 @@ def test_a_lag_is_fitted_by_least_squares_on_the_rows_that_have_one():
     assert "2 rows have no earlier value" in model.note
 
 
-@pytest.mark.parametrize("layout", ["plain", "first row cut", "panel", "interleaved", "filled"])
+@pytest.mark.parametrize("layout", ["plain", "first row cut", "panel", "interleaved", "filled", "newest first"])
 def test_a_column_shifted_by_hand_is_a_lag(layout):
     table = pd.DataFrame({"y": series(), "id": np.arange(150) // 50})
     if layout == "interleaved":
         table = table.iloc[np.arange(150).reshape(3, 50).T.ravel()]
     is_one_series = layout in ("plain", "first row cut")
     table["before"] = table.y.shift() if is_one_series else table.groupby("id").y.shift()
-    table = {"first row cut": table.dropna(), "filled": table.fillna(0)}.get(layout, table)
+    table = {"first row cut": table.dropna(), "filled": table.fillna(0), "newest first": table[::-1]}.get(layout, table)
     fit = ppc.fit(ppc.Regression("y ~ before", table), 1000)
     replicates = fit.replicate()
     assert "taken as its lag" in fit.model.note
     assert ppc.check(replicates, "cor(y, before)").verdict == "reasonable"
-    assert replicates.y_rep[:, -10:].mean(axis=0).std() < 0.2
+    assert replicates.y_rep[:, 70:80].mean(axis=0).std() < 0.2
 
 
 def test_columns_that_are_no_lags_stay_fixed_and_unused_lags_are_not_offered():

@@ -8,15 +8,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ppc_core.scenarios.suggestions import suggestion
 
+import ppc_core as ppc
 from ppc_core import InputError
+from ppc_core.export.scripts import comparison_script
 from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices, fields, workspace
 from ppc_core.scenarios.comparison import Comparison
 from ppc_core.scenarios.fields import DATA, MODEL, STAT, N, changed
+from ppc_core.scenarios.repairing import prediction_gain, repaired
 from ppc_core.scenarios.sources import TableFile
 from ppc_core.scenarios.visit import NoUpload, Visit
 from ppc_core.scenarios.workload import CACHE
@@ -207,14 +209,44 @@ def test_a_reload_on_another_page_keeps_the_way_back():
     assert at("learn", visit.workspace).link_to("check") == {"data": "roaches"}
 
 
-def test_a_suggestion_changes_only_the_family_of_a_written_model():
-    visit = write(at("check", stat="skewness"), formula="FEV ~ Age + Ht")
-    before = visit.scenario().choice
-    better = suggestion(visit.scenario())
-    assert (better.label, better.definition) == ("Lognormal", replace(before, family="lognormal").definition)
-    visit.change(visit.scenario().link_to(better))
-    assert visit.scenario().fit().diagnostics.converged
-    assert [choice.family for choice in visit.kept_models()] == ["normal", "lognormal"]
+def test_a_repair_joins_the_named_models_and_keeps_the_rest_of_a_written_one():
+    visit = write(at("check"), formula="FEV ~ log(Age) + Smoke")
+    before = visit.scenario()
+    better = repaired(before, before.simulation.diagnosis().findings[0])
+    assert better.definition == replace(before.choice, formula="FEV ~ log(Age) + Smoke + Ht").definition
+    visit.change(before.link_to(better))
+    assert [choice.name for choice in visit.kept_models()] == ["", "Normal, own priors, add Ht"]
+    assert "predicts new rows better" in prediction_gain(before, visit.scenario())
+
+
+@pytest.mark.parametrize(
+    ("family", "formula", "expected"),
+    [
+        ("poisson", "fem ~ ment", "bernoulli"),
+        ("poisson", "ordered(kid5) ~ ment", "cumulative"),
+        ("poisson", "ment + 1 | cens(kid5 == 0) ~ 1", "weibull"),
+        ("negative_binomial", "ment ~ 1", "negative_binomial"),
+        ("negative_binomial", "phd ~ 1", "normal"),
+        ("poisson", "ment ~ ~", "poisson"),
+    ],
+)
+def test_the_family_follows_a_new_outcome_unless_it_was_chosen_and_still_suits(family, formula, expected):
+    scenario = at("check", data="biochemists", model=family).scenario()
+    assert scenario.sample.with_formula(scenario.choice, formula).family == expected
+
+
+def test_a_formula_for_the_zeros_comes_back_with_its_family():
+    hurdle = at("check", data="biochemists", model="hurdle").scenario().choice
+    poisson = choices.with_family(hurdle, "poisson")
+    assert (poisson.options, choices.with_family(poisson, hurdle.family)) == ({"family": "poisson"}, hurdle)
+
+
+def test_models_are_ranked_on_shared_rows_and_only_against_their_like():
+    link = {"model": "custom-1", "formula": "time ~ age", "family": "weibull", "subset": "age > 50"}
+    comparison = Comparison.of(at("compare", data="lung_cancer", **link).scenario()).on_shared_rows().rankable()
+    assert list(comparison.rivals) == ["exponential", "weibull", "lognormal"]
+    assert {len(rival.model().y) for rival in comparison.rivals.values()} == {sum(ppc.example("lung_cancer").age > 50)}
+    exec(comparison_script(list(comparison.rivals.values())), {})
 
 
 def test_models_that_differ_never_read_alike():

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.shared import browser, model_controls, show, state, widgets
+from pages.shared import browser, diagnosis_views, model_controls, show, state, widgets
 from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
 from ppc_core.scenarios.fields import EVERY_GROUP, PIN, PLOT, SCALE, SECOND, SPLIT, STAT, X
@@ -47,8 +47,13 @@ def overview(scenario: Scenario, query: Query) -> None:
             return
         _two_plots(scenario)
     with right:
+        lead = st.container()  # filled last, so that the search delays nothing else
         all_statistics(scenario)
-        show.small("Click a statistic to see it.", scenario.dataset.limit)
+        hint = scenario.dataset.limit if diagnosis_views.is_shown(query) else ""
+        show.small("Click a statistic to see it.", hint)
+        with lead, show.guarded():
+            if diagnosis_views.is_available(scenario, query):
+                diagnosis_views.line(scenario)
 
 
 def _has_replicates(scenario: Scenario) -> bool:

@@ -16,7 +16,7 @@ from ppc_core.language.functions import FUNCTIONS
 from ppc_core.models.families import FAMILIES
 from ppc_core.replicates import CAVEATS
 from ppc_core.scenarios import fields
-from ppc_core.scenarios.fields import BUDGET, BY, DATA, DIAL, PROJECTOR, SEED, SOURCE, STAT, VIEW, N, X
+from ppc_core.scenarios.fields import BUDGET, BY, DATA, DIAL, HIDE_DIAGNOSIS, PROJECTOR, SEED, SOURCE, STAT, VIEW, N, X
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sampling import DRAWS, Sampling, sizes_between
@@ -135,6 +135,14 @@ def more(scenario: Scenario, sources: bool = False) -> None:
         if not scenario.dataset.imported:
             sampling(scenario.sampling)
         projector_switch()
+        explanation = (
+            "So that students must find the flaw themselves. The link keeps it hidden, and the data's story too."
+        )
+        widgets.switch(HIDE_DIAGNOSIS, _hides_answers(), help=explanation)
+
+
+def _hides_answers() -> bool:
+    return bool(state.visit().query().text(HIDE_DIAGNOSIS))
 
 
 CONTROLS: dict[fields.Field, tuple[Callable[[Scenario], None], float]] = {
@@ -171,7 +179,16 @@ def subject(scenario: Scenario, with_model: bool = True, with_rows: bool = True)
     with st.container():
         if model or note or not state.projecting():
             facts = sentences(scenario.rows if with_rows else "", note)
-            st.html(tag("p", *model, facts, " ", tag("span", dataset.story, kind="small"), kind="subject"))
+            st.html(
+                tag(
+                    "p",
+                    *model,
+                    facts,
+                    " ",
+                    tag("span", "" if _hides_answers() else dataset.story, kind="small"),
+                    kind="subject",
+                )
+            )
         if note:
             left_out(scenario)
 

@@ -92,10 +92,14 @@ def label_style() -> dict[str, Any]:
     return {"label_visibility": "collapsed" if state.projecting() else "visible"}
 
 
+def set_formula(formula: str) -> None:
+    edit(lambda choice: state.visit().scenario().sample.with_formula(choice, formula))
+
+
 def formula_box(choice: ModelChoice, **style: Any) -> None:
     def retype(text: str) -> None:
         if text.strip():
-            edit(lambda each: replace(each, formula=text.strip()))
+            set_formula(text.strip())
 
     widgets.text(FORMULA, choice.formula, retype, **style)
 
@@ -105,12 +109,12 @@ def reference() -> None:
         st.markdown(FORMULA_REFERENCE)
 
 
-def family_menu(scenario: Scenario, suggested: str = "", **style: Any) -> None:
+def family_menu(scenario: Scenario, marks_suggested: bool = False, **style: Any) -> None:
     """Those that suit the outcome."""
     choice = scenario.choice
     suitable = scenario.sample.families(choice.formula)
     labels = {name: label for name, label in FAMILY.options.items() if name in suitable or name == choice.family}
-    if suggested in labels:
+    if marks_suggested and (suggested := scenario.sample.suggested_family(choice.formula)) in labels:
         labels[suggested] += " (suggested)"
     widgets.menu(
         FAMILY, labels, choice.family, lambda name: edit(lambda each: choices.with_family(each, name)), **style
@@ -130,9 +134,9 @@ def _text_box(field: Field, choice: ModelChoice, **style: Any) -> None:
 def parameter_boxes(choice: ModelChoice, **style: Any) -> None:
     """The formulas of the family's other parameters."""
     family = FAMILIES[choice.family]
-    if family.has(Role.SPREAD) or choice.sigma:
+    if family.has(Role.SPREAD):
         _text_box(SIGMA, choice, placeholder="one spread", **style)
-    if family.has(Role.ZERO_SHARE) or choice.zero_share:
+    if family.has(Role.ZERO_SHARE):
         _text_box(ZERO_SHARE, choice, placeholder="one share of zeros", **style)
 
 

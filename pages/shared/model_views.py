@@ -11,6 +11,7 @@ from ppc_core.errors import listing
 from ppc_core.export import markup
 from ppc_core.lessons import GLOSSARY
 from ppc_core.models.equations import equations
+from ppc_core.models.formulas.design_matrix import INTERCEPT
 from ppc_core.models.priors import spelled
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE, MEAN_KEY
 from ppc_core.scenarios import choices
@@ -41,7 +42,8 @@ def model(scenario: Scenario, query: Query) -> None:
 def _priors(scenario: Scenario) -> None:
     choice = scenario.choice
     built, in_use = scenario.sample.model_without_priors(choice), scenario.sample.priors_in_use(choice)
-    subjects = built.subjects(in_use)
+    beside_formula = scenario.sample.curve_parameters(choice) if model_controls.is_editable(scenario) else []
+    subjects = [subject for subject in built.subjects(in_use) if subject.name not in beside_formula]
     shown, names = subjects[-MOST_EDITABLE:], [subject.name for subject in subjects]
     show.heading("Priors")
     for subject, place in zip(shown, show.in_pairs(len(shown)), strict=True):
@@ -66,7 +68,7 @@ def _priors(scenario: Scenario) -> None:
         show.small(f"The last {len(shown)} of {len(subjects)} priors.")
     if unused := [name for name in choice.priors if name not in in_use]:
         show.small(f"Set aside, since this model has no such parameter: {listing(unused)}.", essential=True)
-    if choices.is_own(choice) and choice.priors:
+    if choices.is_own(choice) and choice.priors.keys() - set(beside_formula):
         widgets.button("Restore the priors", _restore_priors, icon=":material/undo:")
 
 
@@ -89,6 +91,8 @@ def estimates_of(fit: Fit) -> None:
 
 def estimates(scenario: Scenario, query: Query) -> None:
     estimates_of(scenario.fit())
+    if any(name.startswith(f"{INTERCEPT}[") for name in scenario.fit().posterior):
+        show.small(GLOSSARY["cutpoint"], essential=True)
 
 
 def move_switch(scenario: Scenario) -> None:

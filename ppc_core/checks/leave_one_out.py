@@ -79,7 +79,7 @@ def loo(fit: Fit, progress: Progress | None = None) -> Loo:
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
         if progress:
             progress(rows.start / len(fit.y), "Leaving out each observation")
-    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, _is_discrete(model))
+    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, has_probabilities(model))
 
 
 def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
@@ -131,7 +131,7 @@ def high_k_advice(ranking: pd.DataFrame) -> str:
     )
 
 
-def _is_discrete(model: Model) -> Array:
+def has_probabilities(model: Model) -> Array:
     design = model.design
     is_censored = design.censoring.censored != 0 if design.censoring else False
     return design.discrete | is_censored | ((model.y == 0) & (design.kind is Support.NON_NEGATIVE))

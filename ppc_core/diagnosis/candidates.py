@@ -1,6 +1,5 @@
 """What to search: the columns that could explain a misfit, and the probes for each."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +21,7 @@ from ppc_core.models.design import Design
 from ppc_core.models.effects_building import group_label
 from ppc_core.models.formulas.bases import basis
 from ppc_core.models.formulas.formula import Predictors
+from ppc_core.models.identifiers import is_id, may_be_codes
 from ppc_core.models.support import Support
 
 FEWEST_GROUPS, MOST_LEVELS = 5, 8  # labels with that many values are groups; up to that many can interact
@@ -29,9 +29,6 @@ MOST_PAIRED = 45  # predictors, which make about a thousand pairs
 MOST_SLOPES = 500
 LARGEST_SCORE = 3.5  # sds; a further value of a predictor counts as this in products and squares
 BENDS, FINE_BENDS = 5, 12  # columns of a spline, for a model without a curve and with one
-ID_NAME = re.compile(r"(^|[\W_])(id|no|nr|index|row|rownames|case|obs|subject|patient|unnamed)($|[\W_\d])", re.I)
-CAMEL_ID = re.compile(r"[a-z](Id|ID)$")
-TIME_NAME = re.compile(r"year|month|week|day|date|time|trial|hour|^t$", re.I)
 SQUARE, SPLINE, FITTED, BY_GROUP = "square", "spline", "fitted", "by group"  # forms of probes
 
 
@@ -69,6 +66,9 @@ class Column:
         """Along the ranks, so that each bend has as many rows."""
         ranks = stats.rankdata(self.numbers)
         return self._bends(basis(parse(f"ns(x, df = {min(size, self.distinct - 1)})"), ranks, Scope(pd.DataFrame())))
+
+    def whole_spline(self) -> Array:
+        return np.hstack([self.columns(), self.spline(BENDS - 1)])
 
     def _bends(self, columns: Array) -> Array:
         line = np.column_stack([np.ones(len(columns)), self.line()])
@@ -128,15 +128,8 @@ def _column(design: Design, name: str) -> Column | None:
     is_whole, is_used = not (values.dropna() % 1).any(), name in design.predictors and name not in design.groups
     if name in design.groups or (is_whole and not is_used and is_id(name, values)):
         return Column(name, None, groups, distinct) if groups else None
-    # Whole numbers that the model does not use may be codes of groups as well.
-    return Column(name, _standardised(values), groups if is_whole and not is_used else None, distinct)
-
-
-def is_id(name: str, values: pd.Series) -> bool:
-    if ID_NAME.search(name) or CAMEL_ID.search(name):
-        return True
-    is_numbering = values.is_monotonic_increasing or values.max() - values.min() + 1 == len(values)
-    return values.is_unique and is_numbering and not TIME_NAME.search(name)
+    is_grouping = is_whole and not is_used and may_be_codes(name, values)
+    return Column(name, _standardised(values), groups if is_grouping else None, distinct)
 
 
 def _standardised(values: pd.Series) -> Array:
@@ -183,6 +176,8 @@ def _spreads(terms: list[Column], groupings: list[Column], design: Design, obser
     kind = Kind.UNEQUAL_SPREAD
     for column in terms:
         yield Spread(kind, (column.name,), pattern=Trend(kind, build=column.columns))
+        if not column.is_factor and column.distinct > BENDS and column.name in design.predictors:
+            yield Spread(kind, (column.name,), SPLINE, pattern=Trend(kind, build=column.whole_spline))
     for grouping in groupings:
         if grouping.groups:
             yield Spread(kind, (grouping.name,), BY_GROUP, pattern=Scatter(kind, groups=grouping.groups))

@@ -149,14 +149,17 @@ class Spread(Probe):
         squares = observed.standard[0].astype(float) ** 2
         if isinstance(self.pattern, Trend):
             columns = self.pattern.build()
-            return gains.log_variances(squares, columns), columns.shape[1]
+            return gains.log_variances(squares, columns), int(np.linalg.matrix_rank(columns))
         groups = self.pattern.groups
         variances = (squares @ groups.indicators + PRIOR_ROWS) / (groups.sizes + PRIOR_ROWS)
         return np.log(variances)[groups.codes], max(1, len(variances) // 2)
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
         log_variances, parameters = self._log_variances(observed)
-        return float(np.sum(1 - log_variances - observed.standard[0] ** 2 * np.exp(-log_variances))), parameters
+        squares = observed.standard[0] ** 2 * np.exp(-log_variances)
+        # That of a normal model. Counts' squares vary more than its do, which would inflate it.
+        inflation = max(1, squares.var() / 2) if observed.observed.is_discrete else 1
+        return float(np.sum(1 - log_variances - squares) / inflation), parameters
 
     def removed(self, observed: Residuals) -> Residuals:
         sds = np.exp(self._log_variances(observed)[0] / 2)
@@ -224,15 +227,18 @@ class Dispersion(Probe):
     sign: int
 
     def statistic(self, residuals: Residuals) -> Array:
-        return self.sign * np.log(residuals.variance)
+        return self.sign * np.log(self._variance(residuals))
+
+    def _variance(self, residuals: Residuals) -> Array:
+        return residuals.variance if residuals.observed.is_discrete else residuals.normal.var(axis=1) + TINY
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
-        variance = float(observed.variance[0])
+        variance = float(self._variance(observed)[0])
         of_counts = gains.of_overdispersion(observed.observed) if self.sign > 0 else None
         return observed.score.size * (variance - 1 - np.log(variance)) if of_counts is None else of_counts, 1
 
     def size(self, observed: Residuals) -> float:
-        return float(abs(np.sqrt(observed.variance[0]) - 1))
+        return float(abs(np.sqrt(self._variance(observed)[0]) - 1))
 
 
 class Zeros(Probe):

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppc_core.diagnosis.candidates import BY_GROUP, FITTED, SPLINE, SQUARE, is_id
+from ppc_core.diagnosis.candidates import BY_GROUP, FITTED, SPLINE, SQUARE
 from ppc_core.diagnosis.flaw import Flaw, regression_of
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.errors import InputError, listing
-from ppc_core.language.arguments import bind
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
 from ppc_core.models.effects_building import group_label
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.formulas.formula import BARS, BASES, Formula, right_side
+from ppc_core.models.formulas.formula import BARS, BASES, Formula, ar_arguments, right_side
 from ppc_core.models.formulas.parts import FormulaParts
+from ppc_core.models.identifiers import is_named_like_id
 from ppc_core.models.links import LOG
 from ppc_core.models.regression import Regression
 from ppc_core.models.support import Support
@@ -39,7 +39,7 @@ RIVALS: dict[Kind, dict[str, tuple[str, ...]]] = {
     },
     Kind.TWO_PEAKS: dict.fromkeys(("normal", "student_t", "skew_normal", *POSITIVE), ("normal_mixture",)),
     Kind.OVERDISPERSION: {
-        "poisson": ("negative_binomial", "nbinom1"),
+        "poisson": ("negative_binomial",),
         "zero_inflated_poisson": ("zero_inflated_negative_binomial",),
         "hurdle_poisson": ("hurdle_negative_binomial",),
         "binomial": ("beta_binomial",),
@@ -84,15 +84,13 @@ def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
 
 
 def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
-    others = (FAMILIES[name] for name in names if name != model.family.name)
-    options = (
-        (
-            f"the {family.name.replace('_', ' ')} family",
-            {"family": family.name} | ({} if family.link == model.family.natural_link else {"link": ""}),
-        )
-        for family in others
-        if not model.nonlinear or (family.link == model.family.natural_link and family.support is model.family.support)
-    )
+    own = model.family
+    options: list[Option] = []
+    for family in (FAMILIES[name] for name in names if name != own.name):
+        keeps_scale = family.link == own.natural_link and family.support is own.support
+        if keeps_scale or not model.nonlinear:  # a curve's parameters would lose their meaning on another
+            changes = {"family": family.name} if keeps_scale else {"family": family.name, "link": ""}
+            options.append((f"change the family to {family.label}", changes))
     repairs = list(_built(model, options))
     if len(repairs) < 2 or len(model.y) > MOST_ROWS_TO_CHOOSE:
         return next(iter(repairs), None)
@@ -152,7 +150,7 @@ def _for_the_mean(flaw: Flaw, model: Regression) -> Iterator[Option]:
 def _is_plain(flaw: Flaw) -> bool:
     """Whether the column enters as it is. Numbers that only name a few groups need factor()."""
     values = flaw.replicates.design.data[flaw.columns[0]]
-    return not holds_numbers(values) or not is_id(flaw.columns[0], values)
+    return not holds_numbers(values) or not is_named_like_id(flaw.columns[0])
 
 
 def _group_term(name: str, model: Regression) -> str:
@@ -172,16 +170,15 @@ def _for_memory(flaw: Flaw, model: Regression) -> Iterator[Option]:
     outcome = Formula.left_of(model.formula).outcome
     by = f", by = {_group_term(model.design.groups[0], model)}" if model.design.groups else ""
     if call:
-        given = bind(call, ("time", "by", "p"), required=0)
         order = sum(each.kind == "ar" for each in model.family.parameters) + 1
-        kept = [f"{name} = {value.source}" for name, value in given.items() if value.kind != "number"]
+        kept = [f"{name} = {value.source}" for name, value in ar_arguments(call).items() if name in ("time", "by")]
         yield (
             "a longer memory",
             {"formula": str(parts.without("ar").with_term(f"ar({', '.join([*kept, f'p = {order}'])})"))},
         )
         return
     if not model.past:
-        yield "autocorrelated errors", {"formula": str(parts.with_term(f"ar(p = 1{by})"))}
+        yield "autocorrelated errors", {"formula": str(parts.with_term(f"ar(p = 1{by}, cov = TRUE)"))}
     steps = max((len(model.past.columns) if model.past else 0) + 1, int(flaw.form))
     lag = f"lag({outcome.source}{f', {steps}' if steps > 1 else ''}{by})"
     is_on_log_scale = model.family.link == LOG or model.family.support in (Support.POSITIVE, Support.NON_NEGATIVE)
@@ -194,14 +191,15 @@ def _for_the_spread(flaw: Flaw, model: Regression) -> Iterator[Option]:
     names = flaw.columns or tuple(
         name for name in model.design.predictors if name not in (*model.design.groups, *model.design.restated)
     )
-    terms = [f"(1 | {_group_term(name, model)})" if flaw.form == BY_GROUP else quote_column(name) for name in names]
+    form = {BY_GROUP: "(1 | {})", SPLINE: "s({})"}.get(flaw.form, "{}")
+    terms = [form.format(_group_term(name, model)) for name in names]
     if not terms:
         return
     changes = {"sigma": " + ".join(filter(None, [_own_spread(model), *terms]))}
     words = f"a spread that depends on {listing(names, 4)}"
     yield words, changes
     for name in RIVALS[Kind.OVERDISPERSION].get(model.family.name, ())[:1]:  # a family with a spread of its own
-        yield f"the {name.replace('_', ' ')} family, with {words}", changes | {"family": name}
+        yield f"change the family to {FAMILIES[name].label}, with {words}", changes | {"family": name}
 
 
 def _own_spread(model: Regression) -> str:

@@ -12,7 +12,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError
 from ppc_core.lazy import lazy
 from ppc_core.models.distribution import TINY
 from ppc_core.models.family import Family
@@ -25,9 +24,9 @@ from ppc_core.replicates import ModelReplicates, Progress, Replicates
 from ppc_core.streams import Stream, stream
 
 SIMULATED_CELLS, FEWEST_DATASETS, MOST_DATASETS = 2_000_000, 199, 999
-FEWEST_IMPORTED = 39  # with fewer, no p-value reaches 0.05 with any room
 CELLS_AT_ONCE = 2**19
 LARGEST_SIZE = 3  # sds; a larger residual counts as this in tests of the spread, which outliers would decide otherwise
+FURTHEST = 5  # lengths of a row's simulated tail
 RIDGE = 1e-10
 
 
@@ -141,8 +140,6 @@ def residuals_of(replicates: Replicates, progress: Progress | None = None) -> li
         columns, effects = model.mean_columns({name: values[[at]] for name, values in replicates.parameters.items()})
         observed = _observed(replicates, datasets, predictive)
     else:
-        if replicates.draws < FEWEST_IMPORTED:
-            raise InputError(f"A diagnosis needs at least {FEWEST_IMPORTED} replicates, not {replicates.draws}.")
         rng, datasets = stream(Stream.DIAGNOSIS), np.vstack([y, some_replicates(replicates, count, count)])
         scores, errors, columns, effects = {}, None, np.ones((len(y), 1)), np.zeros(0)
         observed = _observed(replicates, datasets, None)
@@ -197,8 +194,15 @@ def _normal_scores(datasets: Array, rng: np.random.Generator) -> Array:
     """Each value's rank in its row, with ties broken at random, as a standard normal value (Dunn and Smyth 1996)."""
     shuffled = rng.permuted(np.tile(np.arange(len(datasets)), (datasets.shape[1], 1)), axis=1)
     order = np.take_along_axis(shuffled, np.take_along_axis(datasets.T, shuffled, axis=1).argsort(), axis=1)
+    by_rank = np.tile(ndtri((np.arange(len(datasets)) + 0.5) / len(datasets)), (len(order), 1))
+    # A rank cannot say how far out the outermost value is, so its tail's slope is carried on to it.
+    tenth = len(datasets) // 10
+    for places in ([0, 1, tenth], [-1, -2, -1 - tenth]):
+        outermost, second, inner = np.take_along_axis(datasets.T, order[:, places], axis=1).T
+        beyond = np.nan_to_num((outermost - second) / (second - inner), posinf=0, neginf=0).clip(0, FURTHEST)
+        by_rank[:, places[0]] = by_rank[:, places[1]] + beyond * (by_rank[:, places[1]] - by_rank[:, places[2]])
     scores = np.empty(order.shape)
-    np.put_along_axis(scores, order, ndtri((np.arange(len(datasets)) + 0.5) / len(datasets)), axis=1)
+    np.put_along_axis(scores, order, by_rank, axis=1)
     return scores.T
 
 

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 from ppc_core.checks.checking import check
 from ppc_core.checks.result import Check
-from ppc_core.diagnosis.candidates import FITTED
+from ppc_core.diagnosis.candidates import FITTED, SPLINE
 from ppc_core.diagnosis.evidence import figure_of, statistic_of
 from ppc_core.diagnosis.flaw import Flaw
 from ppc_core.diagnosis.kinds import OF_THE_MEAN, SEARCHED, Kind
 from ppc_core.diagnosis.repairs import Repair, repair_of
 from ppc_core.errors import listing
-from ppc_core.formatting import counted, number, sentences, with_units
+from ppc_core.formatting import counted, sentences, with_units
 from ppc_core.lazy import lazy
 from ppc_core.models.regression import Regression
 from ppc_core.models.support import Support
 from ppc_core.plots.figure import Figure
 
 NEARLY_ALWAYS = 0.97
-SMALL = 0.15  # sds of the noise
+SMALL, SMALL_CHANCE = 0.1, 0.02  # in sds of the noise; as a probability
 CAUTION = (
     "A model chosen by looking at the data needs fresh data to confirm it, and adding a column can change what the "
     "other coefficients mean."
@@ -36,17 +36,16 @@ class Finding(Flaw):
         outcome, names, is_up = self.replicates.design.name, self.columns, self.direction > 0
         first, last = (names[0], names[-1]) if names else ("", "")
         along = "with the prediction" if self.form == FITTED else f"with {first}"
-        by_label = names and not self.is_number(first)
+        is_monotone = not names or (self.is_number(first) and self.form != SPLINE)
+        grows, follows = ("grows", "follows") if is_up else ("shrinks", "goes against")
         return {
             Kind.OMITTED: f"{outcome} depends on {first}, which the model misses.",
             Kind.CURVE: f"The effect of {first} bends in a way that the model misses.",
             Kind.INTERACTION: f"The effect of {first} depends on {last}.",
             Kind.GROUPS: f"{outcome} differs from one {first} to another, more than the model allows.",
             Kind.SLOPES: f"The effect of {first} differs from one {last} to another.",
-            Kind.UNEQUAL_SPREAD: f"The spread differs by {first}."
-            if by_label
-            else f"The spread {'grows' if is_up else 'shrinks'} {along}.",
-            Kind.AUTOCORRELATION: f"Each error {'follows' if is_up else 'goes against'} the ones before it.",
+            Kind.UNEQUAL_SPREAD: f"The spread {grows if is_monotone else 'varies'} {along}.",
+            Kind.AUTOCORRELATION: f"Each value {follows} the ones before it, more than the model allows.",
             Kind.HEAVY_TAILS: "The tails are too heavy: some values lie further out than the model can reach.",
             Kind.SKEW: f"The errors are skewed: their {'upper' if is_up else 'lower'} tail is longer than the model's.",
             Kind.TWO_PEAKS: "The errors gather at two peaks, or spread more evenly than the model's one peak.",
@@ -58,27 +57,30 @@ class Finding(Flaw):
     @property
     def title(self) -> str:
         """A few words, as for a list."""
-        names = " and ".join(self.columns)
+        names = "by prediction" if self.form == FITTED else " and ".join(self.columns)
         if self.kind is Kind.OMITTED:
             return f"the effect of {names}"
         return f"{SEARCHED[self.kind]} ({names})" if names else SEARCHED[self.kind]
 
     @property
     def is_small(self) -> bool:
-        return self.size < SMALL
+        return self.size * self.noise < SMALL_CHANCE if self._is_chance else self.size < SMALL
+
+    @property
+    def _is_chance(self) -> bool:
+        return self.replicates.design.kind in (Support.BINARY, Support.CATEGORICAL)
 
     @property
     def size_sentence(self) -> str:
         """How much it matters, in the outcome's units."""
         design = self.replicates.design
-        is_chance = design.kind in (Support.BINARY, Support.CATEGORICAL)
-        units = "percentage points" if is_chance else design.units.get(design.name, "")
-        shift, noise = (
-            with_units(number(float(f"{value * (100 if is_chance else 1):.2g}")), units)
-            for value in (self.size * self.noise, self.noise)
-        )
-        what = "chance" if is_chance else "prediction" if self.kind in OF_THE_MEAN else "error"
         opening = "It is real but small: it" if self.is_small else "It"
+        if self._is_chance:
+            points = _roughly(100 * self.size * self.noise)
+            return f"{opening} changes a typical chance by about {points} percentage points."
+        units = design.units.get(design.name, "")
+        shift, noise = (with_units(_roughly(value), units) for value in (self.size * self.noise, self.noise))
+        what = "prediction" if self.kind in OF_THE_MEAN else "error"
         return f"{opening} changes a typical {what} by about {shift}, beside noise of {noise}."
 
     @lazy
@@ -108,6 +110,10 @@ class Finding(Flaw):
         if self.echo_of:
             return f"{self.sentence} This is probably an echo of {self.echo_of.title}."
         return sentences(self.sentence, self.size_sentence, f"Repair: {self.remedy.words}." if self.remedy else "")
+
+
+def _roughly(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,.12g}"
 
 
 class Power(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from ppc_core.arrays import Array
-from ppc_core.diagnosis.candidates import Structure, candidates
+from ppc_core.diagnosis.candidates import SQUARE, Structure, candidates
 from ppc_core.diagnosis.flaw import regression_of
 from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
 from ppc_core.diagnosis.probes import Probe, Spread, Trend
@@ -20,9 +20,11 @@ from ppc_core.fitting import Fit
 from ppc_core.replicates import ModelReplicates, Progress, Replicates
 
 ALARM = 0.05
-FEWEST_ROWS = 5
+FEWEST_ROWS, FEWEST_IMPORTED = 5, 39  # with fewer replicates, no p-value could lie clearly below 0.05
 MOST_RANKED = 8  # of each kind's significant probes, the strongest
 ZEROS_AS_ECHO = 0.5  # extra zeros that gain less than this share of another cause's gain are taken for its echo
+PARABOLA_DISCOUNT = 0.8  # a new column enters as a line, unless that misses much of it
+MOST_POWERS = 3
 POWER_DATASETS = slice(1, 201)
 PLANTED_BEND, PLANTED_VARIANCE, PLANTED_DEGREES = 0.3, 1.5, 4
 
@@ -76,7 +78,10 @@ class Search:
         remaining, causes, echoes = self._strongest_tests(), [], []
         while remaining:
             gains = {test: _net_gain(test, observed[test.channel]) for test in remaining}
-            best, *others = sorted(remaining, key=lambda test: -gains[test])
+            # A column belongs in the mean before it is blamed for the spread, which often follows the mean.
+            omitted = {test.probe.columns for test in remaining if test.probe.kind is Kind.OMITTED}
+            waits = {test: isinstance(test.probe, Spread) and test.probe.columns in omitted for test in remaining}
+            best, *others = sorted(remaining, key=lambda test: (waits[test], -gains[test]))
             cause = self._finding(best, observed[best.channel])
             causes.append(cause)
             observed, remaining = [best.probe.removed(each) for each in observed], []
@@ -125,21 +130,15 @@ class Search:
             ):
                 found = self.p_value(test.evidence(test.probe.statistic(planted[1]))) <= ALARM
                 powers[test.probe.kind] = Power(planted[0], float(found.mean()))
-        return list(powers.values())
+        return list(powers.values())[-MOST_POWERS:]
 
 
 def diagnose(subject: Fit | Replicates, ordered: bool = False, progress: Progress | None = None) -> Diagnosis:
     """Search a fit, or its replicates, for every kind of misfit. `ordered` says that the rows are a sequence."""
     require(subject, Fit | Replicates, "A diagnosis needs a fit or replicates")
     replicates = subject.replicate() if isinstance(subject, Fit) else subject
-    if replicates.source not in ("posterior", "imported"):
-        raise InputError(f"A diagnosis needs the posterior, not {replicates.source} replicates. Use the fit itself.")
-    if isinstance(replicates, ModelReplicates) and not replicates.model.rows:
-        raise InputError("A diagnosis needs independent rows. For a FROC study, use chi_square(fit).")
-    if not replicates.converged:
-        raise InputError("The sampler has not converged, so a diagnosis would mislead. Run it longer first.")
-    if len(replicates.y) < FEWEST_ROWS:
-        raise InputError(f"A diagnosis needs at least {FEWEST_ROWS} observations, not {len(replicates.y)}.")
+    if reason := obstacle(replicates):
+        raise InputError(reason)
     with np.errstate(all="ignore"):
         search = Search(replicates, ordered, progress)
         findings = search.findings()
@@ -149,6 +148,21 @@ def diagnose(subject: Fit | Replicates, ordered: bool = False, progress: Progres
     return Diagnosis(p_value, findings, dict(searched), powers, len(replicates.y), len(search.strongest) - 1)
 
 
+def obstacle(replicates: Replicates) -> str:
+    """Why these cannot be diagnosed, if they cannot."""
+    if replicates.source not in ("posterior", "imported"):
+        return f"A diagnosis needs the posterior, not {replicates.source} replicates. Use the fit itself."
+    if isinstance(replicates, ModelReplicates) and not replicates.model.rows:
+        return "A diagnosis needs independent rows. For a FROC study, use chi_square(fit)."
+    if not replicates.converged:
+        return "The sampler has not converged, so a diagnosis would mislead. Run it longer first."
+    if len(replicates.y) < FEWEST_ROWS:
+        return f"A diagnosis needs at least {FEWEST_ROWS} observations, not {len(replicates.y)}."
+    if replicates.source == "imported" and replicates.draws < FEWEST_IMPORTED:
+        return f"A diagnosis needs at least {FEWEST_IMPORTED} replicates, not {replicates.draws}."
+    return ""
+
+
 def _subject(test: Test) -> tuple[Kind, tuple[str, ...]]:
     return test.probe.kind, test.probe.columns
 
@@ -156,6 +170,8 @@ def _subject(test: Test) -> tuple[Kind, tuple[str, ...]]:
 def _net_gain(test: Test, observed: Residuals) -> float:
     """Less Schwarz's price for its parameters, and one for having been picked from among many."""
     gain, parameters = test.probe.gain(observed)
+    if test.probe.kind is Kind.OMITTED and test.probe.form == SQUARE:
+        gain *= PARABOLA_DISCOUNT
     return float(np.nan_to_num(gain - parameters * np.log(observed.score.size) - 2 * np.log(test.rivals)))
 
 
@@ -164,6 +180,8 @@ def _is_echo_by_kind(test: Test, cause: Test, gains: Mapping[Test, float]) -> bo
     kind, of_cause = test.probe.kind, cause.probe.kind
     if of_cause in (Kind.OVERDISPERSION, Kind.UNDERDISPERSION, Kind.EXTRA_ZEROS) and kind is Kind.UNEQUAL_SPREAD:
         return True
+    if of_cause is Kind.OMITTED and kind in (Kind.GROUPS, Kind.SLOPES):  # numbers that might have been codes
+        return test.probe.columns[-1:] == cause.probe.columns
     if of_cause in OF_THE_FAMILY:
         return kind in OF_THE_FAMILY
     return kind is Kind.EXTRA_ZEROS and gains[test] < ZEROS_AS_ECHO * gains[cause]
@@ -172,15 +190,15 @@ def _is_echo_by_kind(test: Test, cause: Test, gains: Mapping[Test, float]) -> bo
 def _planted(probe: Probe, simulated: Residuals) -> tuple[str, Residuals] | None:
     """A flaw of the probe's kind in words, and the residuals with it."""
     is_discrete = simulated.observed.is_discrete
+    in_words = {Kind.OMITTED: "an effect of", Kind.CURVE: "a bend along", Kind.INTERACTION: "an interaction of"}
     if isinstance(probe, Spread) and isinstance(probe.pattern, Trend) and probe.columns and not is_discrete:
         column = probe.pattern.build()[:, 0]
         where = "one group" if len(np.unique(column)) == 2 else "the upper half"
         factors = np.where(column > np.median(column) if where != "one group" else column > 0, 2, 1)
         return f"a doubled spread in {where} of {probe.columns[0]}", simulated.changed(lambda values: values * factors)
-    if isinstance(probe, Trend) and probe.kind in (Kind.CURVE, Kind.OMITTED):
+    if isinstance(probe, Trend) and probe.kind in in_words:
         shape = simulated.projection.apart(probe.build()[:, :1] * simulated.projection.root_weights[:, None])[:, 0]
-        what = "a bend along" if probe.kind is Kind.CURVE else "an effect of"
-        words = f"{what} {probe.columns[0]} that is {PLANTED_BEND:.0%} as large as the noise"
+        words = f"{in_words[probe.kind]} {' and '.join(probe.columns)} that is {PLANTED_BEND:.0%} as large as the noise"
         return words, simulated.changed(lambda values: values + PLANTED_BEND * shape / shape.std())
     if probe.kind is Kind.OVERDISPERSION and is_discrete:
         return f"a variance {PLANTED_VARIANCE} times the model's", simulated.changed(

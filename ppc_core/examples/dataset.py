@@ -13,7 +13,9 @@ from ppc_core.errors import InputError
 from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.language.syntax import parse
 from ppc_core.lazy import lazy
+from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.formulas.frame import ARGUMENT_NAMES
 from ppc_core.models.regression import described_options
 from ppc_core.replicates import Replicates
 from ppc_core.streams import Stream, stream
@@ -46,12 +48,13 @@ class ModelChoice:
     def options(self) -> dict[str, Any]:
         """The arguments of `Regression` that it sets, but for the formula and the priors."""
         names = ("family", "sigma", "zero_share", "link", "subset", "nonlinear")
-        return {name: getattr(self, name) for name in names if getattr(self, name)}
+        set_aside = [name for role, name in ARGUMENT_NAMES.items() if not FAMILIES[self.family].has(role)]
+        return {name: getattr(self, name) for name in names if getattr(self, name) and name not in set_aside}
 
     @property
     def details(self) -> list[str]:
         """What its formula and family leave unsaid, in words."""
-        described = described_options(self.sigma, self.zero_share, self.subset)
+        described = described_options(*map(self.options.get, ("sigma", "zero_share", "subset")))
         return [f"{self.link} link", *described] if self.link else described
 
     @property

@@ -1,20 +1,19 @@
 """The user's own data as a data set like the bundled ones."""
 
-import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, ModelChoice
+from ppc_core.formatting import counted
 from ppc_core.language.categories import Categories, holds_numbers
-from ppc_core.language.syntax import quote_column
+from ppc_core.language.syntax import quote_column, quote_text
 from ppc_core.limits import MAX_CATEGORIES
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.formulas.response import CENSORING_WORDS
-from ppc_core.models.support import Support
+from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.suiting import suggested_family
 from ppc_core.readers.draws import ImportedReplicates
 
 UPLOAD, IMPORTED = "upload", "draws"
-LEAST_MEASUREMENT = 5  # whole numbers that all reach this, such as heights, are taken as measurements
 
 
 def _has_few_labels(column: pd.Series) -> bool:
@@ -30,11 +29,18 @@ def outcome_columns(table: pd.DataFrame) -> list[str]:
     return columns
 
 
-def censoring_columns(table: pd.DataFrame) -> list[str]:
-    """Those whose values cens() can read."""
-    words = {*CENSORING_WORDS, "-1", "0", "1"}
-    few = (name for name in table if table[name].nunique() <= 3)
-    return [name for name in few if {level.strip().lower() for level in Categories.of(table[name]).levels} <= words]
+def censoring_conditions(table: pd.DataFrame) -> dict[str, str]:
+    """Labels, by what cens() would take. Of two values, either may mean censored, so both are offered."""
+    conditions = {}
+    for name in (name for name in table if table[name].nunique() in (2, 3)):
+        groups = Categories.of(table[name])
+        if {"left", "right"} & {level.strip().lower() for level in groups.levels}:
+            conditions[quote_column(name)] = f"{name} says left or right"
+        elif len(groups.levels) == 2:
+            for level, size in zip(groups.levels, groups.sizes, strict=True):
+                value = level if holds_numbers(table[name]) else quote_text(level)
+                conditions[f"{quote_column(name)} == {value}"] = f"{name} is {level} ({counted(size, 'row')})"
+    return conditions
 
 
 def guess_outcome(table: pd.DataFrame) -> str:
@@ -46,24 +52,11 @@ def guess_outcome(table: pd.DataFrame) -> str:
     return (called_y or measured or numeric[-1:] or columns)[0]
 
 
-def suggest_family(outcome: pd.Series) -> str:
-    """The simplest family for such values."""
-    if not holds_numbers(outcome):
-        if outcome.nunique() == 2:
-            return "bernoulli"
-        return "cumulative" if Categories.of(outcome).is_ordered else "categorical"
-    values = outcome.dropna().to_numpy(float)
-    kind = Support.of(values)
-    if kind == "binary":
-        return "bernoulli"
-    return "poisson" if kind == "count" and np.min(values) < LEAST_MEASUREMENT else "normal"
-
-
 def own_dataset(title: str, table: pd.DataFrame, ordered: bool, code: str) -> Dataset:
     """Its one model is a start, for the user to build on."""
-    outcome = guess_outcome(table)
-    family = suggest_family(table[outcome])
-    start = ModelChoice(family, FAMILIES[family].label, f"{quote_column(outcome)} ~ 1", family)
+    formula = f"{quote_column(guess_outcome(table))} ~ 1"
+    family = suggested_family(Formula.parse(formula), table) or "normal"
+    start = ModelChoice(family, FAMILIES[family].label, formula, family)
     return Dataset(UPLOAD, title, "", "", (start,), table, ordered=ordered, code=code)
 
 

@@ -163,6 +163,6 @@ SIMULATED = (
         _line(_autocorrelation),
         "autocorrelation",
         LINE,
-        ModelChoice("ar", "Autocorrelated errors", "y ~ x + ar(p = 1)"),
+        ModelChoice("ar", "Autocorrelated errors", "y ~ x + ar(p = 1, cov = TRUE)"),
     ),
 )

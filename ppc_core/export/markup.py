@@ -102,6 +102,18 @@ def verdict(found: Check, sentence: str = "", title: str = "", explanation: str 
     return tag("div", heading, tag("p", sentence or found.sentence), kind="verdict", role="status")
 
 
+def check_line(found: Check, title: str = "") -> Html:
+    """A verdict without its sentence."""
+    return tag(
+        "p", f"{title or found.title}: ", tag("strong", f"p {found.p_relation}"), " ", badge(found), kind="check"
+    )
+
+
+def diagnosis_line(headline: str, has_findings: bool, link: object = "") -> Html:
+    kind = "diagnosis found" if has_findings else "diagnosis"
+    return tag("p", tag("strong", "Diagnosis. "), headline, " ", link, kind=kind, role="status")
+
+
 def pick(content: object, value: str, title: str = "", current: bool = False) -> Html:
     """A cell that a page can react to."""
     return tag("button", content, data_pick=value, title=title, aria_current=current and "true", type="button")

@@ -15,6 +15,8 @@ from ppc_core.checks.checking import check, check_all, check_table
 from ppc_core.checks.leave_one_out import compare, high_k_advice
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import StatisticLike, as_statistics
+from ppc_core.diagnosis.result import CAUTION, Diagnosis
+from ppc_core.diagnosis.search import diagnose, obstacle
 from ppc_core.errors import require
 from ppc_core.export import markup
 from ppc_core.export.markup import Html, tag
@@ -29,6 +31,7 @@ from ppc_core.plots import Figure, Plot
 from ppc_core.replicates import ModelReplicates, Replicates
 
 LIBRARIES = ("ppc-explorer", "emcee", "numpy", "scipy", "pandas", "altair")
+MOST_DIAGNOSIS_CHARTS = 3
 AUC_CAVEAT = "The counts ignore that readers saw the same cases, so these differences leave out that pairing."
 PAGE_STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c1e26; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
@@ -78,8 +81,9 @@ class Report:
         versions = ", ".join(
             [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
         )
-        body, (lead, *rest) = [tag("h1", self.title)], self.sections.items()
-        for heading, parts in [lead, ("Charts", charts), *rest, ("Versions", [versions])]:
+        body, sections = [tag("h1", self.title)], list(self.sections.items())
+        sections.insert(2 if "Diagnosis" in self.sections else 1, ("Charts", charts))
+        for heading, parts in [*sections, ("Versions", [versions])]:
             body += [
                 tag("h2", heading),
                 *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),
@@ -117,10 +121,21 @@ def _model(model: Model) -> list[object]:
     return [_lines(model.describe()), *model.notes(most=MAX_ROWS)]
 
 
+def _diagnosis(found: Diagnosis) -> list[object]:
+    causes = [tag("li", sentences(repr(cause), found.echoes_of(cause))) for cause in found.causes]
+    caution = CAUTION if any(cause.remedy for cause in found.causes) else ""
+    lead = tag("ol", *causes) if causes else markup.diagnosis_line(found.headline, False)
+    return [lead, sentences(found.scope, *found.blind_spots), caution]
+
+
 def check_report(
-    replicates: Replicates, checks: Sequence[Check], fit: Fit | None = None, about: Sequence[str] = ()
+    replicates: Replicates,
+    checks: Sequence[Check],
+    fit: Fit | None = None,
+    about: Sequence[str] = (),
+    diagnosis: Diagnosis | None = None,
 ) -> Report:
-    """The first check leads."""
+    """The diagnosis leads, if there is one, and then the first check."""
     sections: dict[str, Sequence[object]] = {
         "Checks": [replicates.caveat, markup.verdict(checks[0]), markup.checks_table(checks)],
         "Data": _data(replicates, about),
@@ -130,8 +145,12 @@ def check_report(
         sections["Model and priors"] = [*_model(replicates.model), f"{replicates}, seed {replicates.seed}."]
     if fit:
         sections["Estimates"] = _sampling(fit)
+    if diagnosis:
+        sections = {"Diagnosis": _diagnosis(diagnosis), **sections}
     kind = "Prior predictive" if replicates.source == "prior" else "Predictive"
     made = Report(f"{kind} checks of {replicates.design.name}", check_table(checks), sections, caveat=replicates.caveat)
+    for cause in diagnosis.causes[:MOST_DIAGNOSIS_CHARTS] if diagnosis else ():
+        made.figures[cause.sentence] = cause.figure
     made.add(checks[0].title, plots.for_check(checks[0]), checks[0])
     offers = plots.suitable_plots(replicates)
     particular = [
@@ -203,21 +222,33 @@ def comparison_report(
 
 
 def report(
-    subject: Fit | Replicates | Mapping[str, Fit], statistics: StatisticLike | Sequence[StatisticLike] | None = None
+    subject: Fit | Replicates | Mapping[str, Fit],
+    statistics: StatisticLike | Sequence[StatisticLike] | None = None,
+    diagnosis: Diagnosis | bool = True,
 ) -> Report:
-    """A report on a fit, on replicates, or on several named fits. By default it checks every suitable statistic."""
+    """A report on a fit, on replicates, or on several named fits. By default it checks every suitable statistic.
+
+    That on one model opens with its diagnosis: the one given, or none if that is False.
+    """
     require(subject, Fit | Replicates | Mapping, "A report needs a fit, replicates, or fits by name")
     chosen = as_statistics(statistics or ())
 
     def checks_of(replicates: Replicates) -> list[Check]:
         return [check(replicates, each) for each in chosen] if chosen else check_all(replicates)
 
+    def diagnosis_of(replicates: Replicates) -> Diagnosis | None:
+        if isinstance(diagnosis, Diagnosis):
+            return diagnosis
+        return diagnose(replicates) if diagnosis and not obstacle(replicates) else None
+
     if isinstance(subject, Replicates):
-        return check_report(subject, checks_of(subject))
+        return check_report(subject, checks_of(subject), diagnosis=diagnosis_of(subject))
     if isinstance(subject, Mapping):
         ranking = compare(subject)
         checks = {name: checks_of(fit.replicate()) for name, fit in subject.items()}
         return comparison_report(subject, checks, ranking, {name: found[0] for name, found in checks.items()})
     if isinstance(subject.model, Froc):
         return froc_report(subject, chi_square(subject), checks=checks_of(subject.replicate()) if chosen else ())
-    return check_report(replicates := subject.replicate(), checks_of(replicates), subject)
+    return check_report(
+        replicates := subject.replicate(), checks_of(replicates), subject, diagnosis=diagnosis_of(replicates)
+    )

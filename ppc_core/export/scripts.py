@@ -56,7 +56,7 @@ def _printed(replicates: str) -> str:
     return f"print(ppc.check_table(ppc.check_all({replicates}, statistics)).to_string(columns={PRINTED!r}))"
 
 
-def check_script(scenario: Scenario) -> str:
+def check_script(scenario: Scenario, with_diagnosis: bool = False) -> str:
     lines, sampling = [IMPORT, _data(scenario)], scenario.sampling
     if scenario.fitted:
         new_groups = "new_groups=True" if scenario.source == "new_groups" and scenario.model().groups else ""
@@ -64,6 +64,8 @@ def check_script(scenario: Scenario) -> str:
     elif not scenario.dataset.imported:
         lines += [_model(scenario), f"replicates = ppc.prior_predictive(model, {sampling.draws}, {sampling.seed})"]
     lines += [f"check = ppc.check(replicates, {scenario.statistic.expression!r})", "print(check)", ""]
+    if with_diagnosis:
+        lines += [f"print(ppc.diagnose(replicates, ordered={scenario.dataset.ordered}))", ""]
     return "\n".join([*lines, _table(scenario.columns.menu.values()), _printed("replicates"), ""])
 
 

@@ -34,5 +34,6 @@ def _matching(given: str, call: Node, names: Sequence[str]) -> str:
             return str(name)
     longer = [name for name in names if name.startswith(given)]
     if len(longer) != 1:
-        raise InputError(f"{call.value}() has no argument “{given}”, only {listing(names)}. To compare, write ==.")
+        hint = " To compare, write ==." if len(call.children) == 1 else ""
+        raise InputError(f"{call.value}() has no argument “{given}”, only {listing(names)}.{hint}")
     return longer[0]

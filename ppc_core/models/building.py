@@ -178,7 +178,11 @@ def _coefficients(
         return Coefficients(design, subjects, shift, scale)
     if len(subjects) > 1:
         return Coefficients(design, subjects, shift, scale, centre=(prefix + CENTRE, CENTRE))
-    if prefix or parameter.link == IDENTITY:
+    if prefix:
+        return Coefficients(design, subjects, shift, scale)
+    if parameter.link == IDENTITY:
+        if family.support not in (Support.POSITIVE, Support.NON_NEGATIVE):  # or else it may be a mean of logs
+            subjects[0] = replace(subjects[0], keys=(*subjects[0].keys, MEAN_KEY))
         return Coefficients(design, subjects, shift, scale)
     keys = (MEAN_KEY, "rate") if family.support.is_discrete else (MEAN_KEY,)
     return Coefficients(

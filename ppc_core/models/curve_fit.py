@@ -84,7 +84,10 @@ def fit_curve(
 
 def _subjects(names: list[str], priors: Mapping[str, str], taken: Container[str], columns: list[str]) -> list[Subject]:
     if not names:
-        raise InputError("A nonlinear formula needs a parameter: a name that is no column, such as a in y ~ a * x.")
+        raise InputError(
+            "A nonlinear formula needs a parameter: a name that is no column, "
+            "such as a in y ~ a * x. For an ordinary formula, turn Nonlinear off."
+        )
     for name in names:
         if name in taken:
             raise InputError(f"{name} is a parameter of the family already. Give the formula's another name.")

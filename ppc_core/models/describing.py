@@ -17,6 +17,8 @@ from ppc_core.models.restating import Restatement, restated_columns
 from ppc_core.models.series import Past, PastColumn
 from ppc_core.models.support import Support
 
+MOSTLY = 0.7
+
 
 def regression_design(frame: ModelFrame, family: Family, y: Outcome, past: Past | None) -> Design:
     """Checks must not take the observed outcome, in any form, for a fixed column."""
@@ -64,7 +66,8 @@ def _series(frame: ModelFrame) -> Array:
     earlier = frame.autoregression()
     if earlier is not None:
         return earlier[0]
-    return earlier_rows(next(iter(frame.past.values())).series[frame.in_table], 1)
+    lag = next(iter(frame.past.values()))
+    return earlier_rows(lag.series[frame.in_table], 1 if lag.steps > 0 else -1)
 
 
 def outcome_notes(name: str, family: Family, y: Outcome) -> list[str]:
@@ -77,7 +80,12 @@ def outcome_notes(name: str, family: Family, y: Outcome) -> list[str]:
         return [f"Coefficients compare each category with “{y.levels[0]}”."]
     if y.censored is None:
         return []
+    doubt = (
+        " That is most of them: 1 must mark the censored rows, not the events."
+        if np.mean(y.censored != 0) > MOSTLY
+        else ""
+    )
     counts = {side: np.sum(y.censored == code) for side, code in (("left", LEFT), ("right", RIGHT))}
     sides = " and ".join(f"{count:,} on the {side}" for side, count in counts.items() if count)
     includes = " A censored count includes its limit." if family.support.is_discrete else ""
-    return [f"Of {len(y.values):,} values, censoring cuts {sides}; replicates are censored alike.{includes}"]
+    return [f"Of {len(y.values):,} values, censoring cuts {sides}; replicates are censored alike.{includes}{doubt}"]

@@ -18,13 +18,14 @@ def equations(model: Regression) -> tuple[str, str]:
     right, lines, key = _sum(means[0])
     index = "ki" if len(means) > 1 else "i"
     if len(means) > 1:
+        right = right.replace(r"\beta_0", r"\beta_{0}").replace(r"\beta_{", r"\beta_{k")
         key.append(f"each k of {listing(each.parameter.name for each in means)} has its own coefficients")
     link = family.link.latex if family.has_intercept else ""
     if not family.has_intercept:
         lines.insert(0, rf"{family.link.latex}\Pr(y_i \le k) = c_k - \mu_i")
     if isinstance(family, Autoregressive):
         right += r" + \textstyle\sum_k \rho_k e_{i-k}"
-        key.append("e is an earlier row's error, and ρ is ar")
+        key.append("e is an earlier row's error, and the weights ρ are named ar")
     for predictor in model.predictors[len(means) :]:
         if predictor.varies:
             symbol = predictor.parameter.symbol

@@ -272,5 +272,5 @@ def _with_past(family: Family, frame: ModelFrame, y: Outcome) -> tuple[Family, P
                 f"ar() needs errors that add to the mean: {listing(able)}, with their own link and no trunc(). For "
                 f"others, use lag({frame.formula.outcome.source}) as a predictor."
             )
-        family = Autoregressive(family, earlier)
+        family = Autoregressive(family, earlier, frame.starts_stationary)
     return family, Past(frame, y, 1 if family.support.has_categories else 0, earlier)

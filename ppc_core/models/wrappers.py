@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.errors import InputError
 from ppc_core.models.censoring import LEFT, RIGHT
 from ppc_core.models.distribution import TINY, complement
 from ppc_core.models.family import DefaultPrior, Family, Parameter, Role
@@ -153,15 +154,18 @@ class Truncated(Wrapper):
 
 
 class Autoregressive(Wrapper):
-    """Each row's mean gains a multiple of earlier rows' errors, as in brms. A series starts from errors of 0.
+    """Each row's mean gains a multiple of earlier rows' errors, as in brms. `earlier` (lag, row) gives those, or −1.
 
-    `earlier` (lag, row) gives those rows, or −1.
+    A series starts from errors of 0; or, if it `is_stationary`, with the spread that it has in the long run.
     """
 
     couples_rows = True
 
-    def __init__(self, inner: Family, earlier: Array) -> None:
+    def __init__(self, inner: Family, earlier: Array, is_stationary: bool) -> None:
         super().__init__(inner)
+        if is_stationary and len(earlier) > 1:
+            raise InputError("As in brms, cov = TRUE goes only with ar(p = 1).")
+        self.is_stationary = is_stationary
         self.earlier, self.later = earlier, np.full(earlier.shape, -1)
         lags, rows = np.nonzero(earlier >= 0)
         self.later[lags, earlier[lags, rows]] = rows
@@ -174,10 +178,12 @@ class Autoregressive(Wrapper):
 
     def given(self, errors: Array, rows: Array | slice, *parameters: Array) -> list[Array]:
         """The inner family's parameters in `rows`. `errors` has a last column of 0, for the start of a series."""
-        mean, *others = parameters[: -len(self.earlier)]
+        mean, log_sd, *others = parameters[: -len(self.earlier)]
+        if self.is_stationary:
+            log_sd = log_sd - 0.5 * np.log1p(-(parameters[-1] ** 2)) * (self.earlier[0, rows] < 0)
         for weight, earlier in zip(parameters[-len(self.earlier) :], self.earlier, strict=True):
             mean = mean + weight * errors[..., earlier[rows]]
-        return [mean, *others]
+        return [mean, log_sd, *others]
 
     def errors(self, y: Outcome, mean: Array) -> Array:
         return _with_zero(self.rough_mean(y) - mean)
@@ -188,7 +194,10 @@ class Autoregressive(Wrapper):
         by_mean, padded = by_given, _with_zero(by_given)
         for weight, later in zip(parameters[-len(self.later) :], self.later, strict=True):
             by_mean = by_mean - weight * padded[..., later]
-        return log_density, by_mean, *partials, *(by_given * errors[..., earlier] for earlier in self.earlier)
+        by_weights = [by_given * errors[..., earlier] for earlier in self.earlier]
+        if self.is_stationary:
+            by_weights[0] += partials[0] * (self.earlier[0] < 0) * parameters[-1] / (1 - parameters[-1] ** 2)
+        return log_density, by_mean, *partials, *by_weights
 
 
 def _with_zero(values: Array) -> Array:

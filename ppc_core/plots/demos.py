@@ -22,6 +22,7 @@ from ppc_core.streams import Stream, stream
 
 MOST_STEPS = 200
 LONGEST_SEQUENCE = 80
+LONGEST_NAME = 12
 LINE_UP_PANELS = 12
 
 
@@ -97,7 +98,7 @@ class Steps:
                 number(value, spread) for value, spread in zip(values[:, step - 1], np.ravel(high - low), strict=True)
             ]),
         ]  # fmt: skip
-        return Figure(layers, y_ticks=list(self.parameters), layout=Layout(hide_x=True))
+        return Figure(layers, y_ticks=list(map(_shortened, self.parameters)), layout=Layout(hide_x=True))
 
     @lazy
     def _edges(self) -> Array:
@@ -192,6 +193,11 @@ class Steps:
         return Figure(layers, axis_title(self.found), note=note, layout=Layout(hide_y=True))
 
 
+def _shortened(name: str) -> str:
+    """In the middle, since names of one model tend to share their beginnings or their ends."""
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME // 2]}…{name[-LONGEST_NAME // 2 :]}"
+
+
 def width_ratio(posterior: Check, plug_in: Check) -> float:
     """How much wider the posterior predictive's middle 90% is than the plug-in's."""
     wide, narrow = (np.ptp(found.interval) for found in (posterior, plug_in))
@@ -208,7 +214,7 @@ def plug_in(posterior: Check, fixed: Check) -> Figure:
     )
     layers = [
         Layer(
-            Style("rect", REPLICATED, "Posterior predictive", opacity=0.5),
+            Style("rect", REPLICATED, "Posterior", opacity=0.5),
             x=edges[:-1],
             x2=edges[1:],
             y=0,
@@ -250,6 +256,8 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
         if along is None:
             counts = summaries.bin_counts(y[None], edges)[0]
             layer = Layer(Style("rect", colour), x=edges[:-1], x2=edges[1:], y=0, y2=counts)
+        elif design.series is not None and (design.series < 0).sum() == 1 and (np.diff(along) > 0).all():
+            layer = Layer(Style("line", colour), x=along[rows], y=y[rows].clip(edges[0], edges[-1]))
         else:
             dots = rows[(y[rows] >= edges[0]) & (y[rows] <= edges[-1])]
             layer = Layer(

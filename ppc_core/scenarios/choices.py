@@ -117,16 +117,13 @@ def as_copy(choice: ModelChoice) -> ModelChoice:
 
 
 def with_family(choice: ModelChoice, name: str) -> ModelChoice:
-    """It keeps what the new family can take. A link stays only beside the same default."""
+    """It keeps formulas that the family cannot take, in case they are wanted again.
+
+    A link stays only beside the same default.
+    """
     family = FAMILIES[name]
     keeps_link = family.link == FAMILIES[choice.family].link and choice.link in (each.name for each in family.links)
-    return replace(
-        choice,
-        family=name,
-        sigma=choice.sigma if family.has(Role.SPREAD) else "",
-        zero_share=choice.zero_share if family.has(Role.ZERO_SHARE) else "",
-        link=choice.link if keeps_link else "",
-    )
+    return replace(choice, family=name, link=choice.link if keeps_link else "")
 
 
 def variant(choice: ModelChoice, key: str) -> ModelChoice:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ppc_core.checks.leave_one_out import has_probabilities
 from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
@@ -61,6 +62,19 @@ class Comparison:
             f"{first.n:,} rows that they share."
         )
         return replace(self, rivals=rivals, refitted=refitted)
+
+    def rankable(self) -> "Comparison":
+        """A density cannot be ranked against a probability, so the largest set of models that count alike stays."""
+        alike: dict[bytes, list[str]] = {}
+        for key, rival in self.rivals.items():
+            model = rival.model()
+            alike.setdefault(model.y.tobytes() + has_probabilities(model).tobytes(), []).append(key)
+        kept = max(alike.values(), key=len)
+        if len(kept) == len(self.rivals):
+            return self
+        others = "; ".join(rival.choice.label for key, rival in self.rivals.items() if key not in kept)
+        reason = f"Not ranked, since they differ in which values are counts, exact zeros or censored: {others}."
+        return replace(self, rivals={key: self.rivals[key] for key in kept}, left_out=[*self.left_out, reason])
 
     def checks(self) -> dict[str, list[Check]]:
         """By label. Each model is checked on the others' predictors too, where it may well fail."""

@@ -52,6 +52,7 @@ Changes = Mapping[Field, object]  # None clears a field
 # Every page
 VIEW = Choice("view", "View")
 PROJECTOR = Field("projector", "Projector mode")
+HIDE_DIAGNOSIS = Field("hide_diagnosis", "Hide the diagnosis")
 SEED = Number("seed", "Seed", default=1)
 DRAWS = Number("draws", "Draws", "draw", default=4000, least=1000, most=20_000)
 MOVE = Choice("move", "Move", options={"hamiltonian": "Hamiltonian move", "stretch": "emcee's stretch move"})
@@ -101,6 +102,7 @@ _OF_THE_REPLICATES = (DATA, N, DIAL, *(each for each in MODEL_FIELDS if each is 
 ROUND = Number("round", follows=_OF_THE_REPLICATES, default=1, least=1, most=LARGEST_NUMBER + 1)
 GUESS = Number("guess", "Your pick", follows=_OF_THE_REPLICATES, most=LINE_UP_PANELS)
 REVEAL = Field("reveal", follows=_OF_THE_REPLICATES)
+BEFORE = Field("before", follows=_OF_THE_REPLICATES)  # like a pin: the check of the model that was just repaired
 MODEL_A = Choice("a", "Model A", follows=(DATA,), private=True)
 MODEL_B = Choice("b", "Model B", follows=(DATA,), private=True)
 EXPORTED = Choice("exported", "Model whose draws to download", follows=(DATA,), private=True)
@@ -146,12 +148,12 @@ class Screen:
 
 
 SCREENS = {
-    "check": Screen("Check", (*REGRESSION, PIN, PROJECTOR)),
+    "check": Screen("Check", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
     "froc": Screen("FROC", (*FROC, PROJECTOR)),
-    "compare": Screen("Compare", (*REGRESSION, PIN, PROJECTOR)),
-    "sample_size": Screen("Sample size", (*REGRESSION, PIN, *FROC, PROJECTOR)),
+    "compare": Screen("Compare", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
+    "sample_size": Screen("Sample size", (*REGRESSION, PIN, *FROC, PROJECTOR, HIDE_DIAGNOSIS)),
     "learn": Screen("Learn", (LESSON, CASE, PROJECTOR)),
-    "your_data": Screen("Your data", (*REGRESSION, PIN, PROJECTOR)),
+    "your_data": Screen("Your data", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
 }
 
 

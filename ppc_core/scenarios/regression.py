@@ -194,11 +194,14 @@ class Scenario:
             return f"The first {self.n:,} {dataset.rows_are} of {dataset.largest_n:,}."
         return f"{self.n:,} {dataset.rows_are}, drawn at random from {dataset.largest_n:,}."
 
-    @property
-    def about(self) -> list[str]:
-        """The data in words, for a report."""
+    def about(self, with_story: bool = True) -> list[str]:
+        """The data in words, for a report. Their story gives their flaw away."""
         dataset = self.dataset
-        return [f"{dataset.title}: {self.rows}", dataset.story if dataset.listed_models else "", dataset.credit]
+        return [
+            f"{dataset.title}: {self.rows}",
+            dataset.story if with_story and dataset.listed_models else "",
+            dataset.credit,
+        ]
 
     @property
     def title(self) -> str:

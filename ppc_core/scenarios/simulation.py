@@ -12,6 +12,8 @@ from ppc_core.checks.leave_one_out import Loo, loo
 from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.checks.statistics import suitable_statistics
+from ppc_core.diagnosis.result import Diagnosis
+from ppc_core.diagnosis.search import diagnose
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
@@ -20,10 +22,11 @@ from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import PAST, Formula, right_side, sides
 from ppc_core.models.formulas.lags import shifted_columns
 from ppc_core.models.regression import Regression
-from ppc_core.models.suiting import suitable_families
+from ppc_core.models.suiting import suggested_family, suitable_families
 from ppc_core.plots import Figure, Plot, suitable_plots
 from ppc_core.plots.demos import Steps
 from ppc_core.replicates import ModelReplicates, Replicates
+from ppc_core.scenarios import choices
 from ppc_core.scenarios.sampling import Sampling
 from ppc_core.scenarios.workload import progress, shared, shared_briefly
 
@@ -107,6 +110,21 @@ class Sample:
             return suitable_families(Formula.left_of(formula), self._all_rows)
         except InputError:  # the model's own message says why
             return list(FAMILIES)
+
+    @shared
+    def suggested_family(self, formula: str) -> str:
+        try:
+            return suggested_family(Formula.left_of(formula), self._all_rows)
+        except InputError:
+            return ""
+
+    def with_formula(self, choice: ModelChoice, formula: str) -> ModelChoice:
+        """The family follows the outcome, unless the visitor chose one that still suits it."""
+        suggested, edited = self.suggested_family(formula), replace(choice, formula=formula)
+        was_chosen = choice.family != self.suggested_family(choice.formula)
+        if not suggested or (was_chosen and choice.family in self.families(formula)):
+            return edited
+        return choices.with_family(edited, suggested)
 
     def priors_in_use(self, choice: ModelChoice) -> dict[str, str]:
         """A model keeps the priors of parameters that it has lost, in case they come back."""
@@ -197,6 +215,16 @@ class Simulation:
     @shared
     def further_checks(self, statistics: tuple[Statistic, ...]) -> list[Check]:
         return check_all(self.replicates(), statistics, progress=progress) if statistics else []
+
+    @shared_briefly
+    def diagnosis(self) -> Diagnosis:
+        """Its findings hold on to the replicates."""
+        return diagnose(self.replicates(), self.sample.dataset.ordered, progress)
+
+    @shared
+    def headline(self) -> tuple[str, bool]:
+        """The diagnosis in a line, and whether it found anything."""
+        return self.diagnosis().headline, bool(self.diagnosis().findings)
 
     @shared
     def plots(self) -> list[str]:

@@ -129,8 +129,9 @@ class Visit:
     def kept_models(self) -> list[ModelChoice]:
         return list(self.workspace.models(self.link.get(DATA.key, FIRST_DATA)).values())
 
-    def as_pin(self) -> str:
-        return urlencode({DATA.key: FIRST_DATA} | only(self.link, REGRESSION))
+    def as_pin(self, changes: Changes | None = None) -> str:
+        """This check, or the one after `changes`."""
+        return urlencode({DATA.key: FIRST_DATA} | only(self._after(changes) if changes else self.link, REGRESSION))
 
     def pinned(self, pin: str) -> Scenario:
         return self.scenario(dict(parse_qsl(pin)))

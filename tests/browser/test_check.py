@@ -16,7 +16,7 @@ def test_a_deep_link_works_on_a_fresh_server(visit):
 
 def test_controls_drive_the_check_and_the_link_and_back_undoes_them(visit):
     visitor = visit("?data=fev").sees(fresh_p())
-    visitor.choose("Statistic", "Skewness").sees(fresh_p(stat="skewness")).click("Pin").click("Try: Lognormal")
+    visitor.choose("Statistic", "Skewness").sees(fresh_p(stat="skewness")).click("Pin").choose("Model", "Lognormal")
     visitor.sees(fresh_p(stat="skewness")).sees(fresh_p(stat="skewness", model="lognormal")).click("Unpin")
     visitor.page.get_by_role("slider").press("ArrowLeft")
     smaller = fresh_p(stat="skewness", model="lognormal", n="300")

@@ -35,10 +35,10 @@ def test_a_lesson_opens_its_own_check_in_the_full_page(visit):
     visitor.back().shows(Lesson="3. From a statistic to a p-value", Statistic="Median")
 
 
-def test_a_typed_formula_survives_try_compare_and_back(visit):
+def test_a_typed_formula_survives_copy_compare_and_back(visit):
     visitor = visit().choose("Model", "Write your own…").type("Formula", FORMULA).click("Pin")
     visitor.view("Model and priors").shows(precision="gamma(0.1, 0.1)").view("Overview")
-    visitor.click("Try: Lognormal").shows(Formula=FORMULA, Family="Lognormal")
+    visitor.click("Copy").choose("Family", "Lognormal").shows(Formula=FORMULA, Family="Lognormal")
     visitor.go("Compare").shows(Formula=FORMULA).sees(f"Normal, own priors: {FORMULA}")
     visitor.page.locator("[data-pick='2 max']").click()
     visitor.settled().shows(Model="Gamma", Statistic="Maximum").sees(fresh_p(model="gamma", stat="max")).sees("Pinned")

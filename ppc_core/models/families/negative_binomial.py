@@ -13,7 +13,7 @@ from ppc_core.models.support import Support
 
 class NegativeBinomial(Family):
     name, label, equation = "negative_binomial", "Negative binomial", r"\mathrm{NegBinomial}(\mu_i, \phi)"
-    support, parameters = Support.COUNT, (LOG_MEAN, Concentration("phi", r"\phi"))
+    support, parameters = Support.COUNT, (LOG_MEAN, Concentration("phi", r"\phi", kind="shape"))
     aliases, has_tail = ("negbinomial", "nbinom2", "nbinom", "negbin"), True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:

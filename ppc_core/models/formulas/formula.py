@@ -174,6 +174,13 @@ def present_names(node: Node) -> list[str]:
     return [node.value] if node.is_name else [name for child in node.children for name in present_names(child)]
 
 
+def ar_arguments(call: Node) -> dict[str, Node]:
+    given = bind(call, ("time", "by", "p", "cov"), required=0)
+    if "time" in given and given["time"].kind == "number":  # ar(2), as people say it
+        given = {"p": given.pop("time")} | given
+    return given
+
+
 def smooth_arguments(call: Node) -> dict[str, Node]:
     if len([each for each in call.children if each.kind != "argument"]) > 1:
         raise InputError(f"A smooth takes one column, as in s(x) or s(x, k = 20), not {call.source}.")

@@ -8,7 +8,6 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing, require
 from ppc_core.formatting import counted
-from ppc_core.language.arguments import bind
 from ppc_core.language.categories import Categories
 from ppc_core.language.evaluation import PI, Scope, unknown
 from ppc_core.language.syntax import Node, name_node, parse
@@ -16,8 +15,9 @@ from ppc_core.lazy import lazy
 from ppc_core.models.family import Role
 from ppc_core.models.formulas.bases import whole_argument
 from ppc_core.models.formulas.columns import label
-from ppc_core.models.formulas.formula import Formula, Predictors, right_side, sides
+from ppc_core.models.formulas.formula import PAST, Formula, Predictors, ar_arguments, right_side, sides
 from ppc_core.models.formulas.lags import Lag, earlier_rows, series_of, shifted_columns, with_lag_columns
+from ppc_core.models.identifiers import is_named_like_id
 from ppc_core.models.restating import restated_columns
 from ppc_core.models.rows import MOST_COLUMNS, Rows, named_rows
 
@@ -46,7 +46,7 @@ class ModelFrame:
         trees = {Role.MEAN: right} | {role: right_side(text, ARGUMENT_NAMES[role]) for role, text in others.items()}
         _require_columns([left, *(tree for tree in trees.values() if not (nonlinear and tree is right))], table)
         self.notes: list[str] = []
-        in_subset = self._in_subset(subset, table, outcome)
+        in_subset = self._in_subset(subset, table, Formula.left_of(formula))
         self.table = table = table[in_subset].copy() if subset else table
         if not nonlinear:
             trees = {role: self._without_dot(tree, left, outcome) for role, tree in trees.items()}
@@ -59,6 +59,7 @@ class ModelFrame:
         named += [name for right in self.others.values() for node in right.known for name in node.names()]
         self.columns = [name for name in dict.fromkeys(named) if name in table]
         self._find_shifted_columns(outcome)
+        self._note_series_across_groups()
         self.in_table, missing = self._usable(None if only is None else _mask(only, len(whole))[in_subset])
         self.data = table[self.in_table]
         self.used = np.zeros(len(whole), bool)
@@ -88,25 +89,29 @@ class ModelFrame:
         places = np.append(np.where(self.in_table, self.in_table.cumsum() - 1, -1), -1)
         return places[earlier[self.in_table]]
 
+    @property
+    def starts_stationary(self) -> bool:
+        call = self.formula.predictors.autoregression
+        given = ar_arguments(call) if call else {}
+        return "cov" in given and bool(Scope(self.table).constant(given["cov"]))
+
     def autoregression(self) -> Array | None:
         """For each lag of ar(), the earlier row of each."""
         call, scope = self.formula.predictors.autoregression, Scope(self.table)
         if call is None:
             return None
-        given = bind(call, ("time", "by", "p"), required=0)
-        if "time" in given and given["time"].kind == "number":  # ar(2), as people say it
-            given = {"p": given.pop("time")} | given
+        given = ar_arguments(call)
         series, times = series_of(given, self.table), scope.numbers(given["time"])[0] if "time" in given else None
         if times is not None and pd.DataFrame({"series": series, "time": times})[self.in_table].duplicated().any():
             raise InputError(f"In {call.source}, some rows of a series share their time. Name the series with by =.")
         lags = range(1, whole_argument(given, "p", 1, scope, most=MOST_AR_LAGS) + 1)
         return np.array([self.among_used(earlier_rows(series, steps, times)) for steps in lags])
 
-    def _in_subset(self, subset: str | None, table: pd.DataFrame, outcome: Node) -> Array:
+    def _in_subset(self, subset: str | None, table: pd.DataFrame, left: Formula) -> Array:
         if not subset:
             return np.ones(len(table), bool)
         require(subset, str, 'subset takes a condition as text, such as "x > 0"')
-        tree = parse(subset).unquoted()
+        tree, outcome, is_truncated = parse(subset).unquoted(), left.outcome, left.lower or left.upper
         if "y" not in table:
             tree = tree.rewritten(lambda node: outcome if node.is_name and node.value == "y" else node)
         holds = Scope(table).numbers(tree)
@@ -116,8 +121,8 @@ class ModelFrame:
         if not kept.any():
             raise InputError(f"No row meets the subset {subset}.")
         self.notes.append(f"The subset {subset} keeps {kept.sum():,} of {len(kept):,} rows.")
-        if outcome.names()[0] in tree.names():
-            self.notes.append("Replicates are not held to that condition, unless the family or trunc() does it.")
+        if outcome.names()[0] in tree.names() and not is_truncated:
+            self.notes.append("Replicates are not held to that condition; trunc() would do that.")
         return kept
 
     def _without_dot(self, tree: Node, left: Node, outcome: Node) -> Node:
@@ -130,9 +135,10 @@ class ModelFrame:
         y = Scope(table).value(outcome)
         y = np.where(y.codes < 0, np.nan, y.codes) if isinstance(y, Categories) else Scope(table).numbers(outcome)[0]
         restated = restated_columns(y[np.isfinite(y)], others[np.isfinite(y)]) if np.isfinite(y).any() else {}
-        if restated:
-            self.notes.append(f"“.” leaves out what only restates the outcome: {listing(restated)}.")
-        names = [name_node(name) for name in others if name not in restated]
+        left_out = [name for name in others if name in restated or (others[name].is_unique and is_named_like_id(name))]
+        if left_out:
+            self.notes.append(f"“.” leaves out what only names the rows or restates the outcome: {listing(left_out)}.")
+        names = [name_node(name) for name in others if name not in left_out]
         if not names:
             raise InputError("“.” stands for the other columns, but there are none. Write y ~ 1.")
         every = Node("operator", "+", tuple(names), ".")
@@ -152,13 +158,20 @@ class ModelFrame:
         for form in dict.fromkeys([outcome, name_node(outcome.names()[0])]):
             self.shifted = shifted_columns(self.table, form, names) | self.shifted
         in_use = {*self.columns, *(name for lag in self.lags.values() for name in lag.argument.names())}
-        for name in [name for name, lag in self.shifted.items() if name in in_use and lag.steps > 0]:
+        for name in [name for name, lag in self.shifted.items() if name in in_use]:
             lag = self.shifted.pop(name)
             self.lags = {name: lag} | self.lags
+            shift = f"{counted(abs(lag.steps), 'row')} {'up' if lag.steps > 0 else 'down'}"
             self.notes.append(
-                f"{name} is {label(lag.argument)} {counted(lag.steps, 'row')} earlier, so it is taken as its lag: each "
-                "replicate follows its own past."
+                f"{name} is {label(lag.argument)} {shift}, so it is taken as its lag. Replicates follow their own past."
             )
+
+    def _note_series_across_groups(self) -> None:
+        right, call = self.formula.predictors, self.formula.predictors.autoregression
+        is_one_series = any(not lag.series.any() for name, lag in self.past.items() if name.startswith(PAST))
+        if right.groupings and (is_one_series or (call and "by" not in ar_arguments(call))):
+            group = right.groupings[0].factors[0].source
+            self.notes.append(f"All rows are taken as one series. If each {group} has its own, add by = {group}.")
 
     def _usable(self, only: Array | None) -> tuple[Array, Array]:
         """Masks of the table's rows: those used, and those left out for a missing value."""
@@ -184,7 +197,11 @@ def _require_columns(trees: Sequence[Node], table: pd.DataFrame) -> None:
             is_arithmetic = any(
                 node.is_operator("/", "^") or node.is_call("exp") for tree in trees for node in tree.walk()
             )
-            hint = " If it is a parameter of a curve, make the formula nonlinear." if is_arithmetic else ""
+            hint = (
+                " If it is a parameter of a curve, make the formula nonlinear (on a page, under Options)."
+                if is_arithmetic
+                else ""
+            )
             raise InputError(f"{unknown('column', name, list(table))}{hint}")
 
 

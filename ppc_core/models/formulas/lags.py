@@ -44,8 +44,9 @@ class Lag:
 
 
 def earlier_rows(series: Array, steps: int, times: Array | None = None) -> Array:
-    """For each row, the one that many steps before it in its series; or −1."""
+    """For each row, the one that many steps before it in its series, or with negative steps after it; or −1."""
     order = np.argsort(series, kind="stable") if times is None else np.lexsort([times, series])
+    order, steps = order[:: np.sign(steps)], abs(steps)
     earlier, later, before = np.full(len(series), -1), order[steps:], order[:-steps]
     earlier[later] = np.where(series[later] == series[before], before, -1)
     return earlier

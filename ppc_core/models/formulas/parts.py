@@ -8,7 +8,6 @@ from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import FACTOR, Scope
 from ppc_core.language.syntax import Node, parse, quote_column
 from ppc_core.models.effects_building import group_label
-from ppc_core.models.formulas.columns import label
 from ppc_core.models.formulas.expansion import summands
 from ppc_core.models.formulas.formula import BARS, Formula, present_names
 from ppc_core.models.formulas.response import with_levels
@@ -88,22 +87,22 @@ class FormulaParts:
         return replace(others, left=quote_column(name))
 
     def with_trials(self, name: str) -> "FormulaParts":
-        return self._with_addition("trials", name)
+        return self._with_addition("trials", name and quote_column(name))
 
     @property
     def censoring(self) -> str:
         censoring = self._formula.censoring
-        return label(censoring) if censoring else ""
+        return censoring.source if censoring else ""
 
-    def with_censoring(self, name: str) -> "FormulaParts":
-        return self._with_addition("cens", name)
+    def with_censoring(self, condition: str) -> "FormulaParts":
+        return self._with_addition("cens", condition)
 
-    def _with_addition(self, call: str, name: str) -> "FormulaParts":
+    def _with_addition(self, call: str, argument: str) -> "FormulaParts":
         left = parse(self.left)
         others = summands(left.children[1]) if left.is_operator("|") else []
         additions = [node.source for _, node in others if not node.is_call(call)]
-        if name:
-            additions.append(f"{call}({quote_column(name)})")
+        if argument:
+            additions.append(f"{call}({argument})")
         outcome = self._formula.outcome.source
         return replace(self, left=f"{outcome} | {' + '.join(additions)}" if additions else outcome)
 

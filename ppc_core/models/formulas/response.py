@@ -126,8 +126,8 @@ def _in_own_order(variable: Node, categories: Categories, columns: Columns) -> C
         return categories
     inner = variable.children[0] if variable.is_call(*FACTOR) else variable
     raise InputError(
-        f"The labels of {name} have no order yet. List them from the lowest to the highest, as in "
-        f"{with_levels(inner.source, levels)} ~ …, or choose the categorical family."
+        f"The labels of {name} have no order yet. Rearrange these, which follow the alphabet, from the lowest to the "
+        f"highest: {with_levels(inner.source, levels)} ~ … Or choose the categorical family."
     )
 
 
@@ -143,7 +143,9 @@ def _bounds(formula: Formula, family: Family, values: Array, columns: Columns) -
             bounds.append(None)
             continue
         bound = columns.fixed_numbers(node, "A bound")
-        rule = f"trunc() allows nothing {side} {node.source}. To leave such rows out, use subset"
+        rule = (
+            f"trunc() allows nothing {side} {node.source}. To leave such rows out, give a subset (Options, on a page)"
+        )
         columns.require(sign * values >= sign * bound, formula.outcome, values, rule)
         if family.support.is_discrete:
             bound = sign * np.ceil(sign * bound)

@@ -1,0 +1,111 @@
+"""The diagnosis: its line in the overview, and its own view, with the repairs."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from pages.shared import browser, show, state, widgets
+from ppc_core import plots
+from ppc_core.diagnosis.evidence import statistic_of
+from ppc_core.diagnosis.flaw import regression_of
+from ppc_core.diagnosis.result import CAUTION, Diagnosis, Finding
+from ppc_core.diagnosis.search import obstacle
+from ppc_core.export import markup
+from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, STAT, VIEW
+from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.repairing import prediction_gain, repaired
+
+MOST_SHOWN = 5  # causes, each with its plot
+PLOT_HEIGHT = 250
+
+
+def is_shown(query: Query) -> bool:
+    return not query.text(HIDE_DIAGNOSIS)
+
+
+def is_available(scenario: Scenario, query: Query) -> bool:
+    return is_shown(query) and not obstacle(scenario.replicates())
+
+
+def line(scenario: Scenario) -> None:
+    headline, has_findings = scenario.simulation.headline()
+    link = markup.pick("See why, and repair it" if has_findings else "What could it miss?", "diagnosis")
+    browser.clickable(
+        markup.diagnosis_line(headline, has_findings, link), "diagnosis", lambda view: state.change({VIEW: view})
+    )
+
+
+def view(scenario: Scenario, query: Query) -> None:
+    with st.container():
+        if pin := query.text(BEFORE):
+            with show.guarded():
+                _before_and_after(state.visit().pinned(pin), scenario)
+    found = scenario.simulation.diagnosis()
+    with st.container():
+        if not found.findings:
+            st.html(markup.diagnosis_line(found.headline, False))
+            show.lead("\n".join(["That is no proof that the model is right.", *found.blind_spots]))
+        for place, cause in enumerate(found.causes[:MOST_SHOWN]):
+            with st.container(border=True):
+                _finding(scenario, found, cause, place)
+        if rest := [cause.sentence for cause in found.causes[MOST_SHOWN:]]:
+            show.small("Also:", *rest, essential=True)
+    if query.text(BEFORE) or any(cause.remedy for cause in found.causes[:MOST_SHOWN]):
+        show.small(CAUTION, essential=True)
+    show.small(found.scope, essential=not found.findings)
+
+
+def _finding(scenario: Scenario, found: Diagnosis, cause: Finding, place: int) -> None:
+    left, right = show.columns([2, 3])
+    with left:
+        show.heading(f"{place + 1}. {cause.sentence}" if len(found.causes) > 1 else cause.sentence)
+        show.lead(cause.size_sentence)
+        show.small(found.echoes_of(cause), essential=True)
+        with show.guarded():
+            st.html(markup.check_line(cause.check))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if cause.remedy:
+                label, style = f"Repair: {show.plain(cause.remedy.words)}", "secondary" if place else "primary"
+                widgets.button(
+                    label, partial(_repair, cause), icon=":material/build:", type=style, key=f"repair-{place}"
+                )
+            expression = statistic_of(cause).expression
+            widgets.action("Open the check", {STAT: expression, VIEW: None}, type="tertiary", key=f"open-{place}")
+        if not cause.remedy:
+            elsewhere = scenario.dataset.imported
+            show.small(
+                "Repair it where it was fitted." if elsewhere else "No single change here repairs this.", essential=True
+            )
+    with right, show.guarded():
+        show.figure(*cause.figure, PLOT_HEIGHT)
+
+
+def _repair(finding: Finding) -> None:
+    """The finding is that of the screen that was drawn. If the model has changed since, the click is void."""
+    visit = state.visit()
+    scenario = replace(visit.scenario(), source="posterior")
+    if repr(scenario.model()) != repr(regression_of(finding.replicates)):
+        return
+    choice = repaired(scenario, finding, visit.kept_models())
+    if choice:
+        before = visit.as_pin({STAT: statistic_of(finding).expression})
+        state.change({**scenario.link_to(choice), BEFORE: before})
+
+
+def _before_and_after(before: Scenario, after: Scenario) -> None:
+    before = replace(before, source="posterior")
+    with st.container(border=True):
+        left, right = show.columns([2, 3])
+        with left:
+            show.heading(f"From “{before.choice.label}” to “{after.choice.label}”")
+            gain = st.container()
+        checks = {"Before": before.check(), "After": after.check_of(before.statistic)}
+        with left:
+            for name, found in checks.items():
+                st.html(markup.check_line(found, name))
+        with right:
+            show.figure(plots.side_by_side.figure(checks), height=PLOT_HEIGHT - 50)
+        with gain:
+            show.lead(prediction_gain(before, after))

@@ -1,0 +1,51 @@
+"""A finding's repair as one of the visitor's models, and what it changed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from ppc_core.checks.leave_one_out import compare
+from ppc_core.diagnosis.result import Finding
+from ppc_core.errors import InputError
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.formatting import number, sentences
+from ppc_core.scenarios import choices
+from ppc_core.scenarios.choices import LONGEST_LABEL
+from ppc_core.scenarios.comparison import Comparison
+from ppc_core.scenarios.regression import Scenario
+
+
+def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] = ()) -> ModelChoice | None:
+    """A model that is on the menu already, or else a new one that is named for the repair."""
+    if not finding.remedy:
+        return None
+    words, model = finding.remedy
+    options: dict[str, Any] = {name: getattr(model, name) or "" for name in ("formula", "sigma", "zero_share", "link")}
+    new = replace(scenario.choice, key=choices.NEW, family=model.family.name, priors=model.chosen_priors, **options)
+    known = [*scenario.dataset.listed_models, *(each for each in kept if each.name)]
+    if twin := next((each for each in known if each.definition == new.definition), None):
+        return twin
+    stem, change = (
+        scenario.choice.name or scenario.choice.label.partition(":")[0],
+        words.removeprefix("change the family to "),
+    )
+    name = f"{stem}, {change}"
+    if len(name) > LONGEST_LABEL:
+        name = f"Repair {sum(each.name.startswith('Repair ') for each in known) + 1}: {change}"[:LONGEST_LABEL]
+    return replace(new, name=name, label=name)
+
+
+def prediction_gain(before: Scenario, after: Scenario) -> str:
+    """By leave-one-out, on the rows that both models can use."""
+    pair = Comparison({"before": before, "after": after}, []).on_shared_rows()
+    try:
+        ranking = compare({name: rival.loo() for name, rival in pair.rivals.items()})
+    except InputError:
+        return "One gives densities where the other gives probabilities, so leave-one-out cannot rank them."
+    gain, error = ranking["elpd"]["after"] - ranking["elpd"]["before"], ranking["difference se"].max()
+    if abs(gain) < 2 * error:
+        reading = "which could be chance"
+    else:
+        reading = f"so the repair predicts new rows {'better' if gain > 0 else 'worse'}"
+    doubt = "Some rows sway a fit too much for this estimate to be exact." if ranking["high k"].any() else ""
+    return sentences(f"Leave-one-out gain: {number(gain)} ± {number(error)} elpd, {reading}.", pair.refitted, doubt)
