@@ -2,9 +2,13 @@ import ast
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import ppc_core as ppc
 from ppc_core.language.functions import FUNCTIONS
+from ppc_core.lessons import FORMULA_REFERENCE
 from ppc_core.lessons.lesson import QUANTITIES, Lesson
 from ppc_core.models.families import FAMILIES
 
@@ -51,10 +55,31 @@ def test_the_sample_lesson_works(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "listed"), [("api.md", FUNCTIONS), ("methods.md", FAMILIES), ("teaching.md", QUANTITIES)]
+    ("name", "listed"),
+    [
+        ("api.md", FUNCTIONS),
+        ("methods.md", FAMILIES),
+        ("methods.md", Kind),
+        ("api.md", FORMS),
+        ("teaching.md", QUANTITIES),
+    ],
 )
 def test_reference_tables_are_complete(name, listed):
     assert [entry for entry in listed if f"`{entry}" not in text_of(name)] == []
+
+
+@pytest.mark.parametrize("formula", re.findall(r"`([^`]*~[^`]*)`", FORMULA_REFERENCE.replace("\\|", "|")))
+def test_every_formula_in_the_pages_reference_builds(formula):
+    rng, options = np.random.default_rng(0), {}
+    data = pd.DataFrame(rng.uniform(1, 2, (60, 5)), columns=list("abxts"))
+    data = data.assign(y=rng.integers(1, 9, 60), n=9, g=np.arange(60) % 5, h=np.arange(60) % 3, id=np.arange(60))
+    data = data.assign(lost=data.a > 1.8, r=["low", "mid", "high"] * 20)
+    if "top" in formula:
+        options = {"nonlinear": True, "priors": {"top": "normal(5, 5)", "half": "exponential(1)"}}
+    if "." in formula:
+        data = data.drop(columns=["n", "r"])
+    family = "binomial" if "trials" in formula else "cumulative" if "ordered" in formula else "normal"
+    assert len(ppc.Regression(formula, data, family, **options).y) > 50
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -18,7 +18,7 @@ from ppc_core.models.families import FAMILIES
 
 ALIASED = 1e-7  # the part of a column that the model's own leave, below which it is one of them
 MOSTLY_ALIASED = 0.02
-UPPER = 0.95  # the quantile by which a statistic's tail is measured
+UPPER, ENOUGH_FOR_FAR_TAIL = (0.95, 0.99), 400  # the quantiles by which a statistic's tail is measured; data sets
 PRIOR_ROWS = 4  # a group's spread is drawn toward the common one as if by this many rows
 
 
@@ -36,8 +36,10 @@ class Probe:
 
     def normal_score(self, values: Array, reference: Array) -> Array:
         """Of such statistics, roughly, given them for all data sets. The search corrects what is rough about it."""
-        middle, upper = np.quantile(reference, [0.5, UPPER])
-        return (values - middle) / (upper - middle) * ndtri(UPPER) if upper > middle else np.zeros(len(values))
+        shares = UPPER if len(reference) >= ENOUGH_FOR_FAR_TAIL else UPPER[:1]
+        middle = np.median(reference)
+        scale = np.max((np.quantile(reference, shares) - middle) / ndtri(shares))
+        return (values - middle) / scale if scale > 0 else np.zeros(len(values))
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
         """Twice the log likelihood that mending the flaw would gain, and how many parameters that takes."""

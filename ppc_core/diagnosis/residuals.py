@@ -26,7 +26,6 @@ from ppc_core.streams import Stream, stream
 SIMULATED_CELLS, FEWEST_DATASETS, MOST_DATASETS = 2_000_000, 199, 999
 CELLS_AT_ONCE = 2**19
 LARGEST_SIZE = 3  # sds; a larger residual counts as this in tests of the spread, which outliers would decide otherwise
-FURTHEST = 5  # lengths of a row's simulated tail
 RIDGE = 1e-10
 
 
@@ -195,11 +194,11 @@ def _normal_scores(datasets: Array, rng: np.random.Generator) -> Array:
     shuffled = rng.permuted(np.tile(np.arange(len(datasets)), (datasets.shape[1], 1)), axis=1)
     order = np.take_along_axis(shuffled, np.take_along_axis(datasets.T, shuffled, axis=1).argsort(), axis=1)
     by_rank = np.tile(ndtri((np.arange(len(datasets)) + 0.5) / len(datasets)), (len(order), 1))
-    # A rank cannot say how far out the outermost value is, so its tail's slope is carried on to it.
+    # A rank cannot say how far out the outermost value is, so its tail is carried on to it, as if it were a heavy one.
     tenth = len(datasets) // 10
     for places in ([0, 1, tenth], [-1, -2, -1 - tenth]):
         outermost, second, inner = np.take_along_axis(datasets.T, order[:, places], axis=1).T
-        beyond = np.nan_to_num((outermost - second) / (second - inner), posinf=0, neginf=0).clip(0, FURTHEST)
+        beyond = np.log1p(np.nan_to_num((outermost - second) / (second - inner), posinf=0, neginf=0))
         by_rank[:, places[0]] = by_rank[:, places[1]] + beyond * (by_rank[:, places[1]] - by_rank[:, places[2]])
     scores = np.empty(order.shape)
     np.put_along_axis(scores, order, by_rank, axis=1)
