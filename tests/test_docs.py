@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 import ppc_core as ppc
+from ppc_core.diagnosis.kinds import Kind
 from ppc_core.language.functions import FUNCTIONS
 from ppc_core.lessons import FORMULA_REFERENCE
 from ppc_core.lessons.lesson import QUANTITIES, Lesson
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.priors import FORMS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

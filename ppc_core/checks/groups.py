@@ -52,7 +52,7 @@ def numeric_columns(design: Design) -> list[str]:
     return [name for name in on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
 
 
-def slope_columns(design: Design, by: str, first: str | None = None) -> list[str]:
+def slope_columns(design: Design, by: str, first: str | None = None, fewest: int = FEWEST_SLOPES) -> list[str]:
     """The model's predictors, or `first`, that vary within several groups: numbers, and labels of two values."""
     codes, offered = Categories.of(column(design, by)).codes, on_offer(design)
     predictors = (
@@ -63,7 +63,7 @@ def slope_columns(design: Design, by: str, first: str | None = None) -> list[str
         if name in offered and name and name not in (by, *design.groups):
             values = design.data[name]
             is_usable = values.notna().all() and (holds_numbers(values) or values.nunique() == 2)
-            if is_usable and (values.groupby(codes).nunique() > 1).sum() >= FEWEST_SLOPES:
+            if is_usable and (values.groupby(codes).nunique() > 1).sum() >= fewest:
                 found.append(name)
     return found
 

@@ -12,14 +12,15 @@ from scipy import stats
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import on_offer
 from ppc_core.diagnosis.kinds import Kind
-from ppc_core.diagnosis.probes import Dispersion, Memory, Probe, Scatter, Shape, Spread, Trend, Zeros
+from ppc_core.diagnosis.probes import Memory, Probe, Scatter, Spread, Trend
 from ppc_core.diagnosis.residuals import Observed
+from ppc_core.diagnosis.shapes import Dispersion, Shape, Zeros
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import parse
 from ppc_core.models.design import Design
-from ppc_core.models.effects_building import group_label
 from ppc_core.models.formulas.bases import basis
+from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import Predictors
 from ppc_core.models.identifiers import is_id, may_be_codes
 from ppc_core.models.support import Support

@@ -11,8 +11,8 @@ from ppc_core.diagnosis.kinds import Kind
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
-from ppc_core.models.effects_building import group_label
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import BARS, BASES, Formula, ar_arguments, right_side
 from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.models.identifiers import is_named_like_id

@@ -12,7 +12,8 @@ from ppc_core.arrays import Array
 from ppc_core.diagnosis.candidates import SQUARE, Structure, candidates
 from ppc_core.diagnosis.flaw import regression_of
 from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
-from ppc_core.diagnosis.probes import Probe, Spread, Trend
+from ppc_core.diagnosis.planting import planted
+from ppc_core.diagnosis.probes import Probe, Spread
 from ppc_core.diagnosis.residuals import Residuals, residuals_of
 from ppc_core.diagnosis.result import Diagnosis, Finding, Power
 from ppc_core.errors import InputError, require
@@ -26,7 +27,6 @@ ZEROS_AS_ECHO = 0.5  # extra zeros that gain less than this share of another cau
 PARABOLA_DISCOUNT = 0.8  # a new column enters as a line, unless that misses much of it
 MOST_POWERS = 3
 POWER_DATASETS = slice(1, 201)
-PLANTED_BEND, PLANTED_VARIANCE, PLANTED_DEGREES = 0.3, 1.5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +126,10 @@ class Search:
             if (
                 test.probe.kind not in powers
                 and np.ptp(np.nan_to_num(test.reference)) > 0
-                and (planted := _planted(test.probe, simulated))
+                and (flawed := planted(test.probe, simulated))
             ):
-                found = self.p_value(test.evidence(test.probe.statistic(planted[1]))) <= ALARM
-                powers[test.probe.kind] = Power(planted[0], float(found.mean()))
+                found = self.p_value(test.evidence(test.probe.statistic(flawed[1]))) <= ALARM
+                powers[test.probe.kind] = Power(flawed[0], float(found.mean()))
         return list(powers.values())[-MOST_POWERS:]
 
 
@@ -185,28 +185,3 @@ def _is_echo_by_kind(test: Test, cause: Test, gains: Mapping[Test, float]) -> bo
     if of_cause in OF_THE_FAMILY:
         return kind in OF_THE_FAMILY
     return kind is Kind.EXTRA_ZEROS and gains[test] < ZEROS_AS_ECHO * gains[cause]
-
-
-def _planted(probe: Probe, simulated: Residuals) -> tuple[str, Residuals] | None:
-    """A flaw of the probe's kind in words, and the residuals with it."""
-    is_discrete = simulated.observed.is_discrete
-    in_words = {Kind.OMITTED: "an effect of", Kind.CURVE: "a bend along", Kind.INTERACTION: "an interaction of"}
-    if isinstance(probe, Spread) and isinstance(probe.pattern, Trend) and probe.columns and not is_discrete:
-        column = probe.pattern.build()[:, 0]
-        where = "one group" if len(np.unique(column)) == 2 else "the upper half"
-        factors = np.where(column > np.median(column) if where != "one group" else column > 0, 2, 1)
-        return f"a doubled spread in {where} of {probe.columns[0]}", simulated.changed(lambda values: values * factors)
-    if isinstance(probe, Trend) and probe.kind in in_words:
-        shape = simulated.projection.apart(probe.build()[:, :1] * simulated.projection.root_weights[:, None])[:, 0]
-        words = f"{in_words[probe.kind]} {' and '.join(probe.columns)} that is {PLANTED_BEND:.0%} as large as the noise"
-        return words, simulated.changed(lambda values: values + PLANTED_BEND * shape / shape.std())
-    if probe.kind is Kind.OVERDISPERSION and is_discrete:
-        return f"a variance {PLANTED_VARIANCE} times the model's", simulated.changed(
-            lambda values: values * np.sqrt(PLANTED_VARIANCE)
-        )
-    if probe.kind is Kind.HEAVY_TAILS:
-        widths = np.sqrt(PLANTED_DEGREES / np.random.default_rng(0).chisquare(PLANTED_DEGREES, simulated.score.shape))
-        return f"tails like a Student-t's with {PLANTED_DEGREES} degrees of freedom", simulated.changed(
-            lambda values: values * widths
-        )
-    return None

@@ -7,9 +7,8 @@ from ppc_core.errors import listing
 from ppc_core.language.evaluation import FACTOR
 from ppc_core.models.censoring import LEFT, RIGHT
 from ppc_core.models.design import Design, Rule
-from ppc_core.models.effects_building import group_label
 from ppc_core.models.family import Family
-from ppc_core.models.formulas.columns import Columns, label
+from ppc_core.models.formulas.columns import Columns, group_label, label
 from ppc_core.models.formulas.frame import ModelFrame
 from ppc_core.models.formulas.lags import earlier_rows
 from ppc_core.models.outcome import Outcome

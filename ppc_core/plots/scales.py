@@ -116,4 +116,4 @@ def _tail_length(values: Array) -> float:
     (low, median, high), smallest = summaries.quantiles(values, [0.01, 0.5, 0.99]), positive.min()
     if median < 0 or high < LEAST_SPAN * smallest:
         return 0.0
-    return float((high - median) / max(median - max(low, 0), smallest))
+    return float(high - median) / float(max(median - max(low, 0), smallest))

@@ -33,9 +33,9 @@ def lines(replicates: Replicates, x: str | None = None, by: By = None) -> Figure
         raise InputError("A line for each group needs groups. Name them with by.")
     if x:
         column(design, x)  # which names a misspelt one
-    name = next(iter(slope_columns(design, str(by), x)), None)
+    name = next(iter(slope_columns(design, str(by), x, fewest=1)), None)
     if not name:
-        raise InputError(f"No predictor varies within three or more groups of {by}, so they have no lines to compare.")
+        raise InputError(f"No predictor varies within the groups of {by}, so they have no lines to compare.")
     values = design.data[name]
     labels = () if holds_numbers(values) else Categories.of(values).levels
     along = Categories.of(values).codes.astype(float) if labels else values.to_numpy(float)

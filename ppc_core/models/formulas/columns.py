@@ -13,13 +13,17 @@ from ppc_core.language.categories import LOGICAL_LEVELS, Categories
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
 from ppc_core.models.formulas.bases import ARGUMENTS, basis
-from ppc_core.models.formulas.formula import BASES
+from ppc_core.models.formulas.formula import BASES, Grouping
 
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
 
 def label(variable: Node) -> str:
     return variable.value if variable.is_name else variable.source
+
+
+def group_label(grouping: Grouping) -> str:
+    return ":".join(map(label, grouping.factors))
 
 
 class Columns:

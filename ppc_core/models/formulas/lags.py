@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 import pandas as pd
@@ -94,15 +94,15 @@ def shifted_columns(table: pd.DataFrame, outcome: Node, names: Sequence[str]) ->
         if (seen.get_indexer(column.iloc[-FIRST_ROWS:].dropna().astype(float)) >= 0).sum() > min(len(y), FIRST_ROWS) / 4
     }
     found: dict[str, Lag] = {}
+    matrix = np.array(list(candidates.values()))
     for series in _possible_series(table) if candidates else ():
-        for steps in range(1, MOST_HAND_LAGS + 1):
+        for steps in (sign * size for size in range(1, MOST_HAND_LAGS + 1) for sign in (1, -1)):
             earlier = earlier_rows(series, steps)
             rows = np.flatnonzero(earlier >= 0)
-            for name, column in candidates.items():
-                if name not in found and _is_copy(column, rows, y, earlier[rows]):
+            differs = np.abs(matrix[:, rows[:FIRST_ROWS]] - y[earlier[rows[:FIRST_ROWS]]]) > 0
+            for name in compress(candidates, ~differs.any(axis=1)):
+                if name not in found and _is_copy(candidates[name], rows, y, earlier[rows]):
                     found[name] = Lag(outcome, steps, series)
-                elif name not in found and _is_copy(column, earlier[rows], y, rows):
-                    found[name] = Lag(outcome, -steps, series)
     return found
 
 
@@ -114,9 +114,8 @@ def _possible_series(table: pd.DataFrame) -> Iterator[Array]:
 
 def _is_copy(column: Array, rows: Array, y: Array, sources: Array) -> bool:
     """Whether the column's `rows` hold the outcome's `sources`, by more than chance, and not merely its own rows."""
-    for count in (FIRST_ROWS, len(rows)):
-        if (np.abs(column[rows[:count]] - y[sources[:count]]) > 0).any():
-            return False
+    if (np.abs(column[rows] - y[sources]) > 0).any():
+        return False
     copied, own = (y[each][~np.isnan(column[rows] + y[sources])] for each in (sources, rows))
     counts = np.unique(copied, return_counts=True)[1]
     evidence = -counts @ np.log(counts / max(len(copied), 1))

@@ -7,7 +7,7 @@ from ppc_core.language.arguments import bind
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import FACTOR, Scope
 from ppc_core.language.syntax import Node, parse, quote_column
-from ppc_core.models.effects_building import group_label
+from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.expansion import summands
 from ppc_core.models.formulas.formula import BARS, Formula, present_names
 from ppc_core.models.formulas.response import with_levels

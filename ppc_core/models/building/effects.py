@@ -8,9 +8,9 @@ from ppc_core.errors import InputError
 from ppc_core.language.syntax import Node
 from ppc_core.limits import MAX_VARYING_COLUMNS
 from ppc_core.models.formulas.bases import USUAL_SMOOTH_SIZE, smooth_basis, whole_argument
-from ppc_core.models.formulas.columns import Columns, label
+from ppc_core.models.formulas.columns import Columns, group_label
 from ppc_core.models.formulas.design_matrix import Coefficient, DesignMatrix, design_matrix
-from ppc_core.models.formulas.formula import Grouping, Predictors, smooth_arguments
+from ppc_core.models.formulas.formula import Predictors, smooth_arguments
 from ppc_core.models.terms.effects import Effects
 from ppc_core.models.terms.slopes import Slopes
 from ppc_core.models.terms.varying import Varying, VaryingTerm
@@ -38,10 +38,6 @@ def varying_columns(right: Predictors, columns: Columns) -> list[Varying]:
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"The formula has the effects {twice[0]} twice. A slope alone is written (0 + x | group).")
     return found
-
-
-def group_label(grouping: Grouping) -> str:
-    return ":".join(map(label, grouping.factors))
 
 
 def _require_modest(varying: Varying) -> None:
