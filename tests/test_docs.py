@@ -17,21 +17,9 @@ from ppc_core.models.priors import FORMS
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 LAYERS = [
-    "language",
-    "sampling",
-    "models",
-    "replicates",
-    "fitting",
-    "checks",
-    "readers",
-    "froc",
-    "plots",
-    "diagnosis",
-    "examples",
-    "scenarios",
-    "export",
-    "lessons",
-]
+    "language", "sampling", "models", "replicates", "fitting", "checks", "readers", "froc", "plots", "diagnosis",
+    "examples", "scenarios", "export", "lessons",
+]  # fmt: skip
 
 
 def text_of(name):

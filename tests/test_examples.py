@@ -1,7 +1,7 @@
 import pytest
 
 import ppc_core as ppc
-from ppc_core.examples import EXAMPLES
+from ppc_core.examples import EXAMPLES, SHELVES
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -68,3 +68,7 @@ def test_subsamples_are_nested_and_keep_small_groups():
         assert len(small) == 10
         assert set(small.index) < set(large.index)
         assert small[small.Smoke == "Yes"].Age.nunique() >= 2
+
+
+def test_every_example_stands_on_a_shelf_of_the_menu():
+    assert {dataset.shelf for dataset in EXAMPLES.values()} == set(SHELVES)

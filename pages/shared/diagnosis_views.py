@@ -8,7 +8,6 @@ import streamlit as st
 from pages.shared import browser, show, state, widgets
 from ppc_core import plots
 from ppc_core.diagnosis.evidence import statistic_of
-from ppc_core.diagnosis.flaw import regression_of
 from ppc_core.diagnosis.result import CAUTION, Diagnosis, Finding
 from ppc_core.diagnosis.search import obstacle
 from ppc_core.export import markup
@@ -69,7 +68,7 @@ def _finding(scenario: Scenario, found: Diagnosis, cause: Finding, place: int) -
             if cause.remedy:
                 label, style = f"Repair: {show.plain(cause.remedy.words)}", "secondary" if place else "primary"
                 widgets.button(
-                    label, partial(_repair, cause), icon=":material/build:", type=style, key=f"repair-{place}"
+                    label, partial(_repair, scenario, cause), icon=":material/build:", type=style, key=f"repair-{place}"
                 )
             expression = statistic_of(cause).expression
             widgets.action("Open the check", {STAT: expression, VIEW: None}, type="tertiary", key=f"open-{place}")
@@ -82,11 +81,10 @@ def _finding(scenario: Scenario, found: Diagnosis, cause: Finding, place: int) -
         show.figure(*cause.figure, PLOT_HEIGHT)
 
 
-def _repair(finding: Finding) -> None:
-    """The finding is that of the screen that was drawn. If the model has changed since, the click is void."""
+def _repair(scenario: Scenario, finding: Finding) -> None:
+    """Both are those of the screen that was drawn. If the model or its rows have changed since, the click is void."""
     visit = state.visit()
-    scenario = replace(visit.scenario(), source="posterior")
-    if repr(scenario.model()) != repr(regression_of(finding.replicates)):
+    if repr(replace(visit.scenario(), source="posterior").simulation) != repr(scenario.simulation):
         return
     choice = repaired(scenario, finding, visit.kept_models())
     if choice:

@@ -27,10 +27,10 @@ def _classic(
 
 _CLASSIC = tomllib.loads((FOLDER / "classic.toml").read_text(encoding="utf-8"))
 EXAMPLES = {key: _classic(key, **entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
-SHELVES = (
-    *("Measurements", "Measurements in groups", "Counts", "Yes or no", "Ratings and categories", "Times to an event"),
-    *("Curves and series", SIMULATED[0].shelf),
-)
+SHELVES = [
+    "Measurements", "Measurements in groups", "Counts", "Yes or no", "Ratings and categories", "Times to an event",
+    "Curves and series", SIMULATED[0].shelf,
+]  # fmt: skip
 
 
 def example(name: str, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1) -> pd.DataFrame:

@@ -106,9 +106,8 @@ class Regression(Model):
     def revised(self, **changes: Any) -> "Regression":
         """The same data with some arguments changed. It keeps the chosen priors that still mean the same."""
         names = ("formula", "sigma", "zero_share", "link", "subset", "nonlinear")
-        arguments: dict[str, Any] = (
-            {name: getattr(self, name) for name in names} | {"family": self.family.name} | changes
-        )
+        arguments: dict[str, Any] = {name: getattr(self, name) for name in names}
+        arguments |= {"family": self.family.name, **changes}
         of_curve = [subject.name for subject in self.predictors[0].terms[0].defaults] if self.nonlinear else []
         needed = {name: self.chosen_priors[name] for name in of_curve}
         model = Regression(data=self._table, priors=needed, units=self.design.units, only=self._only, **arguments)

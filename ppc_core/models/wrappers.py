@@ -17,10 +17,10 @@ from ppc_core.models.truncation import sample_between
 
 EDGE = 1e-16  # keeps a chance of 1 off infinite odds
 LEAST_ROUGH_MEAN = 0.05  # of the mean size, for values that a log link cannot take
-DECLARED = (
-    *("name", "label", "equation", "support", "parameters", "ordered", "has_trials", "has_tail"),
-    *("has_additive_errors", "takes_known_errors", "has_rival_fits"),
-)
+DECLARED = [
+    "name", "label", "equation", "support", "parameters", "ordered", "has_trials", "has_tail", "has_additive_errors",
+    "takes_known_errors", "has_rival_fits",
+]  # fmt: skip
 
 
 class Wrapper(Family):

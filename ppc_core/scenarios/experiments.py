@@ -17,8 +17,9 @@ from ppc_core.examples.dataset import ModelChoice
 from ppc_core.froc.chi_square import DISCREPANCIES
 from ppc_core.scenarios.froc import FrocScenario, FrocSimulation
 from ppc_core.scenarios.regression import LARGE_N, Scenario
+from ppc_core.scenarios.sample import Sample
 from ppc_core.scenarios.sampling import Sampling, sizes_between
-from ppc_core.scenarios.simulation import Sample, Simulation
+from ppc_core.scenarios.simulation import Simulation
 from ppc_core.scenarios.workload import progress, shared
 from ppc_core.streams import Stream, stream
 

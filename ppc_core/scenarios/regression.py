@@ -21,8 +21,9 @@ from ppc_core.replicates import Replicates
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import BY, DATA, DIAL, FORMULA, SOURCE, STAT, Changes, N, X
 from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.sample import Columns, Sample
 from ppc_core.scenarios.sampling import Sampling
-from ppc_core.scenarios.simulation import Columns, Sample, Simulation
+from ppc_core.scenarios.simulation import Simulation
 from ppc_core.scenarios.workload import known
 
 LARGE_N = 5000
