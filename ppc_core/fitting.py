@@ -49,10 +49,8 @@ class Fit:
 
     def replicate(self, seed: int | None = None, new_groups: bool = False) -> ModelReplicates:
         """One data set per draw, with the observed design. `new_groups` draws fresh varying effects."""
-        if not new_groups:
-            return self._replicates(self.draws, "posterior", seed)
-        rng = stream(Stream.NEW_GROUPS, self.seed if seed is None else checked_seed(seed))
-        return self._replicates(self.model.redraw_groups(self.draws, rng), "new-group", seed)
+        replicates = self._replicates(self.draws, "posterior", seed)
+        return replicates.of_new_groups() if new_groups else replicates
 
     def plug_in(self, seed: int | None = None) -> ModelReplicates:
         """Data sets from the posterior mean alone, which ignores the parameters' uncertainty."""

@@ -147,6 +147,11 @@ class ModelReplicates(Replicates):
         seed = int(stream(Stream.TWINS, self.seed).integers(2**62))
         return ModelReplicates(self.model, self.y, parameters, self.source, seed, 1, self.converged)
 
+    def of_new_groups(self) -> "ModelReplicates":
+        """With fresh varying effects."""
+        parameters = self.model.redraw_groups(self.parameters, stream(Stream.NEW_GROUPS, self.seed))
+        return ModelReplicates(self.model, self.y, parameters, "new-group", self.seed, self.chains, self.converged)
+
     def hold(self, progress: Progress | None = None) -> "ModelReplicates":
         """Draw now, rather than on first use, whatever will be held in memory."""
         if self.held:

@@ -95,6 +95,37 @@ def test_a_group_level_column_is_found_beside_varying_intercepts():
     assert subjects(found)[0] == ("omitted", ("log_uranium",))
 
 
+def test_a_group_level_column_is_sized_and_checked_for_new_groups():
+    rng = np.random.default_rng(0)
+    data = line(300).assign(rat=np.repeat(np.arange(30), 10), diet=np.repeat([1, 2, 3], 100))
+    effect = np.repeat([0, 30, 20], 100)
+    data["y"] += effect + np.repeat(rng.normal(0, 2, 30), 10)
+    first = diagnosed(ppc.Regression("y ~ x + (1 | rat)", data)).findings[0]
+    assert first.size * first.noise == pytest.approx(effect.std(), rel=0.15)
+    assert "for a new rat" in first.size_sentence
+    assert first.check.verdict == "failure"
+    assert first.plot().to_dict()
+    assert first.repair.formula == "y ~ x + factor(diet) + (1 | rat)"
+
+
+def test_labels_that_look_like_numbers_are_added_as_a_factor_and_lost_rows_are_told():
+    data = line().assign(children=["0", "1", "2", "3+"] * 50).eval("y = y + 2 * (children == '3+')")
+    data.loc[:6, "children"] = None
+    first = diagnosed(ppc.Regression("y ~ x", data)).findings[0]
+    with pytest.warns(UserWarning, match="7 of 200 rows"):
+        assert first.repair.formula == "y ~ x + factor(children)"
+    assert "leaves out 7 more rows" in repr(first)
+
+
+def test_the_codes_of_groups_are_not_blamed_again_as_numbers():
+    rng, site = np.random.default_rng(0), np.repeat(np.arange(1, 21), 20)
+    data = line(400).assign(site=site)
+    data["y"] = data.x + (data.y - data.x) * np.exp(site / 30) + rng.normal(0, 4, 21)[site]
+    causes = diagnosed(ppc.Regression("y ~ x", data)).causes
+    assert causes[0].kind == "groups"
+    assert not [cause for cause in causes if cause.columns == ("site",) and cause.is_number("site")]
+
+
 def test_a_tiny_flaw_says_how_tiny():
     first = diagnosed(ppc.Regression("y ~ x", line(20_000).eval("y = 100 * y + 5 * z"), units={"y": "g"})).findings[0]
     assert first.size * first.noise == pytest.approx(5, abs=1.5)
@@ -171,6 +202,7 @@ def odd_column(kind, rng, n):
 KINDS = st.sampled_from(["number", "skewed", "codes", "pair", "logical", "labels", "groups", "dates"])
 
 
+@pytest.mark.filterwarnings("ignore:.* left out")
 @settings(max_examples=60)
 @given(
     st.sampled_from(["normal", "poisson", "bernoulli", "categorical", "cumulative", "gamma"]),

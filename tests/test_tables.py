@@ -13,8 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ppc_core as ppc
-from ppc_core.examples.own import outcome_columns, suggest_family
+from ppc_core.examples.own import outcome_columns
+from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.formulas.parts import FormulaParts
+from ppc_core.models.suiting import suggested_family
 from ppc_core.readers import files
 from ppc_core.readers.files import File
 from ppc_core.scenarios.sources import TableFile
@@ -245,7 +247,7 @@ def test_odd_column_names_work_from_menus_to_statistics():
     ],
 )
 def test_suggested_family(values, family):
-    assert suggest_family(pd.Series(values)) == family
+    assert suggested_family(Formula.parse("y ~ 1"), pd.DataFrame({"y": values})) == family
 
 
 def test_a_logical_column_with_a_missing_value_keeps_both_slopes():
@@ -259,7 +261,8 @@ def test_a_logical_column_with_a_missing_value_keeps_both_slopes():
     with pytest.warns(UserWarning, match="1 of 40 rows"):
         posterior = ppc.fit(ppc.Regression("y ~ treated / x", table), seed=1).posterior
     assert [round(draws.mean()) for name, draws in posterior.items() if name.endswith(":x")] == [3, 1]
-    assert ("treated" in outcome_columns(table), suggest_family(table["treated"])) == (True, "bernoulli")
+    assert "treated" in outcome_columns(table)
+    assert suggested_family(Formula.parse("treated ~ 1"), table) == "bernoulli"
     swapped = TableFile(file, swapped=("treated",)).table()["treated"]
     assert (list(swapped.cat.categories), swapped.isna().sum()) == (["False", "True"], 1)
 

@@ -17,7 +17,7 @@ from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices, fields, workspace
 from ppc_core.scenarios.comparison import Comparison
-from ppc_core.scenarios.fields import DATA, MODEL, STAT, N, changed
+from ppc_core.scenarios.fields import DATA, MODEL, SCREENS, STAT, N, changed
 from ppc_core.scenarios.repairing import prediction_gain, repaired
 from ppc_core.scenarios.sources import TableFile
 from ppc_core.scenarios.visit import NoUpload, Visit
@@ -217,6 +217,20 @@ def test_a_repair_joins_the_named_models_and_keeps_the_rest_of_a_written_one():
     visit.change(before.link_to(better))
     assert [choice.name for choice in visit.kept_models()] == ["", "Normal, own priors, add Ht"]
     assert "predicts new rows better" in prediction_gain(before, visit.scenario())
+
+
+def test_a_repair_that_changes_the_family_is_named_for_the_new_one():
+    before = write(at("check", data="newcomb"), formula="time ~ 1", subset="time < 40").scenario()
+    before = replace(before, choice=replace(before.choice, name="Normal, trimmed"))
+    assert repaired(before, before.simulation.diagnosis().findings[0]).name == "Student-t, trimmed"
+
+
+@pytest.mark.parametrize("page", SCREENS)
+def test_a_hidden_diagnosis_stays_hidden_by_way_of_every_page(page):
+    visit = at("check", hide_diagnosis="1")
+    follow(visit, visit.leave_for(page))
+    visit.open({})
+    assert visit.link["hide_diagnosis"] == visit.link_to("check")["hide_diagnosis"] == "1"
 
 
 @pytest.mark.parametrize(

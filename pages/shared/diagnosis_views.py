@@ -11,7 +11,7 @@ from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import CAUTION, Diagnosis, Finding
 from ppc_core.diagnosis.search import obstacle
 from ppc_core.export import markup
-from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, STAT, VIEW
+from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, SOURCE, STAT, VIEW, Changes
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.repairing import prediction_gain, repaired
@@ -64,14 +64,15 @@ def _finding(scenario: Scenario, found: Diagnosis, cause: Finding, place: int) -
         show.small(found.echoes_of(cause), essential=True)
         with show.guarded():
             st.html(markup.check_line(cause.check))
+            show.small(cause.check_note, essential=True)
         with st.container(horizontal=True, vertical_alignment="center"):
             if cause.remedy:
                 label, style = f"Repair: {show.plain(cause.remedy.words)}", "secondary" if place else "primary"
                 widgets.button(
                     label, partial(_repair, scenario, cause), icon=":material/build:", type=style, key=f"repair-{place}"
                 )
-            expression = statistic_of(cause).expression
-            widgets.action("Open the check", {STAT: expression, VIEW: None}, type="tertiary", key=f"open-{place}")
+            widgets.action("Open the check", {**_its_check(cause), VIEW: None}, type="tertiary", key=f"open-{place}")
+        show.small(cause.repair_note, essential=True)
         if not cause.remedy:
             elsewhere = scenario.dataset.imported
             show.small(
@@ -81,6 +82,10 @@ def _finding(scenario: Scenario, found: Diagnosis, cause: Finding, place: int) -
         show.figure(*cause.figure, PLOT_HEIGHT)
 
 
+def _its_check(finding: Finding) -> Changes:
+    return {STAT: statistic_of(finding).expression, SOURCE: "new_groups" if finding.hidden_by else None}
+
+
 def _repair(scenario: Scenario, finding: Finding) -> None:
     """Both are those of the screen that was drawn. If the model or its rows have changed since, the click is void."""
     visit = state.visit()
@@ -88,22 +93,23 @@ def _repair(scenario: Scenario, finding: Finding) -> None:
         return
     choice = repaired(scenario, finding, visit.kept_models())
     if choice:
-        before = visit.as_pin({STAT: statistic_of(finding).expression})
+        before = visit.as_pin(_its_check(finding))
         state.change({**scenario.link_to(choice), BEFORE: before})
 
 
 def _before_and_after(before: Scenario, after: Scenario) -> None:
-    before = replace(before, source="posterior")
     with st.container(border=True):
         left, right = show.columns([2, 3])
         with left:
             show.heading(f"From “{before.choice.label}” to “{after.choice.label}”")
             gain = st.container()
-        checks = {"Before": before.check(), "After": after.check_of(before.statistic)}
-        with left:
+            checks = {
+                "Before": before.check(),
+                "After": replace(after, source=before.source).check_of(before.statistic),
+            }
             for name, found in checks.items():
                 st.html(markup.check_line(found, name))
         with right:
             show.figure(plots.side_by_side.figure(checks), height=PLOT_HEIGHT - 50)
         with gain:
-            show.lead(prediction_gain(before, after))
+            show.lead(prediction_gain(replace(before, source="posterior"), after))

@@ -17,7 +17,7 @@ from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
 from ppc_core.replicates import Progress
 from ppc_core.scenarios import workload
-from ppc_core.scenarios.fields import DATA, PROJECTOR, SCREENS, Link, only
+from ppc_core.scenarios.fields import DATA, MODES, SCREENS, Link, only
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.visit import NoUpload
 
@@ -39,8 +39,8 @@ def script(page: str) -> Path:
 
 
 def link(page: str, values: Link, label: str, icon: str) -> None:
-    """To a fixed screen, staying in projector mode."""
-    st.page_link(script(page), label=label, icon=icon, query_params=values | only(state.visit().link, (PROJECTOR,)))
+    """To a fixed screen, in the same modes."""
+    st.page_link(script(page), label=label, icon=icon, query_params=values | only(state.visit().link, MODES))
 
 
 def opened() -> Query:

@@ -17,7 +17,7 @@ from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.support import Support
 from ppc_core.plots.figure import Figure, Plot
 from ppc_core.plots.summaries import PLOT_CELLS, finite
-from ppc_core.replicates import Replicates
+from ppc_core.replicates import ModelReplicates, Replicates
 
 BINS = 10
 
@@ -25,7 +25,7 @@ BINS = 10
 def statistic_of(flaw: Flaw) -> Statistic:
     """Typed text gives the same check."""
     design, kind = flaw.replicates.design, flaw.kind
-    error = "residual(y)" if design.modelled else "deviation(y)"
+    error = "residual(y)" if design.modelled and not flaw.hidden_by else "deviation(y)"
     if design.kind is Support.CATEGORICAL:
         error = f"1 * (y == {quote_text(flaw.level)})"
     of_shape = {
@@ -39,6 +39,12 @@ def statistic_of(flaw: Flaw) -> Statistic:
     }
     expression, label = of_shape[kind] if kind in of_shape else _of_columns(flaw, error)
     return Statistic(expression, expression, label)
+
+
+def replicates_for(flaw: Flaw) -> Replicates:
+    """Those that can show it."""
+    replicates = flaw.replicates
+    return replicates.of_new_groups() if flaw.hidden_by and isinstance(replicates, ModelReplicates) else replicates
 
 
 def _of_columns(flaw: Flaw, error: str) -> tuple[str, str]:
@@ -97,13 +103,15 @@ def figure_of(flaw: Flaw) -> tuple[Figure, str]:
 
 
 def _chosen_plot(flaw: Flaw) -> tuple[Plot[Any], Replicates, dict[str, str]]:
-    replicates, design, kind = flaw.replicates, flaw.replicates.design, flaw.kind
+    replicates, design, kind = replicates_for(flaw), flaw.replicates.design, flaw.kind
     x = next((name for name in flaw.columns if flaw.is_number(name) and lies_along_axis(design.data[name])), "")
     by = next((name for name in reversed(flaw.columns) if name != x), "")
     if design.kind is Support.CATEGORICAL:
         return (plots.ribbon, replicates, {"x": x, "by": by}) if x else (plots.bars, replicates, {"by": by})
     if kind is Kind.SLOPES:
         return plots.lines, replicates, {"x": flaw.columns[0], "by": flaw.columns[1]}
+    if x and flaw.hidden_by:
+        return plots.ribbon, replicates, {"x": x, "by": by}
     if x or flaw.form == FITTED:
         return plots.residuals, replicates, {"x": x, "by": by}
     if design.kind is Support.COUNT and not by and kind is not Kind.AUTOCORRELATION:

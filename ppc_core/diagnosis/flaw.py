@@ -35,6 +35,17 @@ class Flaw:
     def is_of_groups(self) -> bool:
         return self.kind in (Kind.GROUPS, Kind.SLOPES) or self.form == BY_GROUP
 
+    @property
+    def hidden_by(self) -> str:
+        """The model's grouping within which the columns never vary, if any. Its fitted effects stand in for them."""
+        design = self.replicates.design
+        if self.kind not in (Kind.OMITTED, Kind.CURVE, Kind.INTERACTION) or not regression_of(self.replicates):
+            return ""
+        for name in design.groups:
+            if design.data.groupby(name, observed=True)[list(self.columns)].nunique().to_numpy().max() <= 1:
+                return name
+        return ""
+
 
 def regression_of(replicates: Replicates) -> Regression | None:
     """Their model, if it has a formula to search and to mend."""

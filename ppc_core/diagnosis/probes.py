@@ -88,6 +88,10 @@ class Trend(Probe):
         apart = observed.projection.apart(axes)
         return observed.changed(lambda values: values - values @ axes @ apart.T)
 
+    def size_for_new_groups(self, observed: Residuals) -> float:
+        axes = self._axes(observed)
+        return float(np.std(observed.projection.apart_for_new_groups(axes @ (observed.score[0] @ axes))))
+
     def direction(self, observed: Residuals) -> float:
         return float(np.sign(observed.score[0] @ (self.build()[:, 0] * observed.projection.root_weights)))
 

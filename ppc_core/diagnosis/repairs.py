@@ -7,7 +7,7 @@ import numpy as np
 
 from ppc_core.diagnosis.candidates import BY_GROUP, FITTED, SPLINE, SQUARE
 from ppc_core.diagnosis.flaw import Flaw, regression_of
-from ppc_core.diagnosis.kinds import Kind
+from ppc_core.diagnosis.kinds import OF_THE_MEAN, Kind
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
@@ -24,6 +24,7 @@ from ppc_core.sampling.approximation import laplace
 Changes = dict[str, str]  # arguments of `Regression`
 Option = tuple[str, Changes]  # in words, and as arguments
 FINE_SMOOTH = 20
+MOST_CODES = 4  # with so few values, a level for each costs little more than a parabola
 MOST_ROWS_TO_CHOOSE = 20_000  # above it, the first family that fits the outcome is taken untried
 POSITIVE = ("lognormal", "gamma", "weibull")
 # For each flaw, the families that may mend it, by the family that has it.
@@ -71,8 +72,18 @@ def repair_of(flaw: Flaw) -> Repair | None:
         found = _best_family(model, POSITIVE[:2])
         if found:
             return found
-    options = _for_the_spread(flaw, model) if flaw.kind is Kind.UNEQUAL_SPREAD else _for_the_mean(flaw, model)
-    return next(_built(model, options), None)
+    if model.nonlinear and flaw.kind in OF_THE_MEAN:
+        return None  # its formula is no sum of terms
+    options = {
+        Kind.OMITTED: _for_a_column,
+        Kind.CURVE: _for_a_curve,
+        Kind.INTERACTION: _for_an_interaction,
+        Kind.GROUPS: _for_groups,
+        Kind.SLOPES: _for_slopes,
+        Kind.AUTOCORRELATION: _for_memory,
+        Kind.UNEQUAL_SPREAD: _for_the_spread,
+    }[flaw.kind]
+    return next(_built(model, options(flaw, model)), None)
 
 
 def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
@@ -105,52 +116,42 @@ def _deviance(model: Regression) -> float:
         return float(model.predictive(model.parameters(mode)).deviance(model.y).sum())
 
 
-def _for_the_mean(flaw: Flaw, model: Regression) -> Iterator[Option]:
-    if flaw.kind is Kind.AUTOCORRELATION and not model.nonlinear:
-        yield from _for_memory(flaw, model)
-    if model.nonlinear or flaw.kind is Kind.AUTOCORRELATION:
-        return
-    parts, first, last = (
-        FormulaParts.of(model.formula),
-        quote_column(flaw.columns[0]),
-        _group_term(flaw.columns[-1], model),
-    )
-    if flaw.kind is Kind.SLOPES:
-        yield (
-            f"slopes of {flaw.columns[0]} that vary by {flaw.columns[1]}",
-            {"formula": str(parts.with_slope(_spelled(flaw.columns[0], model), last))},
-        )
-        return
-    if (
-        flaw.kind is Kind.CURVE
-        and flaw.form == SPLINE
-        and any(flaw.columns[0] in each.names() for each in model.right.smooths)
-    ):
-        yield (
-            f"a finer smooth of {flaw.columns[0]}",
-            {"formula": str(parts.without_curve(flaw.columns[0]).with_term(f"s({first}, k = {FINE_SMOOTH})"))},
-        )
-    terms = {
-        Kind.OMITTED: [
-            f"{first} + I({first}^2)" if flaw.form == SQUARE else first if _is_plain(flaw) else f"factor({first})"
-        ],
-        Kind.CURVE: [f"I({first}^2)"] if flaw.form == SQUARE else [],
-        Kind.INTERACTION: [":".join(_spelled(name, model) for name in flaw.columns)],
-        Kind.GROUPS: [f"(1 | {last})"],
-    }[flaw.kind]
-    for term in terms:
-        yield f"add {term}", {"formula": str(parts.with_term(term))}
-    if flaw.kind is Kind.CURVE:
-        yield (
-            f"a smooth curve in {flaw.columns[0]}",
-            {"formula": str(parts.without_curve(flaw.columns[0]).with_term(f"s({first})"))},
-        )
+def _adding(term: str, model: Regression) -> Option:
+    return f"add {term}", {"formula": str(FormulaParts.of(model.formula).with_term(term))}
 
 
-def _is_plain(flaw: Flaw) -> bool:
-    """Whether the column enters as it is. Numbers that only name a few groups need factor()."""
-    values = flaw.replicates.design.data[flaw.columns[0]]
-    return not holds_numbers(values) or not is_named_like_id(flaw.columns[0])
+def _for_a_column(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    """Numbers that name a few groups need factor(), and so do labels such as 0, 1, 2+."""
+    name, values = quote_column(flaw.columns[0]), flaw.replicates.design.data[flaw.columns[0]]
+    is_bent = flaw.form == SQUARE
+    are_codes = is_named_like_id(flaw.columns[0]) or (is_bent and values.nunique() <= MOST_CODES)
+    if not (holds_numbers(values) and are_codes):
+        yield _adding(f"{name} + I({name}^2)" if is_bent else name, model)
+    yield _adding(f"factor({name})", model)
+
+
+def _for_a_curve(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    (column,) = flaw.columns
+    name, straight = quote_column(column), FormulaParts.of(model.formula).without_curve(column)
+    if flaw.form == SQUARE:
+        yield _adding(f"I({name}^2)", model)
+    elif any(column in each.names() for each in model.right.smooths):
+        yield f"a finer smooth of {column}", {"formula": str(straight.with_term(f"s({name}, k = {FINE_SMOOTH})"))}
+    yield f"a smooth curve in {column}", {"formula": str(straight.with_term(f"s({name})"))}
+
+
+def _for_an_interaction(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    yield _adding(":".join(_spelled(name, model) for name in flaw.columns), model)
+
+
+def _for_groups(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    yield _adding(f"(1 | {_group_term(flaw.columns[0], model)})", model)
+
+
+def _for_slopes(flaw: Flaw, model: Regression) -> Iterator[Option]:
+    x, group = flaw.columns
+    parts = FormulaParts.of(model.formula).with_slope(_spelled(x, model), _group_term(group, model))
+    yield f"slopes of {x} that vary by {group}", {"formula": str(parts)}
 
 
 def _group_term(name: str, model: Regression) -> str:

@@ -53,6 +53,12 @@ class Projection:
         """What is left of these columns."""
         return weighted - self.columns @ (self._whitener.T @ self.absorbed(weighted))
 
+    def apart_for_new_groups(self, weighted: Array) -> Array:
+        """What the coefficients alone leave. They come first, so the whitener's corner is their own whitener."""
+        count = len(self._whitener) - self.effects
+        columns, whitener = self.columns[:, :count], self._whitener[:count, :count]
+        return weighted - columns @ (whitener.T @ whitener @ dense(columns.T @ weighted))
+
 
 @dataclass(frozen=True, eq=False)
 class Observed:

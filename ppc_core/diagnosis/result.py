@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ppc_core.checks.checking import check
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.candidates import FITTED, SPLINE
-from ppc_core.diagnosis.evidence import figure_of, statistic_of
+from ppc_core.diagnosis.evidence import figure_of, replicates_for, statistic_of
 from ppc_core.diagnosis.flaw import Flaw
 from ppc_core.diagnosis.kinds import OF_THE_MEAN, SEARCHED, Kind
 from ppc_core.diagnosis.repairs import Repair, repair_of
@@ -19,6 +19,10 @@ from ppc_core.plots.figure import Figure
 
 NEARLY_ALWAYS = 0.97
 SMALL, SMALL_CHANCE = 0.1, 0.02  # in sds of the noise; as a probability
+LENIENT = (
+    "This ordinary check is too lenient to show it. The search allows for the model having been fitted to these same "
+    "data, and for each row's own distribution."
+)
 CAUTION = (
     "A model chosen by looking at the data needs fresh data to confirm it, and adding a column can change what the "
     "other coefficients mean."
@@ -75,18 +79,24 @@ class Finding(Flaw):
         """How much it matters, in the outcome's units."""
         design = self.replicates.design
         opening = "It is real but small: it" if self.is_small else "It"
+        whose = f" for a new {self.hidden_by}" if self.hidden_by else ""
         if self._is_chance:
             points = _roughly(100 * self.size * self.noise)
-            return f"{opening} changes a typical chance by about {points} percentage points."
+            return f"{opening} changes a typical chance{whose} by about {points} percentage points."
         units = design.units.get(design.name, "")
         shift, noise = (with_units(_roughly(value), units) for value in (self.size * self.noise, self.noise))
         what = "prediction" if self.kind in OF_THE_MEAN else "error"
-        return f"{opening} changes a typical {what} by about {shift}, beside noise of {noise}."
+        return f"{opening} changes a typical {what}{whose} by about {shift}, beside noise of {noise}."
 
     @lazy
     def check(self) -> Check:
         """The ordinary predictive check that is aimed at it."""
-        return check(self.replicates, statistic_of(self))
+        return check(replicates_for(self), statistic_of(self))
+
+    @property
+    def check_note(self) -> str:
+        """Why the check may pass all the same."""
+        return LENIENT if self.check.verdict in ("reasonable", "uninformative") else ""
 
     @lazy
     def figure(self) -> tuple[Figure, str]:
@@ -106,10 +116,17 @@ class Finding(Flaw):
         """The model with this flaw mended, if one here can be."""
         return self.remedy.model if self.remedy else None
 
+    @property
+    def repair_note(self) -> str:
+        """What the repair costs in rows."""
+        lost = len(self.replicates.y) - len(self.repair.y) if self.repair else 0
+        return f"The repair leaves out {counted(lost, 'more row')} with a missing value." if lost > 0 else ""
+
     def __repr__(self) -> str:
         if self.echo_of:
             return f"{self.sentence} This is probably an echo of {self.echo_of.title}."
-        return sentences(self.sentence, self.size_sentence, f"Repair: {self.remedy.words}." if self.remedy else "")
+        repair = f"Repair: {self.remedy.words}." if self.remedy else ""
+        return sentences(self.sentence, self.size_sentence, repair, self.repair_note)
 
 
 def _roughly(value: float) -> str:

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from ppc_core.arrays import Array
-from ppc_core.diagnosis.candidates import SQUARE, Structure, candidates
+from ppc_core.diagnosis.candidates import BY_GROUP, SQUARE, Structure, candidates
 from ppc_core.diagnosis.flaw import regression_of
 from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
 from ppc_core.diagnosis.planting import planted
-from ppc_core.diagnosis.probes import Probe, Spread
+from ppc_core.diagnosis.probes import Probe, Spread, Trend
 from ppc_core.diagnosis.residuals import Residuals, residuals_of
 from ppc_core.diagnosis.result import Diagnosis, Finding, Power
 from ppc_core.errors import InputError, require
@@ -106,7 +106,7 @@ class Search:
 
     def _finding(self, test: Test, observed: Residuals) -> Finding:
         probe = test.probe
-        return Finding(
+        finding = Finding(
             probe.kind,
             probe.columns,
             float(self.p_value(self.evidence[test][0])),
@@ -117,6 +117,9 @@ class Search:
             observed.level,
             self.replicates,
         )
+        if isinstance(probe, Trend) and finding.hidden_by:
+            return replace(finding, size=probe.size_for_new_groups(observed))
+        return finding
 
     def powers(self) -> list[Power]:
         """How often some flaws, planted in the simulated data sets, would be found by the test aimed at each."""
@@ -182,6 +185,8 @@ def _is_echo_by_kind(test: Test, cause: Test, gains: Mapping[Test, float]) -> bo
         return True
     if of_cause is Kind.OMITTED and kind in (Kind.GROUPS, Kind.SLOPES):  # numbers that might have been codes
         return test.probe.columns[-1:] == cause.probe.columns
+    if of_cause is Kind.GROUPS and test.probe.columns == cause.probe.columns:  # the codes, taken for numbers
+        return test.probe.form != BY_GROUP
     if of_cause in OF_THE_FAMILY:
         return kind in OF_THE_FAMILY
     return kind is Kind.EXTRA_ZEROS and gains[test] < ZEROS_AS_ECHO * gains[cause]

@@ -136,6 +136,7 @@ BUDGET = Number(
 
 _SAMPLING = (SEED, DRAWS, BUDGET)
 REGRESSION = (DATA, OWN_DATA, *MODEL_FIELDS, N, DIAL, STAT, BY, X, SOURCE, MOVE, *_SAMPLING)
+MODES = (PROJECTOR, HIDE_DIAGNOSIS)  # they hold on every page
 FROC = (STUDY, OWN_STUDY, LESIONS, THRESHOLDS, PER, MEASURE, *_SAMPLING)
 
 
@@ -148,12 +149,12 @@ class Screen:
 
 
 SCREENS = {
-    "check": Screen("Check", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
-    "froc": Screen("FROC", (*FROC, PROJECTOR)),
-    "compare": Screen("Compare", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
-    "sample_size": Screen("Sample size", (*REGRESSION, PIN, *FROC, PROJECTOR, HIDE_DIAGNOSIS)),
-    "learn": Screen("Learn", (LESSON, CASE, PROJECTOR)),
-    "your_data": Screen("Your data", (*REGRESSION, PIN, PROJECTOR, HIDE_DIAGNOSIS)),
+    "check": Screen("Check", (*REGRESSION, PIN, *MODES)),
+    "froc": Screen("FROC", (*FROC, *MODES)),
+    "compare": Screen("Compare", (*REGRESSION, PIN, *MODES)),
+    "sample_size": Screen("Sample size", (*REGRESSION, PIN, *FROC, *MODES)),
+    "learn": Screen("Learn", (LESSON, CASE, *MODES)),
+    "your_data": Screen("Your data", (*REGRESSION, PIN, *MODES)),
 }
 
 

@@ -9,6 +9,8 @@ from ppc_core.diagnosis.result import Finding
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.formatting import number, sentences
+from ppc_core.models.families import FAMILIES
+from ppc_core.models.family import Family
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.choices import LONGEST_LABEL
 from ppc_core.scenarios.comparison import Comparison
@@ -25,14 +27,20 @@ def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] =
     known = [*scenario.dataset.listed_models, *(each for each in kept if each.name)]
     if twin := next((each for each in known if each.definition == new.definition), None):
         return twin
-    stem, change = (
-        scenario.choice.name or scenario.choice.label.partition(":")[0],
-        words.removeprefix("change the family to "),
-    )
-    name = f"{stem}, {change}"
-    if len(name) > LONGEST_LABEL:
-        name = f"Repair {sum(each.name.startswith('Repair ') for each in known) + 1}: {change}"[:LONGEST_LABEL]
+    name = _name(scenario.choice, model.family, words, {each.label for each in known})
     return replace(new, name=name, label=name)
+
+
+def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
+    """The old name and the change. A new family takes the place of the old one's name."""
+    stem, change = old.name or old.label.partition(":")[0], words.removeprefix("change the family to ")
+    names = [f"{stem}, {change}"]
+    first, _, rest = stem.partition(", ")
+    if family.name != old.family and any(first == each.label for each in FAMILIES.values()):
+        others = change.removeprefix(family.label).removeprefix(", ")
+        names.insert(0, ", ".join(filter(None, [family.label, rest, others])))
+    numbered = f"Repair {sum(each.startswith('Repair ') for each in taken) + 1}: {change}"[:LONGEST_LABEL]
+    return next((name for name in names if name not in taken and len(name) <= LONGEST_LABEL), numbered)
 
 
 def prediction_gain(before: Scenario, after: Scenario) -> str:
@@ -43,9 +51,10 @@ def prediction_gain(before: Scenario, after: Scenario) -> str:
     except InputError:
         return "One gives densities where the other gives probabilities, so leave-one-out cannot rank them."
     gain, error = ranking["elpd"]["after"] - ranking["elpd"]["before"], ranking["difference se"].max()
-    if abs(gain) < 2 * error:
+    if abs(gain) < error:
         reading = "which could be chance"
     else:
-        reading = f"so the repair predicts new rows {'better' if gain > 0 else 'worse'}"
+        surely = "probably " if abs(gain) < 2 * error else ""
+        reading = f"so the repair {surely}predicts new rows {'better' if gain > 0 else 'worse'}"
     doubt = "Some rows sway a fit too much for this estimate to be exact." if ranking["high k"].any() else ""
     return sentences(f"Leave-one-out gain: {number(gain)} ± {number(error)} elpd, {reading}.", pair.refitted, doubt)

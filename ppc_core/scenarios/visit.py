@@ -14,8 +14,8 @@ from ppc_core.scenarios.fields import (
     DATA,
     FIELDS,
     FORMULA,
+    MODES,
     OWN_DATA,
-    PROJECTOR,
     REGRESSION,
     SCREENS,
     STAT,
@@ -168,7 +168,7 @@ class Visit:
     def open(self, link: Link) -> None:
         """Another link of the same page, in the same mode."""
         self._sealed(self.query().values)
-        self.arrive(self.page, link | only(self.link, (PROJECTOR,)))
+        self.arrive(self.page, link | only(self.link, MODES))
 
     def leave_for(self, page: str, changes: Changes | None = None) -> str:
         """The address to go to. With `changes`, it shows what this screen would after them."""
@@ -191,7 +191,7 @@ class Visit:
     def forget(self) -> None:
         self.workspace.forget()
         self._recent = {}
-        self.arrive(self.page, only(self.link, (VIEW, PROJECTOR)))
+        self.arrive(self.page, only(self.link, (VIEW, *MODES)))
 
     def _after(self, changes: Changes, source: Source | None = None) -> Link:
         before = self.query().values
@@ -260,7 +260,7 @@ class Visit:
 
     def _with_implied(self, page: str, link: Link) -> Link:
         link = dict(link)
-        if page == "check" and link.keys() <= {PROJECTOR.key}:
+        if page == "check" and link == only(link, MODES):
             link[STAT.key] = EXAMPLES[FIRST_DATA].exposed_by  # a first look should show a check that fails
         if page == "your_data" and link.get(DATA.key) not in OWN_DATASETS:
             kind = KINDS_BY_VIEW.get(link.get(VIEW.key, "")) or self._likelier_kind(self._at_start)
