@@ -90,6 +90,12 @@ def test_ids_and_copies_of_the_outcome_are_no_candidates():
     assert diagnosed(ppc.Regression("y ~ x", data)).findings == []
 
 
+def test_a_body_mass_index_is_no_cause_of_weight():
+    data = line().eval("height = 1.7 + x / 10").eval("weight = 70 + 8 * y")[["height", "weight"]]
+    data["bmi"] = (data.weight / data.height**2).round(1)
+    assert diagnosed(ppc.Regression("weight ~ height", data)).findings == []
+
+
 def test_a_group_level_column_is_found_beside_varying_intercepts():
     found = diagnosed(ppc.Regression("log_radon ~ floor + (1 | county)", ppc.example("radon")))
     assert subjects(found)[0] == ("omitted", ("log_uranium",))

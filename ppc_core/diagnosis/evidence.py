@@ -11,7 +11,7 @@ from ppc_core.checks.groups import as_number, lies_along_axis
 from ppc_core.checks.menu import Statistic
 from ppc_core.diagnosis.candidates import FITTED, SPLINE, SQUARE
 from ppc_core.diagnosis.flaw import Flaw
-from ppc_core.diagnosis.kinds import Kind
+from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.support import Support
@@ -28,6 +28,8 @@ def statistic_of(flaw: Flaw) -> Statistic:
     error = "residual(y)" if design.modelled and not flaw.hidden_by else "deviation(y)"
     if design.kind is Support.CATEGORICAL:
         error = f"1 * (y == {quote_text(flaw.level)})"
+    if design.kind is Support.POSITIVE and design.modelled and kind in OF_THE_FAMILY:
+        error = "log(y / expected(y))"  # on the raw scale, the few largest values would decide
     of_shape = {
         Kind.HEAVY_TAILS: (f"kurtosis({error})", "Kurtosis of the residuals"),
         Kind.SKEW: (f"skewness({error})", "Skewness of the residuals"),

@@ -65,6 +65,8 @@ def _forms(data: pd.DataFrame, used: Sequence[str], trials: Array | None) -> Ite
             yield Restatement(values, -1), partner
             if values.all():
                 yield Restatement(0, 1 / values), partner
+            if values.all() and partner in used:
+                yield Restatement(0, 1 / values**2), partner  # as in a body mass index
 
 
 def _numbers(column: pd.Series) -> Array:
