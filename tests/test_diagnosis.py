@@ -132,6 +132,14 @@ def test_the_codes_of_groups_are_not_blamed_again_as_numbers():
     assert not [cause for cause in causes if cause.columns == ("site",) and cause.is_number("site")]
 
 
+def test_no_repair_adds_what_the_spread_has_already():
+    data = line(400).eval("y = (y - x) * exp(x)")
+    found = diagnosed(ppc.Regression("y ~ 1", data, sigma="x", priors={"log sigma: x": "normal(0, 0.001)"}))
+    repairs = [each.repair.sigma for each in found.findings if each.kind == "unequal_spread" and each.repair]
+    assert found.findings[0].columns == ("x",)
+    assert "x + x" not in repairs
+
+
 def test_a_tiny_flaw_says_how_tiny():
     first = diagnosed(ppc.Regression("y ~ x", line(20_000).eval("y = 100 * y + 5 * z"), units={"y": "g"})).findings[0]
     assert first.size * first.noise == pytest.approx(5, abs=1.5)

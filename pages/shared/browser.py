@@ -1,4 +1,4 @@
-"""The three things that only the browser can do: change page in one step, measure the page, and click a table."""
+"""What only the browser can do: change page in one step, measure and scroll the page, and click a table."""
 
 import secrets
 from collections.abc import Callable
@@ -61,6 +61,11 @@ def ruler() -> None:
         state.tab().width = min(max(int(width), NARROWEST_PAGE), WIDEST_PAGE)
 
     _mount("ruler", "ruler", state.tab().width, resize)
+
+
+def scroll_to_top(occasion: str) -> None:
+    """Once for each `occasion`, for a result that appears above the button that asked for it."""
+    _mount("scroll", "scroll", occasion, lambda _: None)
 
 
 def clickable(table: Html, key: str, on_pick: Callable[[str], object]) -> None:

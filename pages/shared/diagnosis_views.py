@@ -11,10 +11,11 @@ from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import CAUTION, Diagnosis, Finding
 from ppc_core.diagnosis.search import obstacle
 from ppc_core.export import markup
+from ppc_core.formatting import sentences
 from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, SOURCE, STAT, VIEW, Changes
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.repairing import prediction_gain, repaired
+from ppc_core.scenarios.repairing import mended_finding, outcome_of_repair, prediction_gain, repaired
 
 MOST_SHOWN = 5  # causes, each with its plot
 PLOT_HEIGHT = 250
@@ -39,6 +40,7 @@ def line(scenario: Scenario) -> None:
 def view(scenario: Scenario, query: Query) -> None:
     with st.container():
         if pin := query.text(BEFORE):
+            browser.scroll_to_top(pin)
             with show.guarded():
                 _before_and_after(state.visit().pinned(pin), scenario)
     found = scenario.simulation.diagnosis()
@@ -98,6 +100,7 @@ def _repair(scenario: Scenario, finding: Finding) -> None:
 
 
 def _before_and_after(before: Scenario, after: Scenario) -> None:
+    finding = mended_finding(before)
     with st.container(border=True):
         left, right = show.columns([2, 3])
         with left:
@@ -107,9 +110,12 @@ def _before_and_after(before: Scenario, after: Scenario) -> None:
                 "Before": before.check(),
                 "After": replace(after, source=before.source).check_of(before.statistic),
             }
+            show.small(statistic_of(finding).label if finding else before.statistic.label, essential=True)
             for name, found in checks.items():
                 st.html(markup.check_line(found, name))
         with right:
+            unnamed = replace(before.statistic, label="Statistic")  # its name is too long for half a plot
+            checks = {name: replace(found, statistic=unnamed) for name, found in checks.items()}
             show.figure(plots.side_by_side.figure(checks), height=PLOT_HEIGHT - 50)
         with gain:
-            show.lead(prediction_gain(replace(before, source="posterior"), after))
+            show.lead(sentences(outcome_of_repair(finding, after) if finding else "", prediction_gain(before, after)))

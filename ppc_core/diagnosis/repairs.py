@@ -194,6 +194,9 @@ def _for_the_spread(flaw: Flaw, model: Regression) -> Iterator[Option]:
     )
     form = {BY_GROUP: "(1 | {})", SPLINE: "s({})"}.get(flaw.form, "{}")
     terms = [form.format(_group_term(name, model)) for name in names]
+    if model.sigma:
+        present = {each.text for each in FormulaParts.of(f"y ~ {_own_spread(model)}").right}
+        terms = [term for term in terms if f"+ {term}" not in present]
     if not terms:
         return
     changes = {"sigma": " + ".join(filter(None, [_own_spread(model), *terms]))}

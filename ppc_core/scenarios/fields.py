@@ -149,12 +149,12 @@ class Screen:
 
 
 SCREENS = {
-    "check": Screen("Check", (*REGRESSION, PIN, *MODES)),
+    "check": Screen("Check", (*REGRESSION, PIN, BEFORE, *MODES)),
     "froc": Screen("FROC", (*FROC, *MODES)),
-    "compare": Screen("Compare", (*REGRESSION, PIN, *MODES)),
-    "sample_size": Screen("Sample size", (*REGRESSION, PIN, *FROC, *MODES)),
+    "compare": Screen("Compare", (*REGRESSION, PIN, BEFORE, *MODES)),
+    "sample_size": Screen("Sample size", (*REGRESSION, PIN, BEFORE, *FROC, *MODES)),
     "learn": Screen("Learn", (LESSON, CASE, *MODES)),
-    "your_data": Screen("Your data", (*REGRESSION, PIN, *MODES)),
+    "your_data": Screen("Your data", (*REGRESSION, PIN, BEFORE, *MODES)),
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ppc_core.checks.leave_one_out import compare
+from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import Finding
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
@@ -34,8 +35,8 @@ def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] =
 def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
     """The old name and the change. A new family takes the place of the old one's name."""
     stem, change = old.name or old.label.partition(":")[0], words.removeprefix("change the family to ")
-    names = [f"{stem}, {change}"]
     first, _, rest = stem.partition(", ")
+    names = [f"{stem}, {change}", f"{first}, …, {change}"]
     if family.name != old.family and any(first == each.label for each in FAMILIES.values()):
         others = change.removeprefix(family.label).removeprefix(", ")
         names.insert(0, ", ".join(filter(None, [family.label, rest, others])))
@@ -43,18 +44,34 @@ def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
     return next((name for name in names if name not in taken and len(name) <= LONGEST_LABEL), numbered)
 
 
+def mended_finding(before: Scenario) -> Finding | None:
+    """The one whose check a scenario shows."""
+    found = replace(before, source="posterior").simulation.diagnosis()
+    return next((each for each in found.causes if statistic_of(each).expression == before.statistic.expression), None)
+
+
+def outcome_of_repair(finding: Finding, after: Scenario) -> str:
+    is_left = any(
+        (each.kind, each.columns) == (finding.kind, finding.columns) for each in after.simulation.diagnosis().findings
+    )
+    return f"The search {'still' if is_left else 'no longer'} finds {finding.title}."
+
+
 def prediction_gain(before: Scenario, after: Scenario) -> str:
     """By leave-one-out, on the rows that both models can use."""
+    is_of_new_groups, before = before.source == "new_groups", replace(before, source="posterior")
     pair = Comparison({"before": before, "after": after}, []).on_shared_rows()
     try:
         ranking = compare({name: rival.loo() for name, rival in pair.rivals.items()})
     except InputError:
         return "One gives densities where the other gives probabilities, so leave-one-out cannot rank them."
     gain, error = ranking["elpd"]["after"] - ranking["elpd"]["before"], ranking["difference se"].max()
-    if abs(gain) < error:
+    if abs(gain) <= error:
         reading = "which could be chance"
     else:
         surely = "probably " if abs(gain) < 2 * error else ""
         reading = f"so the repair {surely}predicts new rows {'better' if gain > 0 else 'worse'}"
     doubt = "Some rows sway a fit too much for this estimate to be exact." if ranking["high k"].any() else ""
-    return sentences(f"Leave-one-out gain: {number(gain)} ± {number(error)} elpd, {reading}.", pair.refitted, doubt)
+    known = "That is for groups already seen; the check is for new ones." if is_of_new_groups else ""
+    result = f"Leave-one-out gain: {number(gain)} ± {number(error)} elpd, {reading}."
+    return sentences(result, known, pair.refitted, doubt)

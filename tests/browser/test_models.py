@@ -8,11 +8,12 @@ def test_a_flaw_is_found_repaired_and_diagnosed_again(visit):
     visitor = visit("?data=sleepstudy").sees("The effect of Days differs from one Subject to another")
     visitor.click("See why, and repair it").sees_charts().click("Repair: slopes of Days")
     visitor.shows(Model="Varying slopes").sees("predicts new rows better").sees("The tails are too heavy")
+    visitor.sees("The search no longer finds slopes that differ between groups")
     visitor.back().shows(Model="Varying intercepts").sees("1. The effect of Days")
     visitor.choose("Data", "Lung function, ages 10 and over").click("Repair: add Ht")
     visitor.shows(Formula="FEV ~ Age * Smoke + Ht").reload().sees("From “Normal” to “Normal, add Ht”")
     assert b"<h2>Diagnosis</h2>" in visitor.view("Export").download("Report")
-    visitor.go("Compare").sees("Normal, add Ht")
+    visitor.go("Compare").sees("Normal, add Ht").go("Check").view("Diagnosis").sees("From “Normal” to")
 
 
 def test_a_link_hides_the_diagnosis_and_the_story_everywhere(visit):
