@@ -133,11 +133,10 @@ def test_the_codes_of_groups_are_not_blamed_again_as_numbers():
 
 
 def test_no_repair_adds_what_the_spread_has_already():
-    data = line(400).eval("y = (y - x) * exp(x)")
+    data = line(400).eval("y = (y - x) * exp(x / 3)")
     found = diagnosed(ppc.Regression("y ~ 1", data, sigma="x", priors={"log sigma: x": "normal(0, 0.001)"}))
-    repairs = [each.repair.sigma for each in found.findings if each.kind == "unequal_spread" and each.repair]
-    assert found.findings[0].columns == ("x",)
-    assert "x + x" not in repairs
+    spread = next(each for each in found.findings if (each.kind, each.columns) == ("unequal_spread", ("x",)))
+    assert spread.repair is None
 
 
 def test_a_tiny_flaw_says_how_tiny():
