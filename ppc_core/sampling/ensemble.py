@@ -45,6 +45,12 @@ class Run:
         )
 
 
+class SamplerForOwnMove(emcee.EnsembleSampler):
+    """Our move has its own generator. Copying emcee's after each step would take a sixth of a small model's time."""
+
+    random_state = None
+
+
 class Ensemble:
     """Call its methods with NumPy's floating-point warnings off: a step that overflows is simply rejected."""
 
@@ -62,9 +68,8 @@ class Ensemble:
             approximation = self.modes.heaviest
             hamiltonian = HamiltonianMove(target, approximation, scatter(target, approximation, walkers, rng), rng)
         self.hamiltonian = hamiltonian if move == "hamiltonian" else None
-        self.sampler = emcee.EnsembleSampler(
-            walkers, target.start.size, self._log_density, moves=self.hamiltonian, vectorize=True
-        )
+        sampler = SamplerForOwnMove if self.hamiltonian else emcee.EnsembleSampler
+        self.sampler = sampler(walkers, target.start.size, self._log_density, moves=self.hamiltonian, vectorize=True)
         coords, _ = hamiltonian.state()  # the stretch move starts from the same places
         # Left alone, emcee would copy NumPy's global random state, which all threads share.
         random_state = np.random.RandomState(rng.integers(2**32)).get_state()
