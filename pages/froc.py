@@ -7,9 +7,8 @@ import streamlit as st
 
 from pages.shared import controls, downloads, froc_counts, froc_views, navigation, show, widgets
 from ppc_core import InputError, to_csv
+from ppc_core.export.froc import froc_report, froc_script
 from ppc_core.export.markup import tag
-from ppc_core.export.report import froc_report
-from ppc_core.export.scripts import froc_script
 from ppc_core.formatting import sentences
 from ppc_core.lessons import FROC_INTRODUCTION
 from ppc_core.scenarios.fields import LESIONS, MEASURE, PER, VIEW

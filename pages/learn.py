@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from urllib.parse import parse_qsl
 
 import streamlit as st
@@ -15,6 +14,7 @@ from pages.shared import (
     controls,
     demos,
     froc_views,
+    guide_views,
     model_controls,
     model_views,
     navigation,
@@ -27,7 +27,6 @@ from ppc_core import plots
 from ppc_core.export import markup
 from ppc_core.language.evaluation import unknown
 from ppc_core.lessons import GLOSSARY, mystery
-from ppc_core.lessons.guide import GUIDE
 from ppc_core.lessons.lesson import CALIBRATION_DATASETS, Lesson, lesson_files
 from ppc_core.scenarios import experiments
 from ppc_core.scenarios.fields import CASE, DATA, LARGEST_NUMBER, LESSON, STAT, VIEW, X, only
@@ -184,23 +183,11 @@ def glossary(query: Query) -> None:
         glossary_of(GLOSSARY)
 
 
-def guide(query: Query) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.projector_switch()
-        show.lead(f"A demo of {sum(stop.minutes for stop in GUIDE)} minutes. The browser's Back button returns here.")
-    for start, stop in zip(accumulate((stop.minutes for stop in GUIDE), initial=0), GUIDE, strict=False):
-        link, words = st.columns([2, 5], vertical_alignment="center")
-        with link:
-            navigation.link(stop.page, stop.values, f"{start} min · **{stop.title}**", ":material/play_circle:")
-        with words:
-            show.lead(stop.say)
-
-
 VIEWS = {
     "lessons": ("Lessons", lessons),
     "mystery": ("Mystery data", mystery_data),
     "glossary": ("Glossary", glossary),
-    "guide": ("For lecturers", guide),
+    "guide": ("For lecturers", guide_views.guide),
 }
 
 query = navigation.opened()

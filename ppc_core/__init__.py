@@ -11,11 +11,12 @@ from ppc_core.errors import InputError
 from ppc_core.examples import example, example_study
 from ppc_core.examples.dataset import subsample
 from ppc_core.export.csv import to_csv
-from ppc_core.export.report import Report, report
+from ppc_core.export.document import Report
+from ppc_core.export.report import report
 from ppc_core.fitting import Fit, bootstrap, fit, prior_predictive
 from ppc_core.froc.areas import auc_differences
-from ppc_core.froc.binormal import Froc
 from ppc_core.froc.chi_square import ChiSquare, chi_square
+from ppc_core.froc.model import Froc
 from ppc_core.froc.reading import read_froc
 from ppc_core.froc.study import FrocStudy
 from ppc_core.models.custom import Custom

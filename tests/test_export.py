@@ -10,7 +10,7 @@ import pytest
 import ppc_core as ppc
 from ppc_core.export import scripts
 from ppc_core.export.csv import replicates_csv
-from ppc_core.export.report import picture
+from ppc_core.export.document import picture
 from ppc_core.language.syntax import quote_column
 from ppc_core.readers.files import File
 from ppc_core.scenarios.froc import FrocScenario

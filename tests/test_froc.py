@@ -7,7 +7,7 @@ from scipy import integrate, stats
 import ppc_core as ppc
 from ppc_core.checks.pareto import tail_index
 from ppc_core.froc.areas import auc_draws
-from ppc_core.froc.binormal import interval_chances
+from ppc_core.froc.model import interval_chances
 from tests.oracles import assert_gradient_matches
 
 STUDY = ppc.example_study("odd_reader")

@@ -8,7 +8,7 @@ from scipy import stats
 
 import ppc_core as ppc
 from ppc_core import plots
-from ppc_core.export.report import picture
+from ppc_core.export.document import picture
 from ppc_core.plots import demos, summaries
 from ppc_core.plots.figure import OBSERVED
 from ppc_core.plots.scales import choose_scale

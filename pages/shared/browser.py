@@ -22,7 +22,7 @@ def _script(name: str) -> str:
     return (Path(__file__).parent / "js" / f"{name}.js").read_text(encoding="utf-8")
 
 
-def _mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) -> None:
+def mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) -> None:
     """The script answers by setting the trigger `picked`."""
 
     def picked() -> None:
@@ -51,7 +51,7 @@ def menu() -> None:
         "cookie": f"{state.COOKIE}={here.secret}",
         "departure": here.departure and {"address": here.departure, "id": secrets.token_hex(8)},
     }
-    _mount("menu", "menu", data, state.go_to)
+    mount("menu", "menu", data, state.go_to)
 
 
 def ruler() -> None:
@@ -60,14 +60,14 @@ def ruler() -> None:
     def resize(width: int) -> None:
         state.tab().width = min(max(int(width), NARROWEST_PAGE), WIDEST_PAGE)
 
-    _mount("ruler", "ruler", state.tab().width, resize)
+    mount("ruler", "ruler", state.tab().width, resize)
 
 
 def scroll_to_top(occasion: str) -> None:
     """Once for each `occasion`, for a result that appears above the button that asked for it."""
-    _mount("scroll", "scroll", occasion, lambda _: None)
+    mount("scroll", "scroll", occasion, lambda _: None)
 
 
 def clickable(table: Html, key: str, on_pick: Callable[[str], object]) -> None:
     """A table whose `markup.pick` cells answer to the mouse and the keyboard."""
-    _mount("clickable", key, str(table), on_pick)
+    mount("clickable", key, str(table), on_pick)

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.shared import show, widgets
 from ppc_core import Fit, Replicates, Report, to_csv
 from ppc_core.export.csv import exported_draws, replicates_csv
-from ppc_core.export.report import picture
+from ppc_core.export.document import picture
 from ppc_core.scenarios.fields import CHART
 from ppc_core.scenarios.query import Query
 

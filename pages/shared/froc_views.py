@@ -6,7 +6,7 @@ from pages.shared import model_views, show, state, widgets
 from ppc_core import plots
 from ppc_core.examples.studies import STUDIES
 from ppc_core.export import markup
-from ppc_core.export.report import AUC_CAVEAT
+from ppc_core.export.froc import AUC_CAVEAT
 from ppc_core.froc.chi_square import AXES
 from ppc_core.scenarios.fields import AXIS, CELL, CURVE, LESIONS, MODALITY, READER, STUDY, THRESHOLDS
 from ppc_core.scenarios.froc import FrocScenario

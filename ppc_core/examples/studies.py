@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ppc_core.froc.binormal import Froc
+from ppc_core.froc.model import Froc
 from ppc_core.froc.study import FrocStudy
 from ppc_core.streams import Stream, stream
 

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ppc_core.checks.menu import Statistic
 from ppc_core.examples.dataset import ModelChoice
-from ppc_core.examples.studies import STUDIES
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
-from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.regression import Scenario
 
 PRINTED = ["statistic", "observed", "p_value", "label"]
@@ -80,20 +78,4 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
     statistics = (entry for scenario in scenarios for entry in scenario.columns.menu.values())
     lines += ["", _table(statistics), "for name, fit in fits.items():", "    print(name)"]
     lines += [f"    {_printed('fit.replicate()')}", "print(ppc.compare(fits).to_string())", ""]
-    return "\n".join(lines)
-
-
-def froc_script(scenario: FrocScenario) -> str:
-    simulation = scenario.simulation
-    bundled = f"ppc.example_study({scenario.name!r}, {simulation.lesions}, seed={simulation.sampling.seed})"
-    lines = [
-        IMPORT,
-        f"study = {bundled if scenario.name in STUDIES else f'ppc.{scenario.study!r}'}",
-        f"model = ppc.Froc(study, thresholds={simulation.thresholds!r}, per={simulation.per!r})",
-        f"fit = {simulation.sampling.code}",
-        f"chi = ppc.chi_square(fit, {scenario.measure!r})",
-        "print(chi)",
-        "print(chi.table().to_string())",
-        "",
-    ]
     return "\n".join(lines)

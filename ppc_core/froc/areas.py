@@ -7,7 +7,7 @@ import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit, require_fit
-from ppc_core.froc.binormal import Froc
+from ppc_core.froc.model import Froc
 
 
 def froc_model(fit: Fit) -> Froc:

@@ -53,6 +53,7 @@ Changes = Mapping[Field, object]  # None clears a field
 VIEW = Choice("view", "View")
 PROJECTOR = Field("projector", "Projector mode")
 HIDE_DIAGNOSIS = Field("hide_diagnosis", "Hide the diagnosis")
+STOP = Number("stop", "Stop of the demo")  # from 1; 0 outside the demo
 SEED = Number("seed", "Seed", default=1)
 DRAWS = Number("draws", "Draws", "draw", default=4000, least=1000, most=20_000)
 MOVE = Choice("move", "Move", options={"hamiltonian": "Hamiltonian move", "stretch": "emcee's stretch move"})
@@ -103,6 +104,7 @@ ROUND = Number("round", follows=_OF_THE_REPLICATES, default=1, least=1, most=LAR
 GUESS = Number("guess", "Your pick", follows=_OF_THE_REPLICATES, most=LINE_UP_PANELS)
 REVEAL = Field("reveal", follows=_OF_THE_REPLICATES)
 BEFORE = Field("before", follows=_OF_THE_REPLICATES)  # like a pin: the check of the model that was just repaired
+VOTE = Field("vote", follows=_OF_THE_REPLICATES)  # names the class's vote on this line-up
 MODEL_A = Choice("a", "Model A", follows=(DATA,), private=True)
 MODEL_B = Choice("b", "Model B", follows=(DATA,), private=True)
 EXPORTED = Choice("exported", "Model whose draws to download", follows=(DATA,), private=True)
@@ -114,8 +116,12 @@ STATS = Choice("stats", "Statistics", follows=(DATA, TRUTH), private=True)
 STUDY = Choice("study", "Study")
 OWN_STUDY = Field("counts", follows=(STUDY,))  # names a step in the visitor's workspace
 LESIONS = Number("lesions", "Sample size (lesions)", follows=(STUDY,))
+KIND = Choice("kind", "Model", options={"binormal": "Binormal", "search": "Search"})
 THRESHOLDS = Choice(
-    "thresholds", "Thresholds", "threshold", options={"shared": "Shared by all", "separate": "Separate for each"}
+    "thresholds",
+    "Thresholds",
+    "threshold",
+    options={"shared": "Shared by all", "separate": "Separate for each", "pooled": "Pooled readers"},
 )
 PER = Choice("per", "False alarms", options={"lesion": "per lesion", "image": "per image"})
 MEASURE = Choice("measure", "Statistic", options={key: each.label for key, each in DISCREPANCIES.items()})
@@ -131,13 +137,17 @@ CASE = Number("case", "Case", default=1, least=1)
 
 # How long an unconverged run goes on
 BUDGET = Number(
-    "budget", follows=(DATA, MODEL, FORMULA, FAMILY, MOVE, STUDY, THRESHOLDS), default=USUAL_BUDGET, least=1, most=512
+    "budget",
+    follows=(DATA, MODEL, FORMULA, FAMILY, MOVE, STUDY, KIND, THRESHOLDS),
+    default=USUAL_BUDGET,
+    least=1,
+    most=512,
 )
 
 _SAMPLING = (SEED, DRAWS, BUDGET)
 REGRESSION = (DATA, OWN_DATA, *MODEL_FIELDS, N, DIAL, STAT, BY, X, SOURCE, MOVE, *_SAMPLING)
-MODES = (PROJECTOR, HIDE_DIAGNOSIS)  # they hold on every page
-FROC = (STUDY, OWN_STUDY, LESIONS, THRESHOLDS, PER, MEASURE, *_SAMPLING)
+MODES = (PROJECTOR, HIDE_DIAGNOSIS, STOP)  # they hold on every page
+FROC = (STUDY, OWN_STUDY, LESIONS, KIND, THRESHOLDS, PER, MEASURE, *_SAMPLING)
 
 
 @dataclass(frozen=True)

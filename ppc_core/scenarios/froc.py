@@ -10,8 +10,8 @@ from ppc_core.checks.result import Check
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
 from ppc_core.froc.areas import auc_differences
-from ppc_core.froc.binormal import Froc
 from ppc_core.froc.chi_square import ChiSquare, break_down
+from ppc_core.froc.model import Froc
 from ppc_core.froc.study import FrocStudy
 from ppc_core.plots import Figure
 from ppc_core.plots.froc import totals
