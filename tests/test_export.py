@@ -11,6 +11,7 @@ import ppc_core as ppc
 from ppc_core.export import scripts
 from ppc_core.export.csv import replicates_csv
 from ppc_core.export.document import picture
+from ppc_core.export.froc import froc_script
 from ppc_core.language.syntax import quote_column
 from ppc_core.readers.files import File
 from ppc_core.scenarios.froc import FrocScenario
@@ -77,7 +78,7 @@ def test_the_froc_script_reproduces_the_screen():
     scenario = FrocScenario.from_query(
         Query({"study": "chakraborty4", "lesions": "100", "per": "image", "measure": "deviance"})
     )
-    assert np.array_equal(run(scripts.froc_script(scenario))["chi"].total, scenario.breakdown().total)
+    assert np.array_equal(run(froc_script(scenario))["chi"].total, scenario.breakdown().total)
     assert repr(eval(f"ppc.{scenario.study!r}")) == repr(scenario.study)
 
 
