@@ -72,3 +72,8 @@ def test_subsamples_are_nested_and_keep_small_groups():
 
 def test_every_example_stands_on_a_shelf_of_the_menu():
     assert {dataset.shelf for dataset in EXAMPLES.values()} == set(SHELVES)
+
+
+@pytest.mark.parametrize("data", EXAMPLES)
+def test_every_column_is_explained(data):
+    assert set(EXAMPLES[data].meanings) == set(EXAMPLES[data].rows())

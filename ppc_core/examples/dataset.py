@@ -105,6 +105,7 @@ class Dataset:
     rows_are: str = "rows"
     fewest: int = SMALLEST_N  # rows of a subsample
     shelf: str = ""  # its heading in the menu
+    meanings: Mapping[str, str] = field(default_factory=dict)  # what each column holds, in words
 
     @lazy
     def digest(self) -> str:

@@ -88,6 +88,7 @@ def _simulated(
         exposed_by=statistic,
         repair=models[1].key,
         shelf="With a known flaw",
+        meanings={"y": "A simulated outcome", "x": "A simulated predictor, from 0 to 10"},
     )
 
 

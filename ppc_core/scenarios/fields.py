@@ -116,7 +116,7 @@ STATS = Choice("stats", "Statistics", follows=(DATA, TRUTH), private=True)
 STUDY = Choice("study", "Study")
 OWN_STUDY = Field("counts", follows=(STUDY,))  # names a step in the visitor's workspace
 LESIONS = Number("lesions", "Sample size (lesions)", follows=(STUDY,))
-KIND = Choice("kind", "Model", options={"binormal": "Binormal", "search": "Search"})
+KIND = Choice("kind", "Model", "search model", options={"binormal": "Binormal", "search": "Search"})
 THRESHOLDS = Choice(
     "thresholds",
     "Thresholds",
