@@ -27,7 +27,8 @@ from ppc_core import plots
 from ppc_core.export import markup
 from ppc_core.language.evaluation import unknown
 from ppc_core.lessons import GLOSSARY, mystery
-from ppc_core.lessons.lesson import CALIBRATION_DATASETS, Lesson, lesson_files
+from ppc_core.lessons.lesson import Lesson, lesson_files
+from ppc_core.lessons.quantities import CALIBRATION_DATASETS
 from ppc_core.scenarios import experiments
 from ppc_core.scenarios.fields import CASE, DATA, LARGEST_NUMBER, LESSON, STAT, VIEW, X, only
 from ppc_core.scenarios.gallery import ChosenPlot

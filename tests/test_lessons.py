@@ -5,7 +5,8 @@ import pytest
 import ppc_core as ppc
 from ppc_core.lessons import mystery
 from ppc_core.lessons.guide import GUIDE
-from ppc_core.lessons.lesson import PLACEHOLDER, Lesson, lesson_files
+from ppc_core.lessons.lesson import Lesson, lesson_files
+from ppc_core.lessons.placeholders import PLACEHOLDER
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario

@@ -1,73 +1,24 @@
 """Lessons: Markdown files with TOML settings on top, whose numbers are computed when they are shown."""
 
+import hashlib
 import re
-import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
-from urllib.parse import parse_qsl
 
-import numpy as np
-import pandas as pd
+from ppc_core.lessons import FOLDER, GLOSSARY, placeholders
+from ppc_core.lessons.links import values_of
+from ppc_core.lessons.placeholders import FigureLine
+from ppc_core.lessons.proofreading import proofread_body, proofread_settings
+from ppc_core.lessons.quantities import QUANTITIES
+from ppc_core.scenarios.fields import Link
+from ppc_core.settings import Settings, mistake, read_text
 
-from ppc_core.errors import InputError
-from ppc_core.formatting import number
-from ppc_core.language.evaluation import Scope, unknown
-from ppc_core.language.syntax import parse
-from ppc_core.lessons import FOLDER, GLOSSARY
-from ppc_core.plots.demos import width_ratio
-from ppc_core.scenarios import experiments
-from ppc_core.scenarios.froc import FrocScenario
-from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.regression import Scenario
+__all__ = ["FOLDERS", "QUANTITIES", "Answer", "Lesson", "Question", "all_lessons", "lesson_files", "lesson_named"]
 
-PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*(.*?)\s*\}\}")
-CALIBRATION_DATASETS = 150
-Quantity = Callable[[Query], tuple[float, str]]  # the value, and how it reads
-
-
-def _of_check(read: Callable[[Any], tuple[float, str]]) -> Quantity:
-    return lambda query: read(Scenario.from_query(query).check())
-
-
-def _plain(measure: Callable[[Scenario], float], form: Callable[[float], str] = number) -> Quantity:
-    return lambda query: ((value := measure(Scenario.from_query(query))), form(value))
-
-
-def _of_study(measure: Callable[[Any], float]) -> Quantity:
-    return lambda query: ((value := float(measure(FrocScenario.from_query(query).breakdown()))), number(value))
-
-
-def _share_flagged(scenario: Scenario) -> float:
-    return experiments.calibration(scenario, [scenario.stat], CALIBRATION_DATASETS).result().refits.flag_rate(0)[0]
-
-
-def _p_text(found: Any) -> tuple[float, str]:
-    return found.p_value, found.p_short
-
-
-QUANTITIES: dict[str, Quantity] = {
-    "p": _of_check(_p_text),
-    "observed": _of_check(lambda found: (found.typical_observed, found.observed_text)),
-    "replicated": _of_check(lambda found: (float(np.nanmedian(found.replicated)), found.interval_text)),
-    "mcse": _of_check(lambda found: (found.mcse, f"{found.mcse:.3f}")),
-    "higher": _of_check(lambda found: (found.p_greater, f"{found.p_greater:.1%}")),
-    "tied": _of_check(lambda found: (found.p_equal, f"{found.p_equal:.1%}")),
-    "n": _plain(lambda scenario: scenario.n),
-    "draws": _plain(lambda scenario: scenario.replicates().draws),
-    "ess": _plain(lambda scenario: scenario.fit().diagnostics.min_ess, "{:,.0f}".format),
-    "widening": _plain(
-        lambda each: width_ratio(each.check(), replace(each, source="plug_in").check()), "{:.2f}".format
-    ),
-    "bootstrap_p": lambda query: _p_text(replace(Scenario.from_query(query), source="bootstrap").check()),
-    "flagged": _plain(_share_flagged, "{:.0%}".format),
-    "froc_p": lambda query: _p_text(FrocScenario.from_query(query).breakdown().check()),
-    "froc_mean": _of_study(lambda chi: chi.posterior_mean),
-    "froc_at_mean": _of_study(lambda chi: chi.at_posterior_mean),
-    "froc_hits": _of_study(lambda chi: chi.hit_term.mean(axis=0).sum()),
-    "froc_false_alarms": _of_study(lambda chi: chi.false_alarm_term.mean(axis=0).sum()),
-}
+FOLDERS: list[Path] = []  # of a course's own lessons, which follow the bundled ones
+FENCE = "+++"
 
 
 @dataclass(frozen=True)
@@ -80,60 +31,77 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Question:
+    """With a `state` of its own, its figure and numbers are of data that the lesson has not shown."""
+
+    text: str
+    answers: tuple[Answer, ...]
+    figure: str = ""
+    state: str = ""
+
+    @property
+    def key(self) -> str:
+        """Names it in a student's progress, wherever its lesson stands in the course."""
+        wording = [self.text, self.state, *(f"{each.text} {bool(each.holds)}" for each in self.answers)]
+        return hashlib.sha256("\n".join(wording).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
 class Lesson:
-    """`state` and `link` are written like the end of a URL. The link opens `page` on the lesson's current state."""
+    """`state`, `link` and each variant are written like the end of a URL.
+
+    The link opens `page` on the lesson's current state. `claims` are conditions that make its text true.
+    """
 
     title: str
     body: str
     figure: str
-    question: str
-    answers: tuple[Answer, ...]
     state: str = ""
     controls: list[str] = field(default_factory=list)
+    variants: dict[str, str] = field(default_factory=dict)
     page: str = "check"
     link: str = ""
+    claims: tuple[str, ...] = ()
+    question: str = ""  # with `answers`, the short way to write a single question
+    answers: tuple[Answer, ...] = ()
+    questions: tuple[Question, ...] = ()
     closing: str = ""
     closing_figure: str = ""
 
     @classmethod
     def read(cls, path: Path) -> "Lesson":
-        try:
-            _, settings, body = path.read_text(encoding="utf-8-sig").split("+++", 2)
-            fields = tomllib.loads(settings)
-            answers = tuple(Answer(**answer) for answer in fields.pop("answers", ()))
-            lesson = cls(body=body.strip(), answers=answers, **fields)
-        except (ValueError, TypeError) as error:
-            raise InputError(f"The lesson {path.name} needs valid settings between two +++ lines: {error}") from None
-        if sum(bool(answer.holds) for answer in answers) != 1:
-            raise InputError(f"In the lesson {path.name}, exactly one answer must have `holds`.")
-        return lesson
+        return _parsed(read_text(path), path.name)
 
     @property
-    def values(self) -> dict[str, str]:
-        return dict(parse_qsl(self.state))
+    def values(self) -> Link:
+        return values_of(self.state)
 
-    def _compute(self, placeholder: re.Match[str]) -> tuple[float, str]:
-        name, changes = placeholder.groups()
-        if name not in QUANTITIES:
-            raise unknown("quantity", name, list(QUANTITIES))
-        query = Query(self.values | dict(parse_qsl(changes)))
-        result = QUANTITIES[name](query)
-        if query.complaints:
-            raise InputError(f"In {placeholder[0]} of the lesson “{self.title}”: {' '.join(query.complaints.values())}")
-        return result
+    @property
+    def parts(self) -> list[str | FigureLine]:
+        """The text and its figures in order. Unless the text places it, the main figure comes last."""
+        parts = placeholders.split_at_figures(self.body)
+        return parts if FigureLine() in parts else [*parts, FigureLine()]
+
+    @property
+    def quiz(self) -> list[Question]:
+        """All its questions, each with the state that it is about."""
+        single = [Question(self.question, self.answers)] if self.question else []
+        return [
+            Question(each.text, each.answers, each.figure, each.state or self.state)
+            for each in (*single, *self.questions)
+        ]
 
     def fill(self, text: str) -> str:
         """Replace each {{quantity key=value&key=value}} by its value."""
-        filled = PLACEHOLDER.sub(lambda placeholder: self._compute(placeholder)[1], text)
-        return re.sub(r"\bp = (?=[<>] )", "p ", filled)  # an empty tail is a bound
+        return placeholders.fill(text, self.state)
 
     def confirms(self, answer: Answer) -> bool:
-        condition = PLACEHOLDER.sub(lambda placeholder: f"({float(self._compute(placeholder)[0])!r})", answer.holds)
-        return bool(Scope(pd.DataFrame()).constant(parse(condition)))
+        question = next(each for each in self.quiz if answer in each.answers)
+        return placeholders.holds(answer.holds, question.state)
 
     @property
     def terms(self) -> dict[str, str]:
-        text = f"{self.body} {self.question} {self.closing}"
+        text = " ".join([self.body, self.closing, *(each.text for each in self.quiz)])
         return {
             term: meaning
             for term, meaning in GLOSSARY.items()
@@ -141,6 +109,43 @@ class Lesson:
         }
 
 
+@lru_cache(maxsize=256)
+def _parsed(text: str, file: str) -> Lesson:
+    if text.count(FENCE) < 2:
+        raise mistake(file, 1, f"A lesson starts with its settings, between two lines of {FENCE}.")
+    before, toml, body = text.split(FENCE, 2)
+    settings = Settings.parse(toml, file, before.count("\n") + 1)
+    lesson = settings.build(Lesson, body=body.strip())
+    proofread_settings(settings)
+    proofread_body(body, lesson.state, file, (before + toml).count("\n") + 1)
+    return lesson
+
+
 def lesson_files() -> dict[str, Path]:
-    """In the order of their names. A leading underscore marks a file that is no lesson."""
-    return {path.stem: path for path in sorted(FOLDER.glob("[!_]*.md"))}
+    """Folder by folder, in the order of their numbers and names. A leading _ or . marks a file that is no lesson."""
+    files: dict[str, Path] = {}
+    for folder in (FOLDER, *FOLDERS):
+        for path in sorted(folder.glob("[!_.]*.md"), key=_in_order):
+            if files.setdefault(path.stem, path) != path:
+                raise mistake(path.name, 1, "Another lesson has this file name, and links go by it. Rename this one.")
+    return files
+
+
+def _in_order(path: Path) -> str:
+    """So that 2 comes before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name)
+
+
+def all_lessons() -> dict[str, Lesson]:
+    return {name: Lesson.read(path) for name, path in lesson_files().items()}
+
+
+def lesson_named(wanted: str, names: Collection[str]) -> str | None:
+    """A link still finds its lesson once that has another number, and may leave the number out."""
+    if wanted in names:
+        return wanted
+    return next((name for name in names if _without_number(name) == _without_number(wanted)), None)
+
+
+def _without_number(name: str) -> str:
+    return re.sub(r"^\d+-", "", name)
