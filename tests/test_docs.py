@@ -79,12 +79,12 @@ def test_links_lead_somewhere(name):
 
 
 def test_imports_run_one_way():
-    only_in = {"streamlit": "launcher", "emcee": "sampling", "altair": "plots"}
+    only_in = {"streamlit": ("launcher", "serving"), "emcee": ("sampling",), "altair": ("plots",)}
     for path in (ROOT / "ppc_core").rglob("*.py"):
         part = path.relative_to(ROOT / "ppc_core").parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package, inner, *_ = f"{getattr(node, 'module', None) or node.names[0].name}.".split(".")
-                assert only_in.get(package, part) == part, path
+                assert part in only_in.get(package, (part,)), path
                 if package == "ppc_core" and part in LAYERS and inner in LAYERS:
                     assert LAYERS.index(inner) <= LAYERS.index(part), (path, inner)

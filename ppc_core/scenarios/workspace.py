@@ -26,6 +26,10 @@ class Step:
     values: Link = field(default_factory=dict)
 
 
+# The data that the server was started on, by their secret keys. A visitor's first action copies the step.
+HANDED_OVER: dict[str, Step] = {}
+
+
 class Workspace:
     """Only the visitor's actions change it. Several tabs may share it."""
 
@@ -41,7 +45,7 @@ class Workspace:
         with self._lock:
             if token in self._steps:
                 self._steps.move_to_end(token)
-            return self._steps.get(token)
+            return self._steps.get(token) or HANDED_OVER.get(token)
 
     def latest(self) -> dict[type[Source], str]:
         """For each kind of source, the token of the step that was last in use."""
