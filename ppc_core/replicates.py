@@ -13,6 +13,7 @@ from ppc_core.formatting import sentences
 from ppc_core.lazy import lazy
 from ppc_core.models.design import Design, observed_values, plain_design
 from ppc_core.models.model import Model, Parameters, Predictive
+from ppc_core.models.rows import MOST_COLUMNS, Rows
 from ppc_core.streams import Stream, stream
 
 Progress = Callable[[float, str], None]  # told the share done and the stage
@@ -38,19 +39,23 @@ class Replicates:
     """`y` (observation,) and `y_rep` (draw, observation), from any source.
 
     `data` holds other columns for statistics and plots to use. The draws are `chains` equal runs, one after another.
+    `log_likelihood`, shaped like `y_rep`, is each observation's log density in each draw; leave-one-out needs it.
     """
 
     converged = True
     source = "imported"
+    _log_likelihood: Array | None = None
 
     def __init__(
-        self, y: ArrayLike, y_rep: ArrayLike, data: pd.DataFrame | None = None, name: str = "y", chains: int = 1
+        self,
+        y: ArrayLike,
+        y_rep: ArrayLike,
+        data: pd.DataFrame | None = None,
+        name: str = "y",
+        chains: int = 1,
+        log_likelihood: ArrayLike | None = None,
     ) -> None:
-        self.y = observed_values(y)
-        try:
-            self._kept = np.asarray(y_rep, dtype=float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"y_rep must be an array of numbers: {error}.") from None
+        self.y, self._kept = observed_values(y), _numbers("y_rep", y_rep)
         if self._kept.ndim == 3:
             chains, self._kept = len(self._kept), np.concatenate(self._kept)
         if self._kept.shape[1:] != self.y.shape or not self._kept.size:
@@ -63,6 +68,8 @@ class Replicates:
             raise InputError(f"{self.draws:,} draws cannot be {chains} chains of equal length.")
         self.chains = chains
         self.design: Design = plain_design(y, self.subset(50), data, name)
+        if log_likelihood is not None:
+            self._log_likelihood = _checked_log_likelihood(log_likelihood, self._kept.shape)
 
     @lazy
     def y_rep(self) -> Array:
@@ -101,12 +108,46 @@ class Replicates:
         raise InputError("This needs the model's parameters, and these replicates came without a model.")
 
     @property
+    def rows(self) -> Rows | None:
+        """Those that can be left out one at a time, if the draws are a posterior's with a likelihood for each."""
+        if self._log_likelihood is None:
+            return None
+        return Rows(pd.RangeIndex(len(self.y)), self.design.data.iloc[:, :MOST_COLUMNS], [])
+
+    def log_likelihood(self, draws: Array) -> Array:
+        """(draw, observation), of the observed values."""
+        if self._log_likelihood is None:
+            raise InputError("These replicates came without a log likelihood.")
+        return self._log_likelihood[draws]
+
+    @property
     def caveat(self) -> str:
         """What a reader must know who takes them for ordinary posterior replicates."""
         return sentences(CAVEATS.get(self.source, ""), "" if self.converged else "The sampler has not converged.")
 
     def __repr__(self) -> str:
         return f"{self.draws:,} {self.source} replicates of {self.design.name}, {len(self.y):,} observations each"
+
+
+def _numbers(name: str, values: ArrayLike) -> Array:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}.") from None
+
+
+def _checked_log_likelihood(given: ArrayLike, shape: tuple[int, ...]) -> Array:
+    values = _numbers("log_likelihood", given)
+    if values.ndim == 3:
+        values = values.reshape(-1, values.shape[-1])
+    if values.shape != shape:
+        raise InputError(f"log_likelihood has the shape {values.shape}, but y_rep has the shape {shape}.")
+    if not np.isfinite(values).all():
+        draw, observation = np.argwhere(~np.isfinite(values))[0]
+        raise InputError(
+            f"The log likelihood of observation {observation + 1} is {values[draw, observation]} in draw {draw + 1}."
+        )
+    return values
 
 
 class ModelReplicates(Replicates):
@@ -123,6 +164,18 @@ class ModelReplicates(Replicates):
     def predictive(self, draws: slice | Array) -> Predictive:
         with np.errstate(all="ignore"):
             return self.model.predictive({name: values[draws] for name, values in self.parameters.items()})
+
+    @property
+    def rows(self) -> Rows | None:
+        return self.model.rows if self.source == "posterior" else None
+
+    def log_likelihood(self, draws: Array) -> Array:
+        values = np.empty((len(draws), len(self.y)))
+        step = max(1, CHUNK_CELLS // len(self.y))
+        with np.errstate(all="ignore"):
+            for start in range(0, len(draws), step):
+                values[start : start + step] = self.predictive(draws[start : start + step]).log_density(self.y)
+        return values
 
     def _draw(self, draws: slice) -> Array:
         rng = np.random.Generator(np.random.SFC64([self.seed, draws.start]))

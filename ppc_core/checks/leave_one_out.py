@@ -9,37 +9,47 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
 from ppc_core.errors import InputError, listing, require
-from ppc_core.fitting import Fit, require_fit
+from ppc_core.fitting import Fit
 from ppc_core.models.model import Model
 from ppc_core.models.rows import Rows
 from ppc_core.models.support import Support
-from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, ModelReplicates, Progress, Replicates
+from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, Progress, Replicates
 
-NEEDS_A_LIKELIHOOD = "Leave-one-out needs the posterior of a model with a likelihood for each observation."
+NEEDS_A_LIKELIHOOD = (
+    "Leave-one-out needs the posterior of a model with a likelihood for each observation. Draws from another program "
+    "must come with their log likelihood: a log_likelihood group in ArviZ, or a variable called log_lik."
+)
+FEWEST_DRAWS = 25  # with fewer, there is no tail to smooth
 
 
 def supports_loo(replicates: Replicates) -> bool:
-    return isinstance(replicates, ModelReplicates) and bool(replicates.model.rows) and replicates.source == "posterior"
+    return replicates.rows is not None and replicates.draws >= FEWEST_DRAWS
 
 
 def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
     """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
-    if not supports_loo(replicates):
-        raise InputError(NEEDS_A_LIKELIHOOD)
-    y = replicates.y
-    log_density = np.empty((len(y), len(draws)))
-    for part in np.array_split(np.arange(len(draws)), min(len(draws), log_density.size // CHUNK_CELLS + 1)):
-        with np.errstate(all="ignore"):
-            log_density[:, part[0] : part[-1] + 1] = replicates.predictive(draws[part]).deviance(y).T / -2
+    _rows_of(replicates)
+    log_likelihood = replicates.log_likelihood(draws)
     step = max(1, 2 * CHUNK_CELLS // len(draws))
-    for start in range(0, len(y), step):
+    for start in range(0, len(replicates.y), step):
         rows = slice(start, start + step)
-        yield rows, log_density[rows], *smoothed_weights(-log_density[rows])
+        log_density = np.ascontiguousarray(log_likelihood[:, rows].T)
+        yield rows, log_density, *smoothed_weights(-log_density)
+
+
+def _rows_of(replicates: Replicates) -> Rows:
+    rows = replicates.rows
+    if rows is None:
+        raise InputError(NEEDS_A_LIKELIHOOD)
+    if replicates.draws < FEWEST_DRAWS:
+        raise InputError(f"Leave-one-out needs at least {FEWEST_DRAWS} draws, not {replicates.draws}.")
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
 class Loo:
-    """`pointwise` is each observation's log density, predicted from the others."""
+    """`pointwise` is each observation's log density, predicted from the others. Exact refits have no `pareto_k`: it
+    is NaN."""
 
     y: Array
     rows: Rows
@@ -63,26 +73,39 @@ class Loo:
         return int(np.sum(self.pareto_k > reliable_k(self.draws)))
 
     def __repr__(self) -> str:
-        return f"elpd {self.elpd:.1f} ± {self.se:.1f}; Pareto k too high for {self.unreliable} of {len(self.y)}"
+        score = f"elpd {self.elpd:.1f} ± {self.se:.1f}"
+        if np.isnan(self.pareto_k).all():
+            return f"{score}; from {len(self.pointwise):,} refits"
+        return f"{score}; Pareto k too high for {self.unreliable} of {len(self.y)}"
 
 
-def loo(fit: Fit, progress: Progress | None = None) -> Loo:
-    require_fit(fit)
-    model, replicates = fit.model, fit.replicate()
-    if not model.rows:
-        raise InputError(NEEDS_A_LIKELIHOOD)
-    draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(fit.y))).astype(int)
-    pointwise, pareto_k = np.empty((2, len(fit.y)))
+def loo(fit: Fit | Replicates, progress: Progress | None = None) -> Loo:
+    """Of a fit, or of replicates that came with a log likelihood."""
+    require(fit, Fit | Replicates, "This needs a fit, such as fit(model), or replicates with a log likelihood")
+    if isinstance(fit, Replicates):
+        return _by_reweighting(fit, progress)
+    replicates, refits = fit.replicate(), fit.model.leave_one_out(fit, progress)
+    if refits is None:
+        return _by_reweighting(replicates, progress)
+    rows = fit.model.rows or Rows(pd.RangeIndex(len(fit.y)), fit.model.design.data, [])
+    no_k, converged = np.full(len(refits.pointwise), np.nan), fit.diagnostics.converged and refits.converged
+    return Loo(fit.y, rows, refits.pointwise, no_k, replicates.draws, converged, has_probabilities(replicates))
+
+
+def _by_reweighting(replicates: Replicates, progress: Progress | None) -> Loo:
+    y, used = replicates.y, _rows_of(replicates)
+    draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(y))).astype(int)
+    pointwise, pareto_k = np.empty((2, len(y)))
     for rows, log_density, weights, k in loo_weights(replicates, draws):
         pareto_k[rows], peak = k, log_density.max(axis=-1)
         with np.errstate(divide="ignore"):
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
         if progress:
-            progress(rows.start / len(fit.y), "Leaving out each observation")
-    return Loo(fit.y, model.rows, pointwise, pareto_k, len(draws), fit.diagnostics.converged, has_probabilities(model))
+            progress(rows.start / len(y), "Leaving out each observation")
+    return Loo(y, used, pointwise, pareto_k, len(draws), replicates.converged, has_probabilities(replicates))
 
 
-def compare(models: Mapping[str, Fit | Loo]) -> pd.DataFrame:
+def compare(models: Mapping[str, Fit | Replicates | Loo]) -> pd.DataFrame:
     """Models of the same observations, best predictions first, with each one's difference from the best."""
     require(models, Mapping, 'A comparison needs fits by name, as in {"simple": fit}')
     scores = {name: found if isinstance(found, Loo) else loo(found) for name, found in models.items()}
@@ -131,10 +154,10 @@ def high_k_advice(ranking: pd.DataFrame) -> str:
     )
 
 
-def has_probabilities(model: Model) -> Array:
-    design = model.design
+def has_probabilities(subject: Model | Replicates) -> Array:
+    design = subject.design
     is_censored = design.censoring.censored != 0 if design.censoring else False
-    return design.discrete | is_censored | ((model.y == 0) & (design.kind is Support.NON_NEGATIVE))
+    return design.discrete | is_censored | ((subject.y == 0) & (design.kind is Support.NON_NEGATIVE))
 
 
 def _standard_error(terms: Array) -> float:

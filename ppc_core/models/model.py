@@ -1,7 +1,7 @@
 """What every model provides."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,9 +47,20 @@ class Predictive:
     def deviance(self, y: Array) -> Array:
         raise NotImplementedError
 
+    def log_density(self, y: Array) -> Array:
+        """Each observation's own. A model whose deviance is measured from a saturated fit must override this."""
+        return self.deviance(y) / -2
+
+
+class LeftOut(NamedTuple):
+    """The log density of each part of the data, predicted by a refit to the rest."""
+
+    pointwise: Array
+    converged: bool = True
+
 
 class Model:
-    """`rows` is set where `deviance` is minus twice each observation's own log density, so that one can be left out."""
+    """`rows` is set where the likelihood is a product over the observations, so that one can be left out."""
 
     y: Array
     design: Design
@@ -91,6 +102,10 @@ class Model:
     def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
         """The same parameters with the effects of new groups."""
         raise InputError("This model has no varying effects, so there are no new groups to draw.")
+
+    def leave_one_out(self, fit: Any, progress: Callable[[float, str], None] | None) -> LeftOut | None:
+        """For a model that leaves its data out by exact refits. Without them, the `Fit`'s draws are reweighted."""
+        return None
 
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
         """For each axis of a parameter, beyond its draws, the labels along it."""
