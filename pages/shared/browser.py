@@ -15,11 +15,17 @@ from ppc_core.scenarios.visit import address
 
 HOLDER = '<div class="holder"></div>'
 NARROWEST_PAGE, WIDEST_PAGE = 200, 4000
+# Of keys in the browser's storage. The number is the format's version, so no version reads or harms another's.
+PROGRESS_PREFIX, REPORT_PREFIX = "ppc.1.progress.", "ppc.1.report."
 
 
 @cache
 def _script(name: str) -> str:
     return (Path(__file__).parent / "js" / f"{name}.js").read_text(encoding="utf-8")
+
+
+def _component(name: str) -> Callable[..., Any]:
+    return st.components.v2.component(name, html=HOLDER, js=_script(name), isolate_styles=False)
 
 
 def mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) -> None:
@@ -29,8 +35,16 @@ def mount(name: str, key: str, data: object, on_pick: Callable[[Any], object]) -
         if value := st.session_state.get(key, {}).get("picked"):  # it may have left the page meanwhile
             state.queued(partial(on_pick, value))()
 
-    component = st.components.v2.component(name, html=HOLDER, js=_script(name), isolate_styles=False)
-    component(data=data, key=key, on_picked_change=picked)
+    _component(name)(data=data, key=key, on_picked_change=picked)
+
+
+def held(name: str, data: Callable[[dict[str, Any]], object]) -> None:
+    """The script tells what the browser holds by setting the state `held`. `data` takes that, and gives the reply.
+
+    Unlike a pick this is no action, so it cannot outrank a change of address that comes at the same moment.
+    """
+    told = st.session_state.get(name, {}).get("held")
+    _component(name)(data=data(told if isinstance(told, dict) else {}), key=name, on_held_change=lambda: None)
 
 
 def menu() -> None:
@@ -52,6 +66,8 @@ def menu() -> None:
         "departure": here.departure and {"address": here.departure, "id": secrets.token_hex(8)},
     }
     mount("menu", "menu", data, state.go_to)
+    if here.forgetting:
+        mount("forget", "forget", {"prefix": REPORT_PREFIX, "occasion": here.forgetting}, lambda _: None)
 
 
 def ruler() -> None:

@@ -15,7 +15,7 @@ from ppc_core.formatting import sentences
 from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, SOURCE, STAT, VIEW, Changes
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.repairing import mended_finding, outcome_of_repair, prediction_gain, repaired
+from ppc_core.scenarios.repairing import before_and_after, mended_finding, outcome_of_repair, prediction_gain, repaired
 
 MOST_SHOWN = 5  # causes, each with its plot
 PLOT_HEIGHT = 250
@@ -106,10 +106,7 @@ def _before_and_after(before: Scenario, after: Scenario) -> None:
         with left:
             show.heading(f"From “{before.choice.label}” to “{after.choice.label}”")
             gain = st.container()
-            checks = {
-                "Before": before.check(),
-                "After": replace(after, source=before.source).check_of(before.statistic),
-            }
+            checks = before_and_after(before, after)
             show.small(statistic_of(finding).label if finding else before.statistic.label, essential=True)
             for name, found in checks.items():
                 st.html(markup.check_line(found, name))

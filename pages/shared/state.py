@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from ppc_core import InputError
+from ppc_core.scenarios import tried
 from ppc_core.scenarios.fields import PROJECTOR, Changes, Link
 from ppc_core.scenarios.visit import Visit
 from ppc_core.scenarios.workspace import Workspaces
@@ -34,6 +35,7 @@ class Tab:
     acting: threading.Lock = field(default_factory=threading.Lock)
     refusal: InputError | None = None  # of the last action
     departure: str = ""  # the address of another page to go to
+    forgetting: str = ""  # names the last request to forget, which the browser must follow too
     width: int = USUAL_WIDTH
     notes: dict[type, Any] = field(default_factory=dict)
     screen_notes: dict[type, Any] = field(default_factory=dict)
@@ -83,7 +85,9 @@ def go_to(page: str, changes: Changes | None = None) -> None:
 
 def forget() -> None:
     visit().forget()
+    tried.forget_models(visit().workspace)
     tab().notes.clear()
+    tab().forgetting = secrets.token_hex(8)
 
 
 def projecting() -> bool:
@@ -105,6 +109,8 @@ def enter(page: str) -> None:
         here.shown = here.visit.link
         if (page, here.shown) != before:
             here.screen_notes.clear()
+        if page == "check":
+            tried.note_model(here.visit)
 
 
 def _act(here: Tab) -> None:

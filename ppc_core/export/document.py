@@ -18,10 +18,12 @@ from ppc_core.models.model import Model
 from ppc_core.plots import Figure, Plot
 
 LIBRARIES = ("ppc-explorer", "emcee", "numpy", "scipy", "pandas", "altair")
+META = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
 PAGE_STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c1e26; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin: 2rem 0 .5rem; break-after: avoid; } figure, .results { margin: 1rem 0; }
  svg { max-width: 100%; height: auto; }
+.author { font-size: 1.2rem; margin-top: -.5rem; } .notes { white-space: pre-wrap; } h1, p { overflow-wrap: anywhere; }
 figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
 @media print { body { margin: 0; font-size: 11pt; }
   .results { overflow: visible; } .results td { white-space: normal !important; } }
@@ -44,13 +46,19 @@ def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") ->
 
 @dataclass
 class Report:
-    """`results` is the main table. Charts are drawn only when the HTML is asked for."""
+    """`results` is the main table. Charts are drawn only when the HTML is asked for.
+
+    The author's `notes` come first, and then `history`: sections on the models that came before this one.
+    """
 
     title: str
     results: pd.DataFrame
     sections: dict[str, Sequence[object]]
     figures: dict[str, tuple[Figure, str]] = field(default_factory=dict)
     caveat: str = ""  # goes with every chart
+    author: str = ""
+    notes: str = ""
+    history: dict[str, Sequence[object]] = field(default_factory=dict)
 
     def add(self, name: str, plot: Plot[Any], *arguments: object) -> None:
         self.figures[name] = plot.figure(*arguments), plot.reading
@@ -68,12 +76,15 @@ class Report:
         )
         body, sections = [tag("h1", self.title)], list(self.sections.items())
         sections.insert(2 if "Diagnosis" in self.sections else 1, ("Charts", charts))
-        for heading, parts in [*sections, ("Versions", [versions])]:
+        if self.author:
+            body.append(tag("p", self.author, kind="author"))
+        notes = [("Notes", [tag("p", self.notes, kind="notes")])] if self.notes else []
+        for heading, parts in [*notes, *self.history.items(), *sections, ("Versions", [versions])]:
             body += [
                 tag("h2", heading),
                 *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),
             ]
-        head = [Html('<meta charset="utf-8">'), tag("title", self.title), tag("style", Html(markup.STYLE + PAGE_STYLE))]
+        head = [Html(META), tag("title", self.title), tag("style", Html(markup.STYLE + PAGE_STYLE))]
         return "<!doctype html>" + tag("html", tag("head", *head), tag("body", *body), lang="en")
 
     def save(self, path: str | Path) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ppc_core.checks.leave_one_out import compare
+from ppc_core.checks.result import Check
 from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import Finding
 from ppc_core.errors import InputError
@@ -42,6 +43,11 @@ def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
         names.insert(0, ", ".join(filter(None, [family.label, rest, others])))
     numbered = f"Repair {sum(each.startswith('Repair ') for each in taken) + 1}: {change}"[:LONGEST_LABEL]
     return next((name for name in names if name not in taken and len(name) <= LONGEST_LABEL), numbered)
+
+
+def before_and_after(before: Scenario, after: Scenario) -> dict[str, Check]:
+    """The earlier model's check, on both."""
+    return {"Before": before.check(), "After": replace(after, source=before.source).check_of(before.statistic)}
 
 
 def mended_finding(before: Scenario) -> Finding | None:

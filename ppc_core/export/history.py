@@ -1,0 +1,72 @@
+"""How a report's model was arrived at: the models tried, the pinned check, and before and after."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ppc_core import plots
+from ppc_core.checks.result import Check
+from ppc_core.diagnosis.evidence import statistic_of
+from ppc_core.errors import InputError
+from ppc_core.examples.dataset import ModelChoice
+from ppc_core.export import markup
+from ppc_core.export.document import Report, bullets
+from ppc_core.export.markup import tag
+from ppc_core.formatting import sentences
+from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.repairing import before_and_after, mended_finding, outcome_of_repair, prediction_gain
+
+UNNAMED = "Statistic"  # a finding's statistic has a name too long for half a plot
+
+
+def add_models_tried(report: Report, scenario: Scenario, tried: Sequence[ModelChoice]) -> None:
+    """All on the rows that are on show, so that their checks can be compared."""
+    models, checks = [], {}
+    for choice in tried:
+        rival = replace(scenario, choice=choice, source="posterior")
+        is_current = choice.definition == scenario.choice.definition
+        name = tag("strong", choice.label, " (this report's model)" if is_current else "")
+        try:
+            checks[choice.label] = rival.checks()
+            models.append(tag("li", name, bullets(rival.model().describe())))
+        except InputError as error:
+            models.append(tag("li", name, f" could not be fitted. {error}"))
+    troubled = {found.statistic.label for each in checks.values() for found in each if found.label not in markup.QUIET}
+    parts: list[object] = [tag("ol", *models)]
+    if troubled:
+        shown = {name: [found for found in each if found.statistic.label in troubled] for name, each in checks.items()}
+        parts += ["The p-values of every check that at least one of them has trouble with:", markup.grid(shown)]
+    elif checks:
+        parts.append("No check on the menu raises doubt about any of them.")
+    report.history["Models tried"] = parts
+
+
+def add_before_and_after(report: Report, before: Scenario, after: Scenario, with_diagnosis: bool) -> None:
+    checks = before_and_after(before, after)
+    finding = mended_finding(before) if with_diagnosis else None
+    label = statistic_of(finding).label if finding else before.statistic.label
+    outcome = outcome_of_repair(finding, after) if finding else ""
+    report.history["Before and after"] = [
+        f"From “{before.choice.label}” to “{after.choice.label}”, checked by: {label}.",
+        *(markup.check_line(found, name) for name, found in checks.items()),
+        sentences(outcome, prediction_gain(before, after)),
+    ]
+    unnamed = replace(before.statistic, label=UNNAMED)
+    plain = {name: replace(found, statistic=unnamed) for name, found in checks.items()}
+    report.add(f"Before and after: {label}", plots.side_by_side, plain)
+
+
+def add_pinned(report: Report, pinned: Scenario, now: Scenario) -> None:
+    found = pinned.check()
+    model = "" if pinned.dataset.imported else bullets(pinned.model().describe())
+    parts: list[object] = [pinned.caption, markup.verdict(found), model]
+    current: Check | None = None
+    if repr(pinned.dataset) == repr(now.dataset):
+        with suppress(InputError):  # the model on show may not have this statistic
+            current = now.check_of(found.statistic)
+    if current:
+        parts.append(markup.check_line(current, f"The same check of {now.title}"))
+        report.add(f"Pinned and now: {found.title}", plots.side_by_side, {"Pinned": found, "Now": current})
+    else:
+        report.add(f"Pinned: {found.title}", plots.for_check(found), found)
+    report.history["The pinned check"] = parts
