@@ -69,15 +69,14 @@ class Regression(Model):
         only: Array | None = None,
     ) -> None:
         self.formula, self.sigma, self.zero_share, self.subset = formula, sigma, zero_share, subset
-        self.link, self.nonlinear, self._only = link, nonlinear, only
+        self.link, self.nonlinear, self.only = link, nonlinear, only
         self.chosen_priors: Mapping[str, str] = {}
         plain, priors = family_named(family), {} if priors is None else priors
         require(data, pd.DataFrame | Mapping, "A regression needs a table")
         require(priors, Mapping, 'priors maps names to text, as in {"x": "normal(0, 1)"}')
-        self._table = whole = data.copy(deep=False) if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
-        others = {role: text for role, text in ((Role.SPREAD, sigma), (Role.ZERO_SHARE, zero_share)) if text}
+        self.table = whole = data.copy(deep=False) if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
         with np.errstate(all="ignore"):
-            frame = ModelFrame(formula, others, whole, subset, only, nonlinear)
+            frame = self.frame()
             columns = Columns(frame.data, frame.rows.unit, frame.past)
             self.outcome = read_outcome(frame.formula, plain, columns)
             self.family, self.past = _with_past(applied(plain, link, self.outcome), frame, self.outcome)
@@ -97,6 +96,13 @@ class Regression(Model):
         if self.left_out:
             warnings.warn(self.notes()[0], RowsLeftOut, stacklevel=2)
 
+    def frame(self) -> ModelFrame:
+        """Its formulas and their rows. They are read anew, so that a model holds no second copy of its table."""
+        texts = {Role.SPREAD: self.sigma, Role.ZERO_SHARE: self.zero_share}
+        others = {role: text for role, text in texts.items() if text}
+        with np.errstate(all="ignore"):
+            return ModelFrame(self.formula, others, self.table, self.subset, self.only, self.nonlinear)
+
     def with_priors(self, priors: Mapping[str, str]) -> "Regression":
         """The same model with these priors in place of the defaults."""
         model = copy.copy(self)
@@ -110,7 +116,7 @@ class Regression(Model):
         arguments |= {"family": self.family.name, **changes}
         of_curve = [subject.name for subject in self.predictors[0].terms[0].defaults] if self.nonlinear else []
         needed = {name: self.chosen_priors[name] for name in of_curve}
-        model = Regression(data=self._table, priors=needed, units=self.design.units, only=self._only, **arguments)
+        model = Regression(data=self.table, priors=needed, units=self.design.units, only=self.only, **arguments)
         if not self._is_on_scale_of(model):
             return model
         unused = model.unused_priors(self.chosen_priors)

@@ -1,0 +1,1 @@
+"""The same check as an R script, with brms and bayesplot."""
