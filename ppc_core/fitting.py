@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import ceil
 from numbers import Integral
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,21 @@ from ppc_core.sampling.ensemble import Ensemble, Run
 from ppc_core.sampling.target import Target
 from ppc_core.streams import Stream, stream
 
+if TYPE_CHECKING:
+    from xarray import DataTree
+
 BUDGET = 32
 MOST_STRETCHED = 12  # parameters; with more, the stretch move is too slow to fall back on
 RETUNED_AT, LONGEST_WARM_UP = 8, 4  # a run this many times its length is tuned again, whatever its diagnostics
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
+
+
+class Request(NamedTuple):
+    """With the seed, the arguments of `fit` that give the same draws again."""
+
+    draws: int = 4000
+    move: str = "hamiltonian"
+    budget: int = BUDGET
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +48,7 @@ class Fit:
     posterior: Parameters
     diagnostics: Diagnostics
     seed: int
+    request: Request = field(default_factory=Request)
 
     @property
     def draws(self) -> Parameters:
@@ -72,6 +85,12 @@ class Fit:
         columns = {"mean": table.mean(), "sd": table.std(), "5%": low, "median": median, "95%": high}
         return pd.DataFrame(columns | {"R-hat": found.rhat, "bulk ESS": found.ess_bulk, "tail ESS": found.ess_tail})
 
+    def to_arviz(self, thin: int = 1) -> "DataTree":
+        """The posterior, replicates, log likelihood and data, with labels. `thin` keeps one draw in so many."""
+        from ppc_core.to_arviz import tree_of  # xarray is slow to import, and seldom needed
+
+        return tree_of(self.replicate(), checked_count("thin", thin, MAX_DRAWS))
+
     def __repr__(self) -> str:
         table = self.summary().to_string(float_format="{:.4g}".format, max_rows=30)
         return "\n".join([self.model.describe()[0], *self.model.notes(), table, repr(self.diagnostics)])
@@ -92,7 +111,8 @@ def fit(
     """
     require_model(model)
     criteria = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
-    return fit_datasets(model, model.y[None], draws, checked_seed(seed), criteria, move, budget, progress)[0]
+    (found,) = fit_datasets(model, model.y[None], draws, checked_seed(seed), criteria, move, budget, progress)
+    return replace(found, request=Request(int(draws), move, int(budget)))
 
 
 def prior_predictive(model: Model, draws: int = 4000, seed: int | None = 1) -> ModelReplicates:

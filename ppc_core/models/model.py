@@ -111,6 +111,10 @@ class Model:
         """For each axis of a parameter, beyond its draws, the labels along it."""
         return []
 
+    def axis_names(self, parameter: str) -> list[str]:
+        """What those axes are called. Axes of one name have the same labels."""
+        return [f"{parameter}_dim_{at}" for at in range(len(self.axis_labels(parameter)))]
+
     def notes(self, most: int = MOST_LISTED) -> list[str]:
         """What a reader must know in order not to misread the model. A list in a note has at `most` so many items."""
         return []

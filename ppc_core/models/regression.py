@@ -179,6 +179,10 @@ class Regression(Model):
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
         return [term.labels[parameter] for term in self.coordinates.terms if parameter in term.labels]
 
+    def axis_names(self, parameter: str) -> list[str]:
+        terms = (term for predictor in self.predictors for term in predictor.effects if parameter in term.labels)
+        return [term.varying.label if term.varying.groups else f"{term.varying.label} bend" for term in terms]
+
     def _start(self) -> Array:
         return self.coordinates.position(self.coordinates.rough)
 

@@ -14,6 +14,7 @@ from ppc_core.lazy import lazy
 from ppc_core.readers.draw_names import (
     INDEXED,
     certain_variable,
+    is_log_likelihood,
     is_parameter,
     refuse_summary,
     split_name,
@@ -22,7 +23,7 @@ from ppc_core.readers.draw_names import (
 )
 from ppc_core.readers.draw_tables import OBJECT_NAME, read_chains
 from ppc_core.readers.files import File
-from ppc_core.readers.pairing import Found, order_by_label, pair_with_vector
+from ppc_core.readers.pairing import NO_LOG_LIKELIHOOD, Found, order_by_label, pair_with_vector
 
 COUNTER = re.compile(r"(?i)[._]?(chain|draw|iter|iteration|sample|index|rep|replicate|sim|row)?|X|Unnamed: 0|\.\.\.1")
 CHAIN = re.compile(r"(?i)[._]?chain")
@@ -89,11 +90,27 @@ class DrawColumns:
             indexes = np.array(list(elements))
             found.chains.append(_numbers(table[list(elements.values())]))
         assert indexes is not None
+        try:
+            found.log_likelihood = self._log_likelihood(variable, indexes)
+        except InputError as error:
+            found.notes.append(f"{NO_LOG_LIKELIHOOD} {error}")
         if np.squeeze(y).ndim <= 1:
             pair_with_vector(found, indexes, y.ravel(), by_columns=True)
         elif indexes.shape[1] > 1 and (shape := tuple((np.ptp(indexes, axis=0) + 1).tolist())) != y.shape:
             raise InputError(f"{variable} has the shape {shape}, but y has the shape {y.shape}.")
         return found
+
+    def _log_likelihood(self, variable: str, indexes: Array) -> list[Array]:
+        name = next(filter(is_log_likelihood, self._first_variables), variable)
+        if name == variable:
+            return []
+        chains = []
+        for table in self.tables:
+            elements = _elements(table, name, len(indexes))
+            if not np.array_equal(indexes, list(elements)):
+                raise InputError(f"{name} and {variable} have different indexes.")
+            chains.append(_numbers(table[list(elements.values())]))
+        return chains
 
     def _by_label(self, y: Any, data: pd.DataFrame | None) -> Found | None:
         """A matrix whose columns, or else rows, are named by the observations' labels."""

@@ -55,6 +55,10 @@ def is_parameter(variable: str) -> bool:
     return variable == "p" or not PARAMETER_WORDS.isdisjoint(_words(variable))
 
 
+def is_log_likelihood(variable: str) -> bool:
+    return "".join(_words(variable)) in ("loglik", "loglikelihood")
+
+
 def suggests_replicates(variable: str) -> bool:
     return not (REPLICATE_WORDS | PREDICTION_WORDS).isdisjoint(_words(variable))
 

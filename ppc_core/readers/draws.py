@@ -1,6 +1,7 @@
 """Replicates drawn by other programs: JAGS, CmdStan, ArviZ, R, or any matrix."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -37,13 +38,17 @@ class ImportedReplicates(Replicates):
 
     def __init__(self, found: Found, y: ArrayLike, data: pd.DataFrame | None, name: str) -> None:
         equal = len({len(chain) for chain in found.chains}) == 1
-        super().__init__(y, np.concatenate(found.chains), data, name, len(found.chains) if equal else 1)
+        if not all(np.isfinite(chain).all() for chain in found.log_likelihood):
+            found.drop_log_likelihood("Some of its values are missing or infinite.")
+        log_likelihood = np.concatenate(found.log_likelihood) if found.log_likelihood else None
+        super().__init__(y, np.concatenate(found.chains), data, name, len(found.chains) if equal else 1, log_likelihood)
         self.variable, self.notes = found.variable, list(dict.fromkeys(found.notes))
         if incomplete := np.isnan(self.y_rep).any(axis=1).sum():
             self.notes.append(f"Values are missing in {incomplete:,} of the draws.")
 
     def __repr__(self) -> str:
-        return f"{super().__repr__()}, read from {self.variable}"
+        likelihood = "" if self.rows is None else ", with a log likelihood"
+        return f"{super().__repr__()}, read from {self.variable}{likelihood}"
 
     @property
     def summary(self) -> str:
@@ -51,19 +56,37 @@ class ImportedReplicates(Replicates):
 
 
 def read_draws(
-    sources: Source | Sequence[Source],
+    sources: Source | Sequence[Source] | Any,
     y: ArrayLike | str | None = None,
     variable: str | None = None,
     data: pd.DataFrame | None = None,
     name: str = "y",
 ) -> ImportedReplicates:
-    """Replicates from a file per chain, with CODA's index file among them; or from ArviZ netCDF, which may hold y.
+    """Replicates from a file per chain, with CODA's index file among them; from a fit of CmdStanPy; or from
+    ArviZ's netCDF, DataTree or InferenceData, which may hold y.
 
-    `variable` names the replicates where their name leaves doubt. For netCDF, `y` may name an observed variable.
+    `variable` names the replicates where their name leaves doubt. For ArviZ, `y` may name an observed variable.
     """
-    several = isinstance(sources, Sequence) and not isinstance(sources, str)
-    files = list(map(File.open, cast("Sequence[Source]", sources if several else [sources])))
-    return replicates_from(open_draws(files), y, variable, data, name)
+    if is_in_memory(sources):
+        from ppc_core.readers.arviz import ArvizDraws
+        from ppc_core.readers.trees import TreeInMemory
+
+        return replicates_from(ArvizDraws([TreeInMemory(sources)]), y, variable, data, name)
+    several = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    for source in several:
+        if not isinstance(source, str | os.PathLike | File) and not hasattr(source, "read"):
+            raise InputError(
+                f"read_draws takes files, an ArviZ object or a fit of CmdStanPy, not a {type(source).__name__}. "
+                "For arrays, use Replicates(y, y_rep)."
+            )
+    return replicates_from(open_draws(list(map(File.open, several))), y, variable, data, name)
+
+
+def is_in_memory(source: object) -> bool:
+    """Whether it is an object of xarray, ArviZ or CmdStanPy, told without importing them."""
+    if isinstance(source, Mapping) and hasattr(source, "groups"):  # a DataTree, or the InferenceData before it
+        return True
+    return type(source).__module__.startswith("xarray.") or hasattr(type(source), "draws_xr")
 
 
 def is_netcdf(file: File) -> bool:
@@ -78,9 +101,10 @@ def open_draws(files: Sequence[File]) -> Draws:
         return DrawColumns(files)
     if not all(map(is_netcdf, files)):
         raise InputError("netCDF files cannot be joined with other kinds. Give the files of one run.")
-    from ppc_core.readers.netcdf import NetcdfDraws  # xarray is slow to import, and seldom needed
+    from ppc_core.readers.arviz import ArvizDraws  # xarray is slow to import, and seldom needed
+    from ppc_core.readers.trees import SavedTree
 
-    return NetcdfDraws(files)
+    return ArvizDraws(list(map(SavedTree, files)))
 
 
 def replicates_from(
@@ -88,7 +112,9 @@ def replicates_from(
 ) -> ImportedReplicates:
     if y is None or isinstance(y, str):
         found = draws.find(y, variable, data, name)
-        return ImportedReplicates(found, cast("ArrayLike", found.y), data, found.outcome)
+        return ImportedReplicates(
+            found, cast("ArrayLike", found.y), found.data if data is None else data, found.outcome
+        )
     try:
         values = np.asarray(y, dtype=float)
     except (TypeError, ValueError) as error:

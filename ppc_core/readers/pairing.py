@@ -11,16 +11,29 @@ from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import level_name
 from ppc_core.readers.draw_names import suggests_replicates
 
+NO_LOG_LIKELIHOOD = "The log likelihood is not used."
+
 
 @dataclass
 class Found:
-    """One variable's draws, as an array (draw, observation) for each chain. `y` is there if the file holds it."""
+    """One variable's draws, as an array (draw, observation) for each chain. The `log_likelihood` has the same form.
+
+    That, `y` and other columns of `data` are there if the file holds them.
+    """
 
     variable: str
     chains: list[Array]
     notes: list[str] = field(default_factory=list)
     y: Array | None = None
     outcome: str = ""
+    log_likelihood: list[Array] = field(default_factory=list)
+    data: pd.DataFrame | None = None
+
+    def drop_log_likelihood(self, reason: str) -> None:
+        """The replicates can still be checked."""
+        if self.log_likelihood:
+            self.log_likelihood = []
+            self.notes.append(f"{NO_LOG_LIKELIHOOD} {reason}")
 
 
 def order_by_label(names: pd.Index, y: Any, data: pd.DataFrame | None, notes: list[str]) -> Array | None:
@@ -69,6 +82,7 @@ def pair_with_vector(found: Found, indexes: Array, y: Array, by_columns: bool) -
         way = "first" if by_columns else "last"
         found.notes.append(f"{found.variable} has several indexes; paired with y so that the {way} runs fastest.")
     found.chains = [chain[:, orders[by_columns]] for chain in found.chains]
+    found.log_likelihood = [chain[:, orders[by_columns]] for chain in found.log_likelihood]
 
 
 def likeliest_observed(table: pd.DataFrame, y_rep: Array) -> str:
