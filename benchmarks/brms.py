@@ -39,10 +39,11 @@ CASES = {
     "censored counts": "data=biochemists&model=custom&formula=pmin(art, 4) | cens(art >= 4) ~ ment"
     "&family=poisson&n=200",
 }
-MOST_ERRORS = 4  # Monte Carlo errors, of the difference between two runs as long as ours
+EFFECTIVE_DRAWS = 2000  # about what brms's 4,000 are worth
+MOST_ERRORS = 4
 SAVING = 'write.csv(results, "results.csv", row.names = FALSE)\n'
 ONLY_PARSING = """
-brm <- function(..., control, seed, refresh) {
+brm <- function(..., control, init, seed, refresh) {
   rstan::stanc(model_code = brms::make_stancode(...))
   quit()
 }
@@ -70,8 +71,10 @@ def script_of(link):
 def compare(name):
     script, checks = script_of(CASES[name])
     results = run(script, after=SAVING)
-    errors = np.sqrt(2) * np.array([found.mcse for found in script.checks])
-    gaps = np.abs(results["p"].to_numpy() - [found.p_value for found in script.checks])
+    theirs, ours = results["p"].to_numpy(), np.array([found.p_value for found in script.checks])
+    middle = (theirs + ours) / 2
+    errors = np.hypot([found.mcse for found in script.checks], np.sqrt(middle * (1 - middle) / EFFECTIVE_DRAWS))
+    gaps = np.abs(theirs - ours)
     worst = np.argmax(gaps / errors)
     print(
         f"{name:16} {len(results)} of {len(checks)} statistics   largest gap in p {gaps.max():.3f}   "
@@ -80,7 +83,7 @@ def compare(name):
         sep="\n    ",
         flush=True,
     )
-    return gaps[worst] / errors[worst] < MOST_ERRORS or bool(script.differences)
+    return gaps[worst] / errors[worst] < MOST_ERRORS
 
 
 def parses(link):

@@ -20,7 +20,7 @@ from pages.shared import (
 )
 from ppc_core import InputError
 from ppc_core.export.report import check_report
-from ppc_core.export.scripts import check_script
+from ppc_core.export.scripts import check_script, script_files
 from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SCALE, SPLIT, STAT, VIEW, N
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
@@ -30,9 +30,8 @@ View = tuple[str, Callable[[Scenario, Query], None]]
 
 
 def export(scenario: Scenario, query: Query) -> None:
-    replicates, lead = scenario.replicates(), scenario.check()
+    replicates, checks = scenario.replicates(), scenario.led_checks()
     fit = scenario.fit() if scenario.fitted else None
-    checks = [lead, *(found for found in scenario.checks() if found.statistic != lead.statistic)]
     diagnosis = scenario.simulation.diagnosis() if diagnosis_views.is_available(scenario, query) else None
     report = check_report(replicates, checks, fit, scenario.about(diagnosis_views.is_shown(query)), diagnosis)
     if any(map(query.text, (PLOT, SPLIT, SCALE))):
@@ -41,7 +40,8 @@ def export(scenario: Scenario, query: Query) -> None:
             report.figures[chosen.title] = chosen.figure(), chosen.offer.plot.reading
     stem = "prior-" if scenario.source == "prior" else ""
     files = downloads.draws_of(fit, replicates, stem)
-    downloads.export(query, report, check_script(scenario, bool(diagnosis)), files, scenario.caption, stem)
+    script, r = check_script(scenario, bool(diagnosis)), downloads.in_r(scenario)
+    downloads.export(query, report, script, files, scenario.caption, stem, script_files(scenario), r)
 
 
 VIEWS: dict[str, View] = {

@@ -1,13 +1,15 @@
 """Several models of one data set: their checks in a grid, two side by side, and their predictions ranked."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from pages.shared import browser, controls, downloads, model_controls, navigation, show, state, widgets
 from ppc_core import Check, InputError, compare, plots
-from ppc_core.checks.leave_one_out import high_k_advice
+from ppc_core.checks.leave_one_out import NEEDS_A_LIKELIHOOD, high_k_advice, supports_loo
 from ppc_core.export import markup
 from ppc_core.export.report import comparison_report
-from ppc_core.export.scripts import comparison_script
+from ppc_core.export.scripts import comparison_script, script_files
 from ppc_core.lessons import GLOSSARY
 from ppc_core.scenarios.comparison import Comparison, overlays
 from ppc_core.scenarios.fields import (
@@ -79,6 +81,20 @@ def leave_one_out(comparison: Comparison, query: Query) -> None:
         show.plot(plots.comparison.pareto_k, {name: scores[name] for name in ranking.index})
 
 
+def one_model(scenario: Scenario) -> None:
+    """For one that was fitted elsewhere, or written in Python. It has no rivals here, but it has a score."""
+    score, label = replace(scenario, source="posterior").loo(), scenario.choice.label
+    ranking = compare({label: score})
+    show.lead(
+        "No other model can be fitted here to compare with this one. This is its leave-one-out score; to rank it, "
+        "give ppc.compare several fits or replicates by name."
+    )
+    st.html(markup.frame(ranking[["elpd", "se", "largest k", "high k"]]))
+    show.small(high_k_advice(ranking), essential=True)
+    show.small(f"elpd: {GLOSSARY['elpd']} Pareto k: {GLOSSARY['Pareto k']}")
+    show.plot(plots.comparison.pareto_k, {label: score}, height=160)
+
+
 def export(comparison: Comparison, query: Query) -> None:
     pair, rivals = comparison.pair(query), {rival.choice.label: rival for rival in comparison.rivals.values()}
     report = comparison_report(
@@ -89,10 +105,11 @@ def export(comparison: Comparison, query: Query) -> None:
         [*pair[0].about(not query.text(HIDE_DIAGNOSIS)), comparison.refitted],
     )
     key = query.preference(EXPORTED, comparison.rivals)
-    widgets.menu(EXPORTED, comparison.labels, key, width=320)
+    widgets.menu(EXPORTED, comparison.labels, key, width=320, label="Model whose draws and R script to download")
     files = downloads.draws_of(comparison.rivals[key].fit(), comparison.rivals[key].replicates(), f"{key}-")
     caption = f"{pair[0].dataset.title}: {pair[0].rows}"
-    downloads.export(query, report, comparison_script(list(rivals.values())), files, caption)
+    script, r = comparison_script(list(rivals.values())), downloads.in_r(comparison.rivals[key])
+    downloads.export(query, report, script, files, caption, script_files=script_files(pair[0]), r=r)
 
 
 VIEWS = {
@@ -102,30 +119,40 @@ VIEWS = {
     "export": ("Export", export),
 }
 
+
+def several_models(scenario: Scenario, query: Query, paired: bool) -> None:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items()})
+        add = model_controls.copy if model_controls.is_editable(scenario) else model_controls.write_own
+        widgets.button("Add a model", add, icon=":material/add:")
+    with st.container(key=f"view-{view}"):
+        comparison = Comparison.of(scenario, state.visit().kept_models())
+        if view in ("loo", "export"):
+            comparison = comparison.on_shared_rows().rankable()
+        with st.container():
+            for reason in filter(None, [*comparison.left_out, comparison.refitted]):
+                show.notice(reason)
+            if paired and scenario.substitution:
+                show.notice(scenario.substitution)
+            on_show = comparison.pair(query) if view == "pair" else comparison.rivals.values()
+            problems = [
+                f"for {each.choice.label}, {problem}"
+                for each in on_show
+                for problem in each.fit().diagnostics.problems[:1]
+            ]
+            controls.offer_longer_run(scenario.sampling, problems)
+        VIEWS[view][1](comparison, query)
+
+
 query = navigation.opened()
 scenario = controls.scenario_of(query)
 paired = query.text(VIEW) in ("pair", "export")
 controls.top_row(scenario, *((DATA, STAT, N) if paired else (DATA, N)))
 controls.own_words(scenario, with_statistic=paired)
 controls.subject(scenario, with_model=False)
-if scenario.dataset.imported:
-    raise InputError("Imported replicates come from one model. To compare models, choose data that can be fitted here.")
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items()})
-    add = model_controls.copy if model_controls.is_editable(scenario) else model_controls.write_own
-    widgets.button("Add a model", add, icon=":material/add:")
-with st.container(key=f"view-{view}"):
-    comparison = Comparison.of(scenario, state.visit().kept_models())
-    if view in ("loo", "export"):
-        comparison = comparison.on_shared_rows().rankable()
-    with st.container():
-        for reason in filter(None, [*comparison.left_out, comparison.refitted]):
-            show.notice(reason)
-        if paired and scenario.substitution:
-            show.notice(scenario.substitution)
-        on_show = comparison.pair(query) if view == "pair" else comparison.rivals.values()
-        problems = [
-            f"for {each.choice.label}, {problem}" for each in on_show for problem in each.fit().diagnostics.problems[:1]
-        ]
-        controls.offer_longer_run(scenario.sampling, problems)
-    VIEWS[view][1](comparison, query)
+if scenario.dataset.takes_formulas:
+    several_models(scenario, query, paired)
+elif scenario.dataset.imported and not supports_loo(scenario.dataset.imported):
+    raise InputError(f"Imported replicates come from one model, so there is none to compare. {NEEDS_A_LIKELIHOOD}")
+else:
+    one_model(scenario)

@@ -24,6 +24,7 @@ from ppc_core.models.regression import Regression
 from ppc_core.readers.draws import read_draws
 from ppc_core.readers.tables import read_table
 from ppc_core.replicates import Replicates
+from ppc_core.serving.explore import Explorer, explore
 
 __all__ = [
     "Calibration",
@@ -31,6 +32,7 @@ __all__ = [
     "ChiSquare",
     "Custom",
     "Diagnosis",
+    "Explorer",
     "Finding",
     "Fit",
     "Froc",
@@ -50,6 +52,7 @@ __all__ = [
     "diagnose",
     "example",
     "example_study",
+    "explore",
     "fit",
     "loo",
     "plots",

@@ -63,7 +63,10 @@ class Fit:
     def replicate(self, seed: int | None = None, new_groups: bool = False) -> ModelReplicates:
         """One data set per draw, with the observed design. `new_groups` draws fresh varying effects."""
         replicates = self._replicates(self.draws, "posterior", seed)
-        return replicates.of_new_groups() if new_groups else replicates
+        if new_groups:
+            replicates = replicates.of_new_groups()
+        replicates.fit = self
+        return replicates
 
     def plug_in(self, seed: int | None = None) -> ModelReplicates:
         """Data sets from the posterior mean alone, which ignores the parameters' uncertainty."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -152,6 +153,8 @@ def _checked_log_likelihood(given: ArrayLike, shape: tuple[int, ...]) -> Array:
 
 class ModelReplicates(Replicates):
     """One data set for each parameter draw. Each chunk has its own seed, so it can be drawn again at any time."""
+
+    fit: Any = None  # the `Fit` that they came from, if any
 
     def __init__(
         self, model: Model, y: Array, parameters: Parameters, source: str, seed: int, chains: int, converged: bool

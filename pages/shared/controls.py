@@ -115,7 +115,10 @@ def projector_switch() -> None:
 
 def sampling(settings: Sampling) -> None:
     widgets.menu(fields.DRAWS, {n: f"{n:,}" for n in sorted({*DRAWS, settings.draws})}, settings.draws)
-    widgets.whole_number(SEED, settings.seed, help="Sets the draws, and any subsample or simulated data.")
+    if settings.seed > SEED.most:  # it came with a fit from Python, and no link could hold it
+        widgets.action(f"Change the seed from {settings.seed}", {SEED: 1})
+    else:
+        widgets.whole_number(SEED, settings.seed, help="Sets the draws, and any subsample or simulated data.")
 
 
 def more(scenario: Scenario, sources: bool = False) -> None:
@@ -170,7 +173,7 @@ def top_row(scenario: Scenario, *shown: fields.Field, sources: bool = False) -> 
 def subject(scenario: Scenario, with_model: bool = True, with_rows: bool = True) -> None:
     """One line on what was fitted to which rows."""
     dataset, choice, model, note = scenario.dataset, scenario.choice, [], ""
-    if not dataset.imported:
+    if dataset.takes_formulas:
         if with_model and not model_controls.is_editable(scenario):
             family = ", ".join([f"{FAMILIES[choice.family].label} family", *choice.details])
             model = [tag("code", choice.formula), f" {family}. "]

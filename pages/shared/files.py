@@ -7,6 +7,7 @@ import streamlit as st
 from pages.shared import show, state, widgets
 from ppc_core.limits import WORKSPACE_HOURS
 from ppc_core.readers.files import File
+from ppc_core.scenarios.workspace import HANDED_OVER
 
 
 def in_use(file: File, remove: Callable[[], object], key: str) -> None:
@@ -27,5 +28,6 @@ def privacy() -> None:
         show.small(
             "Your uploads and models stay in the server's memory, for this browser only, until "
             f"{WORKSPACE_HOURS} hours after your last click. A reload keeps them.",
+            "Any data that the app was started on stay until it stops." if HANDED_OVER else "",
             essential=True,
         )

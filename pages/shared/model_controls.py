@@ -72,7 +72,7 @@ def remove() -> None:
 def menu(scenario: Scenario) -> None:
     models = scenario.models(state.visit().kept_models())
     options = {key: choice.label for key, choice in models.items()}
-    if not scenario.dataset.imported:
+    if scenario.dataset.takes_formulas:
         options[choices.NEW] = "Write your own…"
     widgets.menu(MODEL, options, scenario.choice.key, lambda key: choose(models[key]) if key in models else write_own())
 
@@ -84,7 +84,7 @@ def listed_menu(scenario: Scenario) -> None:
 
 def is_editable(scenario: Scenario) -> bool:
     dataset = scenario.dataset
-    return choices.is_written(scenario.choice) or not (dataset.listed_models or dataset.imported)
+    return dataset.takes_formulas and (choices.is_written(scenario.choice) or not dataset.listed_models)
 
 
 def label_style() -> dict[str, Any]:

@@ -25,18 +25,29 @@ BOUNDS_HELP = "To bound one, write as in `normal(0, 1, lb = 0, ub = 2)`."
 
 
 def model(scenario: Scenario, query: Query) -> None:
-    built = scenario.sample.model_without_priors(scenario.choice)
     left, right = show.columns([1, 1])
     with left:
-        show.heading(", ".join([f"{built.family.label}: {built.formula}", *scenario.choice.details]))
-        latex, key = equations(built)
-        st.latex(latex)
-        show.small(key)
-        _priors(scenario)
+        (_custom if scenario.dataset.custom else _regression)(scenario)
     with right, show.guarded():
         if scenario.source != "prior":
             widgets.action("Check the priors alone", {SOURCE: "prior"}, help=GLOSSARY["prior predictive"])
         check_views.result(scenario)
+
+
+def _custom(scenario: Scenario) -> None:
+    heading, *priors = scenario.model().describe()
+    show.heading(heading)
+    st.code("\n".join(priors), language=None, wrap_lines=True)
+    show.small("To change its priors or its likelihood, edit it in Python and explore it again.", essential=True)
+
+
+def _regression(scenario: Scenario) -> None:
+    built = scenario.sample.model_without_priors(scenario.choice)
+    show.heading(", ".join([f"{built.family.label}: {built.formula}", *scenario.choice.details]))
+    latex, key = equations(built)
+    st.latex(latex)
+    show.small(key)
+    _priors(scenario)
 
 
 def _priors(scenario: Scenario) -> None:

@@ -16,14 +16,13 @@ from ppc_core.language.categories import holds_numbers
 from ppc_core.limits import MAX_FILE_BYTES, MAX_ROWS
 from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.readers.preview import kind_of
-from ppc_core.scenarios.sources import TableFile
+from ppc_core.scenarios.sources import PASTED, TableFile
 
 AUTOMATIC = "automatic"
 DECIMALS = {AUTOMATIC: "", "point: 1.5": ".", "comma: 1,5": ","}
 SEPARATORS = {AUTOMATIC: None, "comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "none": ""}
 DATE_ORDERS = {AUTOMATIC: None, "day first": True, "month first": False}
 PREVIEW_ROWS = 200
-PASTED = "pasted.txt"
 CONTROL_WIDTH = 130
 Change = Callable[[Callable[[TableFile], TableFile]], None]  # applies a function to the source as it then stands
 

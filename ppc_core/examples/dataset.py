@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ppc_core.arrays import Array
 from ppc_core.errors import InputError
-from ppc_core.fitting import checked_count, checked_seed
+from ppc_core.fitting import Fit, Request, checked_count, checked_seed
 from ppc_core.language.syntax import parse
 from ppc_core.lazy import lazy
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.formulas.frame import ARGUMENT_NAMES
-from ppc_core.models.regression import described_options
+from ppc_core.models.model import Model
+from ppc_core.models.regression import Regression, described_options
 from ppc_core.replicates import Replicates
 from ppc_core.streams import Stream, stream
 
@@ -80,6 +82,16 @@ class Truth:
     outcome: Callable[[pd.DataFrame, float, np.random.Generator], np.ndarray]
 
 
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A model from Python, and perhaps its fit. Its draws follow `request` and `seed` until the visitor sets others."""
+
+    model: Model
+    fit: Fit | None = None
+    request: Request | None = None
+    seed: int = 1
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """`exposed_by` is the key of a statistic that the first model fails and the model `repair` passes."""
@@ -92,6 +104,7 @@ class Dataset:
     table: pd.DataFrame | None = None
     truth: Truth | None = None
     imported: Replicates | None = None
+    given: Given | None = None  # what the first of `models` stands for
     units: Mapping[str, str] = field(default_factory=dict)
     by: str = ""
     x: str = ""
@@ -101,6 +114,7 @@ class Dataset:
     repair: str = ""
     limit: str = ""
     code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
+    code_files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)  # how to make those that it reads
     origin: str = ""  # identifies the files that the user's own data were read from
     rows_are: str = "rows"
     fewest: int = SMALLEST_N  # rows of a subsample
@@ -125,7 +139,21 @@ class Dataset:
     @property
     def listed_models(self) -> tuple[ModelChoice, ...]:
         """Those that a link can name by their key. The user's own data come with none."""
-        return () if self.code else self.models
+        return () if self.code or self.origin else self.models
+
+    @property
+    def custom(self) -> Model | None:
+        """A model from Python that has no formula, so that the pages can fit it but not change it or its rows."""
+        return self.given.model if self.given and not isinstance(self.given.model, Regression) else None
+
+    @property
+    def takes_formulas(self) -> bool:
+        return not self.imported and not self.custom
+
+    @property
+    def only(self) -> Array | None:
+        """The mask of the rows to fit, if a model from Python came with one."""
+        return self.given.model.only if self.given and isinstance(self.given.model, Regression) else None
 
     def has_outcome_of(self, choice: ModelChoice) -> bool:
         """A formula that cannot be read yet gets the benefit of the doubt."""
@@ -133,7 +161,7 @@ class Dataset:
             names = Formula.left_of(choice.formula).outcome.names()
         except InputError:
             return True
-        return self.table is None or all(name in self.table for name in names)
+        return self.table is None or not self.takes_formulas or all(name in self.table for name in names)
 
     @property
     def largest_n(self) -> int:
@@ -145,7 +173,7 @@ class Dataset:
 
     @property
     def smallest_n(self) -> int:
-        return self.largest_n if self.imported else min(self.fewest, self.largest_n)
+        return min(self.fewest, self.largest_n) if self.takes_formulas else self.largest_n
 
     def rows(
         self, n: int | None = None, dial: float = USUAL_DIAL, seed: int = 1, in_order: bool = False

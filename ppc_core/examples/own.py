@@ -1,19 +1,27 @@
 """The user's own data as a data set like the bundled ones."""
 
-import pandas as pd
+from dataclasses import replace
+from functools import partial
 
-from ppc_core.errors import InputError
-from ppc_core.examples.dataset import Dataset, ModelChoice
-from ppc_core.formatting import counted
-from ppc_core.language.categories import Categories, holds_numbers
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ppc_core.errors import InputError, require_distinct
+from ppc_core.examples.dataset import Dataset, Given, ModelChoice
+from ppc_core.formatting import counted, sentences
+from ppc_core.language.categories import Categories, holds_numbers, level_name
 from ppc_core.language.syntax import quote_column, quote_text
 from ppc_core.limits import MAX_CATEGORIES
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import Formula
+from ppc_core.models.regression import Regression
 from ppc_core.models.suiting import suggested_family
 from ppc_core.readers.draws import ImportedReplicates
+from ppc_core.replicates import ModelReplicates, Replicates
 
-UPLOAD, IMPORTED = "upload", "draws"
+UPLOAD, IMPORTED, PYTHON = "upload", "draws", "python"
+TABLE_FILE = "data.parquet"  # holds a table from Python
 
 
 def _has_few_labels(column: pd.Series) -> bool:
@@ -60,11 +68,60 @@ def own_dataset(title: str, table: pd.DataFrame, ordered: bool, code: str) -> Da
     return Dataset(UPLOAD, title, "", "", (start,), table, ordered=ordered, code=code)
 
 
-def imported_dataset(title: str, replicates: ImportedReplicates, ordered: bool, code: str) -> Dataset:
-    story = (
-        f"Replicates from another program, read from {replicates.variable} and taken as they are: "
-        "check there that its sampler converged."
-    )
+def imported_dataset(title: str, replicates: Replicates, ordered: bool, code: str = "") -> Dataset:
+    origin = f", read from {replicates.variable} and" if isinstance(replicates, ImportedReplicates) else ","
+    story = f"Replicates from another program{origin} taken as they are: check there that its sampler converged."
+    if isinstance(replicates, ModelReplicates):
+        story = sentences(f"{replicates}.", replicates.caveat)
     models = (ModelChoice("imported", "Fitted elsewhere", "y ~ 1"),)
     table = replicates.design.data
     return Dataset(IMPORTED, title, story, "", models, table, imported=replicates, ordered=ordered, code=code)
+
+
+def given_dataset(title: str, given: Given, ordered: bool) -> Dataset:
+    """A regression brings its whole table, so that the visitor can go on from it to other models."""
+    model = given.model
+    if not isinstance(model, Regression):
+        models = (ModelChoice(PYTHON, "Custom, from Python", "y ~ 1"),)
+        return Dataset(PYTHON, title, "", "", models, model.design.data, given=given, ordered=ordered)
+    table = model.table.rename(columns=str)
+    if model.only is not None:  # it goes by position
+        table = table.reset_index(drop=True)
+    choice = ModelChoice(
+        PYTHON,
+        f"{model.family.label}, from Python",
+        model.formula,
+        model.family.name,
+        model.sigma or "",
+        {name: str(text) for name, text in model.chosen_priors.items()},
+        zero_share=model.zero_share or "",
+        link=model.link or "",
+        subset=model.subset or "",
+        nonlinear=model.nonlinear,
+    )
+    dataset = Dataset(PYTHON, title, "", "", (choice,), table, given=given, units=model.design.units, ordered=ordered)
+    files = {TABLE_FILE: partial(as_parquet, table.reset_index(drop=True))}
+    return replace(dataset, code=f"data = ppc.read_table({TABLE_FILE!r})", code_files=files)
+
+
+def as_parquet(table: pd.DataFrame) -> bytes:
+    """It keeps dates and the order of categories. A column of any other objects becomes text."""
+    table = table.rename(columns=str)
+    require_distinct(table.columns)
+    table.attrs = {}
+    for name, column in table.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            table[name] = column.cat.rename_categories(level_name) if column.cat.categories.dtype != bool else column
+        elif isinstance(column.dtype, pd.SparseDtype):
+            table[name] = np.asarray(column)
+        elif not _suits_arrow(column):
+            table[name] = column.astype(object).map(level_name, na_action="ignore").astype("str")
+    return table.to_parquet()
+
+
+def _suits_arrow(column: pd.Series) -> bool:
+    try:
+        pa.array(column)
+    except (pa.ArrowException, OverflowError):
+        return False
+    return True

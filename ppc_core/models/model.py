@@ -107,6 +107,11 @@ class Model:
         """For a model that leaves its data out by exact refits. Without them, the `Fit`'s draws are reweighted."""
         return None
 
+    @property
+    def groups(self) -> dict[str, Sequence[str]]:
+        """For each varying effect, the groups in the order of its posterior's last axis."""
+        return {}
+
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
         """For each axis of a parameter, beyond its draws, the labels along it."""
         return []

@@ -173,7 +173,6 @@ class Regression(Model):
 
     @property
     def groups(self) -> dict[str, Sequence[str]]:
-        """For each varying effect, the groups in the order of its posterior's last axis."""
         return {name: levels for term in self.coordinates.terms for name, levels in term.groups.items()}
 
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:

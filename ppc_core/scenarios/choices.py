@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ppc_core.examples.dataset import ModelChoice
+from ppc_core.examples.own import PYTHON
 from ppc_core.language.syntax import quote_name
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.family import Family, Role
@@ -184,6 +185,8 @@ def menu_of(current: ModelChoice, listed: Iterable[ModelChoice], others: Iterabl
 def _label(choice: ModelChoice) -> str:
     if choice.name:
         return choice.name
+    if choice.key == PYTHON:
+        return f"{FAMILIES[choice.family].label}, from Python"
     label = ", ".join([FAMILIES[choice.family].label, *choice.details])
     if is_written(choice):
         label += f", own priors: {choice.formula}" if choice.priors and not choice.nonlinear else f": {choice.formula}"

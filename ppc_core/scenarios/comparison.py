@@ -51,7 +51,7 @@ class Comparison:
 
     def on_shared_rows(self) -> "Comparison":
         """Predictions can be ranked only on the rows that every model can use."""
-        models = [rival.model() for rival in self.rivals.values()]
+        models = [rival.sample.model(rival.choice) for rival in self.rivals.values()]
         if all(model.rows.labels.equals(models[0].rows.labels) for model in models):
             return self
         choices = tuple(rival.choice for rival in self.rivals.values())

@@ -15,7 +15,7 @@ from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
 from ppc_core.lazy import lazy
-from ppc_core.models.regression import Regression
+from ppc_core.models.model import Model
 from ppc_core.plots import GALLERY, Figure, Offer, Plot
 from ppc_core.replicates import Replicates
 from ppc_core.scenarios import choices
@@ -50,17 +50,18 @@ class Scenario:
         dataset = datasets[query.choice(DATA, datasets)]
         if dataset.listed_models:
             choice = choices.listed_model(query, dataset.models)
-        elif query.text(FORMULA):
+        elif query.text(FORMULA) and dataset.takes_formulas:
             choice = choices.spelled_model(query, dataset.models[0])
         else:
             choice = dataset.models[0]
         n = query.whole(N, dataset.usual_n, dataset.smallest_n, dataset.largest_n)
+        as_given = Sampling.of(dataset.given) if dataset.given else None
         return cls(
             dataset,
             choice,
             n,
             query.number(DIAL) if dataset.truth else USUAL_DIAL,
-            Sampling.from_query(query, large=n > LARGE_N),
+            as_given.unless_in(query) if as_given else Sampling.from_query(query, large=n > LARGE_N),
             "posterior" if dataset.imported else query.choice(SOURCE),
             query.text(STAT),
             query.text(BY),
@@ -79,8 +80,8 @@ class Scenario:
     def columns(self) -> Columns:
         return self.sample.columns(self.choice, self.by, self.x)
 
-    def model(self) -> Regression:
-        return self.sample.model(self.choice)
+    def model(self) -> Model:
+        return self.sample.any_model(self.choice)
 
     def fit(self) -> Fit:
         return self.simulation.fit()
@@ -143,6 +144,11 @@ class Scenario:
         """Every statistic on the menu."""
         return self.simulation.checks(self.columns.by, self.columns.x)
 
+    def led_checks(self) -> list[Check]:
+        """The one on show, and then the rest of the menu."""
+        lead = self.check()
+        return [lead, *(found for found in self.checks() if found.statistic != lead.statistic)]
+
     def plots(self) -> dict[str, Offer]:
         """Those that suit the data. The first shows the whole distribution."""
         offers = {key: GALLERY[key] for key in self.simulation.plots() if key != "statistic" or self.columns.groups}
@@ -166,7 +172,7 @@ class Scenario:
 
     def relatives(self) -> list[ModelChoice]:
         """For the visitor's own table, which comes with no list of models."""
-        if not self.dataset.listed_models and not self.dataset.imported:
+        if not self.dataset.listed_models and self.dataset.takes_formulas:
             with suppress(InputError):
                 return choices.relatives(
                     self.choice,
@@ -178,7 +184,8 @@ class Scenario:
     def models(self, kept: Iterable[ModelChoice] = ()) -> choices.Menu:
         """The models on offer, among them those that the visitor has `kept` for an outcome of these data."""
         usable = [choice for choice in kept if self.dataset.listed_models or self.dataset.has_outcome_of(choice)]
-        return choices.menu_of(self.choice, self.dataset.listed_models, [*usable, *self.relatives()])
+        listed = self.dataset.models if self.dataset.given else self.dataset.listed_models
+        return choices.menu_of(self.choice, listed, [*usable, *self.relatives()])
 
     def link_to(self, choice: ModelChoice) -> Changes:
         return choices.link_of(choice, self.dataset.listed_models)
@@ -215,7 +222,7 @@ class Scenario:
             if not original or original.priors.get(name) != text
         ]
         label = choice.label
-        if not original and not self.dataset.imported and (choice.name or choice.formula not in label):
+        if not original and self.dataset.takes_formulas and (choice.name or choice.formula not in label):
             kind = choices.variant(choice, choice.family).label
             label = f"{choice.name} ({kind}: {choice.formula})" if choice.name else f"{kind}: {choice.formula}"
         parts = [f"{label} ({'; '.join(details)})" if details else label, f"n = {self.n:,}"]

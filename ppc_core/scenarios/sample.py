@@ -16,6 +16,7 @@ from ppc_core.models.curves import curve_parameters
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import PAST, Formula, right_side, sides
 from ppc_core.models.formulas.lags import shifted_columns
+from ppc_core.models.model import Model
 from ppc_core.models.regression import Regression
 from ppc_core.models.suiting import suggested_family, suitable_families
 from ppc_core.scenarios import choices
@@ -79,13 +80,15 @@ class Sample:
             alone = replace(self, shared_by=(), in_order=in_order)
             only = np.all([alone.model_without_priors(each).used for each in self.shared_by], axis=0)
         rows, units = self.dataset.rows(self.n, self.dial, self.seed, in_order), self.dataset.units
+        if only is None and self.dataset.only is not None:
+            only = np.asarray(self.dataset.only)[rows.index]
         return Regression(choice.formula, rows, priors=choice.priors, units=units, only=only, **choice.options)
 
     def is_in_order(self, choice: ModelChoice) -> bool:
         """Whether a smaller sample is the first rows. A random one would tear a model's lags apart."""
         if self.dataset.ordered or self.in_order:
             return True
-        if self.n == self.dataset.largest_n or self.dataset.imported:
+        if self.n == self.dataset.largest_n or not self.dataset.takes_formulas:
             return False
         return any(_follows_rows(self.dataset, replace(each, priors={})) for each in (choice, *self.shared_by))
 
@@ -123,19 +126,29 @@ class Sample:
     def model(self, choice: ModelChoice) -> Regression:
         return self.model_without_priors(choice).with_priors(self.priors_in_use(choice))
 
+    def any_model(self, choice: ModelChoice) -> Model:
+        """A custom one from Python, or else the regression."""
+        return self.dataset.custom or self.model(choice)
+
     @shared
     def fit(self, choice: ModelChoice, sampling: Sampling) -> Fit:
-        return sampling.fit(self.model(choice))
+        """A fit from Python stands for itself, until something changes that it depends on."""
+        dataset, given = self.dataset, self.dataset.given
+        if given and given.fit and sampling == Sampling.of(given):
+            is_whole = self.n == dataset.largest_n and not self.shared_by
+            if is_whole and choice.definition == dataset.models[0].definition:
+                return given.fit
+        return sampling.fit(self.any_model(choice))
 
     @shared
     def loo(self, choice: ModelChoice, sampling: Sampling) -> Loo:
-        return loo(self.fit(choice, sampling), progress)
+        return loo(self.dataset.imported or self.fit(choice, sampling), progress)
 
     @shared
     def columns(self, choice: ModelChoice, by: str, x: str) -> Columns:
         """Where `by` or `x` is blank or unfit, the data set's own takes its place."""
         dataset = self.dataset
-        subject = dataset.imported or self.model_without_priors(choice)
+        subject = dataset.imported or dataset.custom or self.model_without_priors(choice)
         groups, numbers = group_columns(subject.design), numeric_columns(subject.design)
         by = next((name for name in (by, dataset.by, *groups) if name in groups), "")
         x = next((name for name in (x, dataset.x, *numbers) if name in numbers), "")

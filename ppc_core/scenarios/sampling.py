@@ -1,7 +1,8 @@
 """The sampler's settings in a link."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
+from ppc_core.examples.dataset import Given
 from ppc_core.fitting import BUDGET, Fit, fit
 from ppc_core.models.model import Model
 from ppc_core.sampling.ensemble import MOVES
@@ -29,6 +30,16 @@ class Sampling:
             move,
             query.whole(fields.BUDGET, 1 if move == "stretch" else None),
         )
+
+    @classmethod
+    def of(cls, given: Given) -> "Sampling | None":
+        """Those that a model from Python was drawn with, if it was."""
+        return cls(seed=given.seed, **given.request._asdict()) if given.request else None
+
+    def unless_in(self, query: Query) -> "Sampling":
+        """These settings, but for any that the link has."""
+        linked = asdict(self.from_query(query))
+        return replace(self, **{key: value for key, value in linked.items() if key in query.values})
 
     def fit(self, model: Model) -> Fit:
         return fit(model, self.draws, self.seed, self.move, self.budget, progress)

@@ -35,7 +35,7 @@ class Simulation:
 
     @shared_briefly
     def _drawn(self) -> ModelReplicates:
-        model, draws, seed = self.sample.model(self.choice), self.sampling.draws, self.sampling.seed
+        model, draws, seed = self.sample.any_model(self.choice), self.sampling.draws, self.sampling.seed
         if self.source == "prior":
             return prior_predictive(model, draws, seed).hold(progress)
         if self.source == "bootstrap":

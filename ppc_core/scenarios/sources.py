@@ -1,22 +1,31 @@
 """The visitor's own data as values: the files, and how to read them. Each starts empty."""
 
+import secrets
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import PureWindowsPath
 from typing import ClassVar
 
 import pandas as pd
 
 from ppc_core.errors import InputError
-from ppc_core.examples.dataset import Dataset
-from ppc_core.examples.own import IMPORTED, UPLOAD, imported_dataset, own_dataset
+from ppc_core.examples.dataset import Dataset, Given
+from ppc_core.examples.own import IMPORTED, PYTHON, UPLOAD, given_dataset, imported_dataset, own_dataset
 from ppc_core.language.categories import holds_numbers
+from ppc_core.lazy import lazy
 from ppc_core.readers.column_types import LABELS, NUMBERS
 from ppc_core.readers.draws import Draws, ImportedReplicates, is_netcdf, observed_column, open_draws, replicates_from
 from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File
 from ppc_core.readers.preview import kind_of, outer_rows, row_uses
 from ppc_core.readers.tables import read_table, table_names
+from ppc_core.replicates import Replicates
 from ppc_core.scenarios.fields import DATA, OWN_DATA, Field
 from ppc_core.scenarios.workload import shared
+
+PASTED = "pasted.txt"
+LONGEST_INLINE = 200_000  # bytes of a pasted table that a script holds itself
 
 
 class Source:
@@ -42,6 +51,11 @@ class Source:
     def digests(self) -> list[str]:
         """Every result computed from it has one of these in its key."""
         return [file.digest for file in self.files]
+
+
+def _saved_name(file: File) -> str:
+    """Beside a script. A browser may send any name, so no folder of either kind is kept."""
+    return PureWindowsPath(file.name).name
 
 
 @shared
@@ -137,14 +151,26 @@ class TableFile(Source):
         return []
 
     @property
+    def _is_inline(self) -> bool:
+        return self.files[0].name == PASTED and len(self.files[0].content) <= LONGEST_INLINE
+
+    @property
     def code(self) -> str:
         listed = "".join(f", {name}={value!r}" for name, value in self._options().items())
-        return f"data = ppc.read_table({self.files[0].name!r}{listed})"
+        if not self._is_inline:
+            return f"data = ppc.read_table({_saved_name(self.files[0])!r}{listed})"
+        lines = "".join(f"    {line!r}\n" for line in self.files[0].text().splitlines(keepends=True))
+        return f"pasted = io.StringIO(\n{lines})\ndata = ppc.read_table(pasted{listed})"
+
+    @property
+    def code_files(self) -> dict[str, Callable[[], bytes]]:
+        return {} if self._is_inline else {_saved_name(self.files[0]): partial(bytes, self.files[0].content)}
 
     @shared
     def dataset(self) -> Dataset:
         table, sheets = self.table(), self.sheets()
-        dataset = replace(own_dataset(self.title, table, self.ordered, self.code), origin=repr(self))
+        dataset = own_dataset(self.title, table, self.ordered, self.code)
+        dataset = replace(dataset, origin=repr(self), code_files=self.code_files)
         if len(sheets) < 2:
             return dataset
         sheet = table.attrs["rows"].sheet or (self.sheet if self.sheet in sheets else sheets[0])
@@ -214,17 +240,73 @@ class DrawFiles(Source):
         return replicates_from(draws, self.stored if self.stored in self.stored_variables() else None, variable)
 
     @property
+    def _observed_files(self) -> dict[str, Callable[[], bytes]]:
+        return self.observed.code_files if self.observed_column() else {}
+
+    @property
+    def _draw_files(self) -> dict[str, Callable[[], bytes]]:
+        """One may share its name with the observed table."""
+        names = [f"draws-{name}" if name in self._observed_files else name for name in map(_saved_name, self.draws)]
+        return {name: partial(bytes, file.content) for name, file in zip(names, self.draws, strict=True)}
+
+    @property
     def code(self) -> str:
         replicates, column = self.replicates(), self.observed_column()
-        names = [file.name for file in self.draws]
-        reading = f"replicates = ppc.read_draws({names!r}, variable={replicates.variable!r}"
+        reading = f"replicates = ppc.read_draws({list(self._draw_files)!r}, variable={replicates.variable!r}"
         if column:
             return f"{self.observed.code}\n{reading}, y=data[{column!r}], data=data, name={column!r})"
         return f"{reading}, y={replicates.design.name!r})"
 
     @shared
     def dataset(self) -> Dataset:
-        return replace(imported_dataset(self.title, self.replicates(), self.ordered, self.code), origin=repr(self))
+        dataset = imported_dataset(self.title, self.replicates(), self.ordered, self.code)
+        return replace(dataset, origin=repr(self), code_files=self._observed_files | self._draw_files)
 
 
-OWN_DATASETS: dict[str, type[TableFile | DrawFiles]] = {kind.key: kind for kind in (TableFile, DrawFiles)}
+@dataclass(frozen=True, eq=False, repr=False)
+class FromPython(Source):
+    """What `explore` was called on. It never changes, so a random `identity` can stand for it in cache keys."""
+
+    key = PYTHON
+    content: Given | Replicates | None = None
+    ordered: bool = False
+    identity: str = field(default_factory=lambda: secrets.token_hex(16))
+
+    @property
+    def files(self) -> tuple[File, ...]:
+        return ()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.content is None
+
+    @property
+    def title(self) -> str:
+        assert self.content
+        design = self.content.model.design if isinstance(self.content, Given) else self.content.design
+        return f"From Python: {design.name}"
+
+    @property
+    def digests(self) -> list[str]:
+        return [self.identity]
+
+    def __repr__(self) -> str:
+        return f"FromPython({self.identity})"
+
+    def dataset(self) -> Dataset:
+        return self._dataset
+
+    @lazy
+    def _dataset(self) -> Dataset:
+        """Not a shared result: the source holds its bulk anyway, which would only push others out of the cache."""
+        assert self.content
+        if isinstance(self.content, Given):
+            dataset = given_dataset(self.title, self.content, self.ordered)
+        else:
+            dataset = imported_dataset(self.title, self.content, self.ordered)
+        return replace(dataset, key=self.key, origin=repr(self))
+
+
+OwnData = TableFile | DrawFiles | FromPython
+UPLOADS: dict[str, type[OwnData]] = {TableFile.key: TableFile, DrawFiles.key: DrawFiles}  # those of Your data
+OWN_DATASETS = UPLOADS | {FromPython.key: FromPython}

@@ -30,7 +30,7 @@ from ppc_core.scenarios.fields import (
 )
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, Source, TableFile
+from ppc_core.scenarios.sources import OWN_DATASETS, UPLOADS, DrawFiles, OwnData, Source, TableFile
 from ppc_core.scenarios.study_sources import OWN_STUDIES
 from ppc_core.scenarios.workspace import Step, Workspace
 
@@ -98,9 +98,9 @@ class Visit:
         assert isinstance(source, kind)
         return source
 
-    def own_data(self, link: Link | None = None) -> TableFile | DrawFiles:
+    def own_data(self, link: Link | None = None) -> OwnData:
         link = self.link if link is None else link
-        return self.source(DrawFiles, link) if link[DATA.key] == DrawFiles.key else self.source(TableFile, link)
+        return self.source(OWN_DATASETS.get(link[DATA.key], TableFile), link)
 
     def showing(self, kind: type[Source]) -> Changes:
         """The values that make a link show the last own data of this kind."""
@@ -116,6 +116,8 @@ class Visit:
         if link.get(DATA.key) not in OWN_DATASETS:
             return EXAMPLES
         source = self.own_data(link)
+        if source.is_empty and source.key not in UPLOADS:
+            raise NoUpload("This link is about an object from Python. Open the address that ppc.explore printed.")
         if source.is_empty:
             raise NoUpload("This link needs an uploaded file, and links do not carry data.")
         try:
@@ -139,7 +141,7 @@ class Visit:
     def link_to(self, page: str) -> Link:
         """Where the menu leads."""
         link = only(self._recent, SCREENS[page].carried)
-        if page == "your_data" and link.get(DATA.key) not in OWN_DATASETS:
+        if page == "your_data" and link.get(DATA.key) not in UPLOADS:
             return changed(link, self.showing(self._likelier_kind(self.workspace.latest())))
         return link
 
@@ -262,7 +264,7 @@ class Visit:
         link = dict(link)
         if page == "check" and link == only(link, MODES):
             link[STAT.key] = EXAMPLES[FIRST_DATA].exposed_by  # a first look should show a check that fails
-        if page == "your_data" and link.get(DATA.key) not in OWN_DATASETS:
+        if page == "your_data" and link.get(DATA.key) not in UPLOADS:
             kind = KINDS_BY_VIEW.get(link.get(VIEW.key, "")) or self._likelier_kind(self._at_start)
             link = changed(link, {DATA: kind.key})
         for each in self._kinds(link):

@@ -277,9 +277,11 @@ class RModel:
             arguments.append('sample_prior = "only"')
         if self.groups or has_smooths:
             arguments.append("control = list(adapt_delta = 0.95)")
+        if self.family.link.name != "identity" and not self.model.nonlinear and not self.family.has_edge:
+            arguments.append("init = 0")  # from random slopes, the means overflow
         arguments += [f"seed = {seed}", "refresh = 0"]
         formula = f"formula <- bf({', '.join([*self.formulas, *options])})"
-        return "\n".join([formula, self.priors.code(), "fit <- brm(\n  " + ",\n  ".join(arguments) + "\n)"])
+        return "\n".join([formula, self.priors.code(), "fit <- brm(\n  " + ",\n  ".join(arguments) + "\n)", "print(fit)"])
 
 
 class _Labelled(Columns):

@@ -104,6 +104,8 @@ def moments_code(model: RModel) -> str:
     for name in (name for name in PARAMETERS if name in used):
         if name == "sigma" and model.frame.formula.standard_errors:
             lines.append(by_row.format(name, model.errors))
+        elif name == "theta1":
+            lines.append(f'{name} <- as.vector(as.matrix(fit, variable = "{name}"))')
         else:
             lines.append(f'{name} <- posterior_epred(fit, dpar = "{name}")')
     if "trials" in used:
