@@ -33,7 +33,7 @@ IN_A_CURVE = {
     "pnorm": "Phi({0})",
     "pmin": "((({0}) + ({1}) - abs(({0}) - ({1}))) / 2)",
     "pmax": "((({0}) + ({1}) + abs(({0}) - ({1}))) / 2)",
-    "ifelse": "((({0}) != 0) * ({1}) + (({0}) == 0) * ({2}))",
+    "ifelse": "(({2}) + (({0}) != 0) * (({1}) - ({2})))",
 }
 
 
@@ -219,7 +219,8 @@ class RModel:
         return [f"{left} ~ {code(curve)}", f"{' + '.join(names.values())} ~ 1"]
 
     def _fixed_in_curve(self, node: Node) -> str:
-        return number(node.value) if node.kind == "number" else self.table.add(label(node), self.columns.numbers(node))
+        values = self.columns.numbers(node)
+        return self.table.add(label(node), values) if node.names() else number(values[0])
 
     def _other(self, predictor: Predictor) -> None:
         parameter, dpar = predictor.parameter, self._dpar(predictor)
@@ -259,7 +260,12 @@ class RModel:
         if link == "log" and self.family.name in NO_LOG_LINK:
             raise NotInR(f"brms has no log link for the {self.family.name} family.")
         one = f'{name}(link = "{link}")'
-        return f"mixture({one}, {one})" if self.family.name == "normal_mixture" else one
+        if self.family.name != "normal_mixture":
+            return one
+        if self.is_centred:
+            return f"mixture({one}, {one})"
+        self.differences.append("With a prior on Intercept, brms cannot order the components, so they may swap.")
+        return f'mixture({one}, {one}, order = "none")'
 
     def code(self, seed: int, only_priors: bool) -> str:
         options = []
@@ -281,7 +287,9 @@ class RModel:
             arguments.append("init = 0")  # from random slopes, the means overflow
         arguments += [f"seed = {seed}", "refresh = 0"]
         formula = f"formula <- bf({', '.join([*self.formulas, *options])})"
-        return "\n".join([formula, self.priors.code(), "fit <- brm(\n  " + ",\n  ".join(arguments) + "\n)", "print(fit)"])
+        return "\n".join(
+            [formula, self.priors.code(), "fit <- brm(\n  " + ",\n  ".join(arguments) + "\n)", "print(fit)"]
+        )
 
 
 class _Labelled(Columns):

@@ -71,7 +71,7 @@ class RPriors:
         return bounds
 
     def _rescaled(self, distribution: str, count: int, scale: str) -> str:
-        name, (value, log_slope) = f"{distribution}_for_{scale}", SCALES[scale]
+        name, (value, log_slope) = f"{scale}_scale_{distribution}", SCALES[scale]
         letters = "abc"[:count]
         signature = ", ".join(f"real {letter}" for letter in f"x{letters}")
         density = f"{distribution}_lpdf({value} | {', '.join(letters)}) + ({log_slope})"
