@@ -16,6 +16,7 @@ from ppc_core.models.priors import FORMS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+NEEDS_OTHER_TOOLS = "other-tools.md"
 LAYERS = [
     "language", "sampling", "models", "replicates", "fitting", "checks", "readers", "froc", "plots", "diagnosis",
     "examples", "scenarios", "export", "lessons",
@@ -30,7 +31,7 @@ def samples(name, language):
     return re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if samples(name, "python")])
+@pytest.mark.parametrize("name", [name for name in PAGES if samples(name, "python") and name != NEEDS_OTHER_TOOLS])
 def test_code_samples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(samples(name, "python")), {})

@@ -1,5 +1,9 @@
 import io
+import os
 import re
+import subprocess
+import sys
+import zipfile
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -9,15 +13,17 @@ import pytest
 
 import ppc_core as ppc
 from ppc_core.export import scripts
+from ppc_core.export.bundle import bundle
 from ppc_core.export.csv import replicates_csv
 from ppc_core.export.document import picture
 from ppc_core.export.froc import froc_script
 from ppc_core.language.syntax import quote_column
 from ppc_core.readers.files import File
+from ppc_core.scenarios.comparison import Comparison
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.sources import TableFile
+from ppc_core.scenarios.sources import PASTED, DrawFiles, TableFile
 
 MARKUP = "<img src=x onerror=alert(1)>'\"`"
 ODD_FORMULA = f"{quote_column(MARKUP)} ~ `=1+1`"
@@ -28,8 +34,7 @@ def odd_table():
     return pd.DataFrame({MARKUP: rng.normal(size=40), "=1+1": ["<script>", "@b"] * 20})
 
 
-def run(script):
-    names = {}
+def run(script, **names):
     exec(script, names)
     return names
 
@@ -63,6 +68,36 @@ def test_the_script_reproduces_an_upload_with_odd_names(tmp_path, monkeypatch):
     assert run(scripts.check_script(scenario))["check"].p_value == scenario.check().p_value
     fits = run(scripts.comparison_script([scenario]))["fits"]
     assert ppc.loo(fits["Normal"]).elpd == scenario.loo().elpd
+
+
+def test_a_pasted_table_is_in_its_script(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pasted = TableFile(File(PASTED, odd_table().to_csv(sep="\t", index=False, lineterminator="\r\n").encode()))
+    scenario = Scenario.from_query(Query({}), {"upload": pasted.dataset()})
+    assert not scripts.script_files(scenario)
+    assert run(scripts.check_script(scenario))["check"].p_value == scenario.check().p_value
+
+
+def test_files_of_one_name_or_with_folders_stay_apart_inside_the_zip(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    replicates = ppc.Replicates([1, 2, 4], np.random.default_rng(0).normal(2, size=(50, 3)))
+    source = DrawFiles((File("a.csv", replicates_csv(replicates)),), TableFile(File("../..\\a.csv", b"y\n1\n2\n4")))
+    scenario = Scenario.from_query(Query({}), {"draws": source.dataset()})
+    archive = zipfile.ZipFile(io.BytesIO(bundle("check.py", "", scripts.script_files(scenario))))
+    assert archive.namelist() == ["a.csv", "draws-a.csv", "check.py"]
+    archive.extractall()
+    np.testing.assert_allclose(run(scripts.check_script(scenario))["replicates"].y_rep, replicates.y_rep)
+
+
+def test_the_compare_zip_runs_from_any_folder_and_prints_each_p_at_80_columns(tmp_path):
+    upload = TableFile(File("light.csv", ppc.example("newcomb").to_csv(index=False).encode()))
+    rivals = list(Comparison.of(Scenario.from_query(Query({}), {"upload": upload.dataset()})).rivals.values())
+    made = bundle("check.py", scripts.comparison_script(rivals), scripts.script_files(rivals[0]))
+    zipfile.ZipFile(io.BytesIO(made)).extractall(tmp_path)
+    command, narrow = [sys.executable, tmp_path / "check.py"], os.environ | {"COLUMNS": "80"}
+    printed = subprocess.run(command, env=narrow, capture_output=True, text=True, check=True).stdout
+    p_values = [float(p) for p in re.findall(r"^\d+ .* (\d\.\d+) +[a-z ]+$", printed, re.MULTILINE)]
+    assert p_values == pytest.approx([found.p_value for rival in rivals for found in rival.checks()], abs=1e-5)
 
 
 def test_the_script_prints_every_p_value_and_label(capsys):

@@ -64,7 +64,7 @@ def export(
         else:
             button("Script (Python)", f"{stem}check.py", lambda: script)
         if isinstance(r, RScript):
-            button("Script (R) and data", f"{stem}check-r.zip", partial(bundle, "check.R", r.text, r.files))
+            button("R code and data", f"{stem}check-r.zip", partial(bundle, "check.R", r.text, r.files))
     left, right = show.columns([1, 1])
     with left:
         titles = dict(enumerate(report.figures))

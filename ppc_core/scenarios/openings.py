@@ -21,11 +21,12 @@ from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.scenarios.fields import BUDGET, DRAWS, KIND, PER, SEED, SOURCE, THRESHOLDS, Link, changed
 from ppc_core.scenarios.sources import DrawFiles, FromPython, Source, TableFile
-from ppc_core.scenarios.study_sources import StudyFile
+from ppc_core.scenarios.study_sources import CorrectedCounts, StudyFile
 from ppc_core.scenarios.visit import address
 from ppc_core.scenarios.workspace import HANDED_OVER, Step
 
 KEY_BYTES = 16
+STUDY_TITLE = "counts from Python"
 LARGEST_STUDY_BYTES = 5_000_000  # a larger file is not tried as a FROC study, which would double the wait
 
 
@@ -81,7 +82,7 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
         table.dataset()  # so that a table with nothing to model is refused here
         return Opening("your_data", table)
     if isinstance(subject, FrocStudy):
-        return Opening("froc", _as_file(subject))
+        return Opening("froc", CorrectedCounts.of(subject, STUDY_TITLE))
     if isinstance(subject, ModelReplicates) and subject.fit:
         link = {SOURCE.key: "new_groups"} if subject.source == "new-group" else {}
         return _opening_of_model(_given_fit(replace(subject.fit, seed=subject.seed)), ordered, link)
@@ -98,10 +99,6 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
     )
 
 
-def _as_file(study: FrocStudy) -> StudyFile:
-    return StudyFile(File("study.parquet", as_parquet(study.table())))
-
-
 def _given_fit(fit: Fit) -> Given:
     return Given(fit.model, fit, fit.request, fit.seed)
 
@@ -115,4 +112,4 @@ def _opening_of_model(given: Given, ordered: bool, link: Link) -> Opening:
     if given.request:
         settings = {SEED: given.seed, DRAWS: given.request.draws, BUDGET: given.request.budget}
         link = changed(link, {each: value for each, value in settings.items() if each.least <= value <= each.most})
-    return Opening("froc", _as_file(model.study), link)
+    return Opening("froc", CorrectedCounts.of(model.study, STUDY_TITLE), link)

@@ -61,7 +61,6 @@ R_FAMILIES = {
     "cumulative": RFamily("cumulative"),
     "categorical": RFamily("categorical"),
 }
-NO_LOG_LINK = ("lognormal", "hurdle_lognormal", "beta_binomial")
 
 
 def parameter_name(family: Family, parameter: Parameter) -> str:

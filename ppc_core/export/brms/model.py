@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.export.brms.families import NO_LOG_LINK, R_FAMILIES, parameter_name
+from ppc_core.export.brms.families import R_FAMILIES, parameter_name
 from ppc_core.export.brms.priors import RPriors
 from ppc_core.export.brms.statistics import arguments_of, operation
 from ppc_core.export.brms.table import NotInR, RTable, number, plain
@@ -257,7 +257,7 @@ class RModel:
 
     def _family_code(self) -> str:
         name, link = R_FAMILIES[self.family.name].name, self.family.link.name
-        if link == "log" and self.family.name in NO_LOG_LINK:
+        if (name, link) == ("beta_binomial", "log"):
             raise NotInR(f"brms has no log link for the {self.family.name} family.")
         one = f'{name}(link = "{link}")'
         if self.family.name != "normal_mixture":

@@ -1,0 +1,140 @@
+"""`explore`: what it opens on, the scripts of such screens, and the life of its process."""
+
+import io
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+import urllib.request
+import zipfile
+from urllib.parse import parse_qsl, urlsplit
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import ppc_core as ppc
+from ppc_core.export import scripts
+from ppc_core.export.bundle import bundle
+from ppc_core.scenarios.comparison import Comparison
+from ppc_core.scenarios.fields import SEED, N
+from ppc_core.scenarios.openings import opening_of
+from ppc_core.scenarios.study_sources import CorrectedCounts
+from ppc_core.scenarios.visit import Visit
+from ppc_core.scenarios.workspace import Workspace
+from tests.test_export import run
+
+DATA = ppc.example("fev", n=60)
+
+
+def custom_model():
+    deaths = ppc.example("horse_kicks", n=40)
+    return ppc.Custom(
+        deaths.deaths,
+        {"rate": "gamma(2, 1)"},
+        lambda y, rate: stats.poisson.logpmf(y, rate),
+        lambda rng, rate: rng.poisson(rate, len(deaths)),
+        deaths,
+    )
+
+
+def visit_to(subject):
+    """As the other process gets it."""
+    opening = pickle.loads(cloudpickle.dumps(opening_of(subject, None, None, None, ordered=False)))
+    opening.hand_over()
+    visit = Visit(Workspace())
+    visit.arrive(opening.page, dict(parse_qsl(urlsplit(opening.url("http://localhost")).query)))
+    return visit
+
+
+def run_as_downloaded(scenario, folder):
+    script = scripts.check_script(scenario)
+    zipfile.ZipFile(io.BytesIO(bundle("check.py", script, scripts.script_files(scenario)))).extractall(folder / "zip")
+    return run((folder / "zip/check.py").read_text(encoding="utf-8"), __file__=str(folder / "zip/check.py"))
+
+
+def a_fit():
+    model = ppc.Regression("FEV ~ Age + (1 | Smoke)", DATA, "gamma", priors={"Age": "normal(0, 1)"}, only=DATA.Age > 10)
+    return ppc.fit(model, 1500, seed=20240101)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: a_fit().replicate(),
+        lambda: a_fit().replicate(new_groups=True),
+        lambda: ppc.prior_predictive(ppc.Regression("FEV ~ Age", DATA), 500, seed=7),
+        lambda: ppc.bootstrap(ppc.Regression("FEV ~ Age", DATA), 500),
+        lambda: ppc.fit(custom_model(), 500).replicate(),
+        lambda: ppc.Replicates([1, 2, 4], np.random.default_rng(0).normal(size=(50, 3))),
+    ],
+)
+def test_the_app_and_its_script_show_the_very_same_replicates(make, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    replicates = make()
+    scenario = visit_to(replicates).scenario()
+    assert np.array_equal(scenario.replicates().y_rep, replicates.y_rep)
+    np.testing.assert_allclose(run_as_downloaded(scenario, tmp_path)["replicates"].y_rep, replicates.y_rep)
+
+
+def test_a_fit_stands_until_something_changes_and_stays_on_the_menu():
+    visit = visit_to(ppc.fit(ppc.Regression("FEV ~ Age", DATA), 1500, seed=5))
+    given = visit.scenario().dataset.given.fit
+    assert visit.scenario().fit() is given
+    visit.change(visit.scenario().link_to(visit.scenario().models()["gamma"]))
+    rivals = Comparison.of(visit.scenario()).rivals
+    assert rivals["gamma"].fit().model.family.name == "gamma"
+    visit.change(visit.scenario().link_to(rivals["python"].choice))
+    assert visit.scenario().fit() is given
+    visit.change({SEED: 6})
+    assert (visit.scenario().fit().seed, visit.scenario().fit().request.draws) == (6, 1500)
+    visit.change({SEED: None, N: 30})
+    assert len(visit.scenario().fit().y) == 30
+
+
+def test_a_table_keeps_its_kinds_of_column_and_a_study_its_counts():
+    order = pd.Categorical(["lo", "hi", "lo"], ["lo", "hi"], ordered=True)
+    table = pd.DataFrame({"y": [1.5, 2, 4], 7: order, "odd": [1, "a", None], "day": pd.date_range("2024", periods=3)})
+    shown = visit_to(table).scenario().dataset.table
+    assert (shown["7"].array == order).all()
+    assert shown["odd"].tolist()[:2] == ["1", "a"]
+    assert shown["day"].tolist() == table["day"].tolist()
+    study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, ["CT"], ["Zoe", "Bo"])
+    visit = visit_to(ppc.Froc(study, per="image"))
+    assert (repr(visit.source(CorrectedCounts).study()), visit.link["per"]) == (repr(study), "image")
+
+
+def test_bad_input_is_refused_before_anything_starts():
+    lock, model = threading.Lock(), custom_model()
+    model.functions["simulate"] = lambda rng, rate: lock
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        for subject, options, message in [
+            (np.ones(3), {}, "not a ndarray"),
+            (DATA, {"y": "FEV"}, "go with draws"),
+            (DATA[:0], {}, "is empty"),
+            (model, {}, "cannot be copied"),
+            (DATA, {"port": busy.getsockname()[1]}, "cannot listen on port"),
+        ]:
+            with pytest.raises(ppc.InputError, match=message):
+                ppc.explore(subject, browser=False, **options)
+
+
+KILLED = """
+import os, sys, urllib.request
+import ppc_core as ppc
+app = ppc.explore(ppc.example("newcomb"), browser=False)
+urllib.request.urlopen(app.url).close()
+os._exit(0)  # with no chance to tidy up
+"""
+
+
+def test_the_app_ends_with_python_however_that_ends():
+    # The app shares the pipe for errors, so this returns only once the app has ended too.
+    done = subprocess.run([sys.executable, "-c", KILLED], capture_output=True, text=True, timeout=120)
+    url = done.stdout.split()[-1]
+    assert (url.startswith("http://127.0.0.1:"), done.stderr) == (True, "")
+    with pytest.raises(OSError, match=r"refused|reset"):
+        urllib.request.urlopen(url)
