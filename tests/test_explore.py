@@ -81,18 +81,18 @@ def test_the_app_and_its_script_show_the_very_same_replicates(make, tmp_path, mo
 
 
 def test_a_fit_stands_until_something_changes_and_stays_on_the_menu():
-    visit = visit_to(ppc.fit(ppc.Regression("FEV ~ Age", DATA), 1500, seed=5))
-    given = visit.scenario().dataset.given.fit
-    assert visit.scenario().fit() is given
+    visit = visit_to(ppc.fit(ppc.Regression("FEV ~ Age", DATA, only=DATA.Age < 17), 1500, seed=5))
+    given = visit.scenario().dataset.given.fit.posterior
+    assert visit.scenario().fit().posterior is given
     visit.change(visit.scenario().link_to(visit.scenario().models()["gamma"]))
     rivals = Comparison.of(visit.scenario()).rivals
-    assert rivals["gamma"].fit().model.family.name == "gamma"
+    assert ppc.compare({key: rivals[key].loo() for key in ("python", "gamma")})["difference"].min() < 0
     visit.change(visit.scenario().link_to(rivals["python"].choice))
-    assert visit.scenario().fit() is given
+    assert visit.scenario().fit().posterior is given
     visit.change({SEED: 6})
     assert (visit.scenario().fit().seed, visit.scenario().fit().request.draws) == (6, 1500)
     visit.change({SEED: None, N: 30})
-    assert len(visit.scenario().fit().y) == 30
+    assert len(visit.scenario().fit().y) == sum(visit.scenario().dataset.rows(30, seed=5).Age < 17)
 
 
 def test_a_table_keeps_its_kinds_of_column_and_a_study_its_counts():

@@ -86,7 +86,7 @@ class ArvizDraws:
         for tree, array in zip(self.trees, arrays, strict=True):
             with tree.reading():
                 aligned = _aligned(array, layout, f"{array.name} in {tree.name}")
-                chains += list(aligned.to_numpy().astype(float).reshape(*aligned.shape[:2], -1))
+                chains += list(aligned.to_numpy().astype(float, copy=False).reshape(*aligned.shape[:2], -1))
         return chains
 
     def _log_likelihood(self, names: list[str], replicates: list[xr.DataArray], layout: xr.DataArray) -> list[Array]:

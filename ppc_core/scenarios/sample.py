@@ -137,7 +137,7 @@ class Sample:
         if given and given.fit and sampling == Sampling.of(given):
             is_whole = self.n == dataset.largest_n and not self.shared_by
             if is_whole and choice.definition == dataset.models[0].definition:
-                return given.fit
+                return replace(given.fit, model=self.any_model(choice))  # whose rows have its rivals' labels
         return sampling.fit(self.any_model(choice))
 
     @shared

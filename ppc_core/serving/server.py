@@ -21,14 +21,20 @@ def _end_with(parent: BinaryIO) -> None:
     os._exit(0)
 
 
-def _serve(listener: socket.socket, message: bytes) -> None:
+def _receive(parent: BinaryIO) -> None:
+    """The parent waits until its message is read, so the slow imports that unpack it come after."""
+    sys.path[:], message = pickle.load(parent)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    pickle.loads(message).hand_over()
+
+
+def _serve(listener: socket.socket) -> None:
     import streamlit as st
     import uvicorn
     from streamlit import config
 
     from ppc_core.serving import APP
 
-    pickle.loads(message).hand_over()
     sys.path.insert(0, str(APP.parent))  # for its pages
     app = st.App(APP)
     for option, value in OPTIONS.items():
@@ -48,9 +54,8 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (sys.stdin, sys.stdout):
         os.dup2(nowhere, stream.fileno())
-    sys.path[:], message = pickle.load(parent)
-    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-    _serve(listener, message)
+    _receive(parent)
+    _serve(listener)
 
 
 if __name__ == "__main__":
