@@ -184,7 +184,8 @@ def own_draws(query: Query) -> None:
         if not source.draws:
             show.small(
                 "JAGS (the CODA index with its chains, or a CSV of Yp[1], Yp[2], …), CmdStan CSVs, ArviZ netCDF, "
-                "or a plain matrix as text or .rds."
+                "or a plain matrix as text or .rds. From brms or rstanarm, save posterior_predict(fit) with saveRDS. "
+                "A variable called log_lik adds leave-one-out."
             )
             return
         pairing_menus(source)

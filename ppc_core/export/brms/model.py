@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from ppc_core.models.terms.coefficients import Coefficients
 from ppc_core.models.terms.varying import VaryingTerm
 from ppc_core.models.wrappers import Autoregressive
 
+LARGEST_PHI = 1e6  # as good as a binomial. Far beyond, Stan's beta-binomial is only rounding, and traps chains
 # A nonlinear formula must be both R and Stan. These are, in place of functions that are only one of them.
 IN_A_CURVE = {
     "I": "({0})",
@@ -244,6 +246,8 @@ class RModel:
             self.priors.add_text("dirichlet({:.7g}, {:.7g})".format(*subject.prior.arguments), {"class": dpar})
         elif dpar == "theta":
             self.differences.append(f"brms takes only a Dirichlet prior for theta, not {subject.prior}.")
+        elif self.family.name == "beta_binomial" and subject.prior.range[1] > LARGEST_PHI:
+            self.priors.add(replace(subject, prior=replace(subject.prior, upper=LARGEST_PHI)), {"class": dpar})
         else:
             self.priors.add(subject, {"class": dpar})
 
