@@ -10,7 +10,9 @@ import streamlit as st
 
 from pages.shared import state
 from ppc_core.export.markup import Html, tag
-from ppc_core.scenarios.fields import SCREENS
+from ppc_core.scenarios.fields import SCREENS, Field
+from ppc_core.scenarios.sources import OWN_DATASETS
+from ppc_core.scenarios.study_sources import OWN_STUDIES
 from ppc_core.scenarios.visit import address
 
 HOLDER = '<div class="holder"></div>'
@@ -67,7 +69,17 @@ def menu() -> None:
     }
     mount("menu", "menu", data, state.go_to)
     if here.forgetting:
-        mount("forget", "forget", {"prefix": REPORT_PREFIX, "occasion": here.forgetting}, lambda _: None)
+        mount("forget", "forget", {"keys": _of_own_data(), "occasion": here.forgetting}, lambda _: None)
+
+
+def report_keys(subject: Field, key: str) -> dict[str, str]:
+    """Where the browser keeps the report's title and notes for this data set or study."""
+    return {box: f"{REPORT_PREFIX}{box}.{subject.key}.{key}" for box in ("title", "notes")}
+
+
+def _of_own_data() -> list[str]:
+    kinds = (*OWN_DATASETS.values(), *OWN_STUDIES.values())
+    return [key for kind in kinds for key in report_keys(kind.subject, kind.key).values()]
 
 
 def ruler() -> None:
@@ -81,7 +93,12 @@ def ruler() -> None:
 
 def scroll_to_top(occasion: str) -> None:
     """Once for each `occasion`, for a result that appears above the button that asked for it."""
-    mount("scroll", "scroll", occasion, lambda _: None)
+    mount("scroll", "scroll", {"occasion": occasion, "toTop": True}, lambda _: None)
+
+
+def scroll_here(occasion: str) -> None:
+    """The same, for a result that appears below the screen."""
+    mount("scroll", "scroll-here", {"occasion": occasion}, lambda _: None)
 
 
 def clickable(table: Html, key: str, on_pick: Callable[[str], object]) -> None:

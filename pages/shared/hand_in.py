@@ -36,7 +36,7 @@ class Picked:
 
 def applied(report: Report) -> Report:
     """Draws the boxes, and gives the report to download."""
-    title, name, notes = _boxes(report.title)
+    name, title, notes = _boxes(report.title)
     report = replace(
         report, title=title or report.title, author=name, notes=notes, figures=dict(report.figures), history={}
     )
@@ -49,12 +49,8 @@ def applied(report: Report) -> Report:
 def _boxes(usual_title: str) -> list[str]:
     """One name serves all reports. The title and the notes belong to the data."""
     visit, texts = state.visit(), state.note(Typed).texts
-    if visit.page == "froc":
-        subject = f"study.{visit.query().text(STUDY, next(iter(STUDIES)))}"
-    else:
-        subject = f"data.{visit.query().text(DATA, FIRST_DATA)}"
-    parts = {"title": f"title.{subject}", "name": "name", "notes": f"notes.{subject}"}
-    keys = {box: browser.REPORT_PREFIX + part for box, part in parts.items()}
+    subject, first = (STUDY, next(iter(STUDIES))) if visit.page == "froc" else (DATA, FIRST_DATA)
+    keys = {"name": f"{browser.REPORT_PREFIX}name"} | browser.report_keys(subject, visit.query().text(subject, first))
 
     def reply(held: dict[str, Any]) -> object:
         texts.update({key: str(held[key]) for key in keys.values() if key in held})
@@ -77,7 +73,8 @@ def _add_history(report: Report) -> None:
             history.add_before_and_after(report, before, scenario, not query.text(HIDE_DIAGNOSIS))
         elif earlier and tried[0] is earlier[0] and scenario.source == "posterior":
             first = replace(scenario, choice=earlier[0], stat=scenario.statistic.expression)
-            history.add_before_and_after(report, first, scenario, with_diagnosis=False)
+            if first.model().design.name == scenario.model().design.name:
+                history.add_before_and_after(report, first, scenario, with_diagnosis=False)
     with _unless_unusable("the pinned check"):
         if query.text(PIN):
             history.add_pinned(report, visit.pinned(query.text(PIN)), scenario)

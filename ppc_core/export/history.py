@@ -10,13 +10,18 @@ from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.export import markup
-from ppc_core.export.document import Report, bullets
-from ppc_core.export.markup import tag
+from ppc_core.export.document import Report
+from ppc_core.export.markup import Html, tag
 from ppc_core.formatting import sentences
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.repairing import before_and_after, mended_finding, outcome_of_repair, prediction_gain
 
 UNNAMED = "Statistic"  # a finding's statistic has a name too long for half a plot
+
+
+def _described(scenario: Scenario) -> Html:
+    model, *priors = scenario.model().describe()
+    return tag("div", model, tag("p", "; ".join(priors), kind="small"))
 
 
 def add_models_tried(report: Report, scenario: Scenario, tried: Sequence[ModelChoice]) -> None:
@@ -28,7 +33,7 @@ def add_models_tried(report: Report, scenario: Scenario, tried: Sequence[ModelCh
         name = tag("strong", choice.label, " (this report's model)" if is_current else "")
         try:
             checks[choice.label] = rival.checks()
-            models.append(tag("li", name, bullets(rival.model().describe())))
+            models.append(tag("li", name, _described(rival)))
         except InputError as error:
             models.append(tag("li", name, f" could not be fitted. {error}"))
     troubled = {found.statistic.label for each in checks.values() for found in each if found.label not in markup.QUIET}
@@ -58,7 +63,7 @@ def add_before_and_after(report: Report, before: Scenario, after: Scenario, with
 
 def add_pinned(report: Report, pinned: Scenario, now: Scenario) -> None:
     found = pinned.check()
-    model = "" if pinned.dataset.imported else bullets(pinned.model().describe())
+    model = "" if pinned.dataset.imported else _described(pinned)
     parts: list[object] = [pinned.caption, markup.verdict(found), model]
     current: Check | None = None
     if repr(pinned.dataset) == repr(now.dataset):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks import serving
 
 expect.set_options(timeout=20_000)
+NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError') } })"
 
 
 @pytest.fixture(scope="package")
@@ -33,6 +34,9 @@ class Visitor:
     def open(self, link=""):
         self.page.goto(f"{self.address}/{link}")
         return self.drawn()
+
+    def new_tab(self, link):
+        return Visitor(self.page.context.new_page(), self.address).open(link)
 
     def settled(self):
         serving.settle(self.page)
@@ -71,6 +75,12 @@ class Visitor:
     @property
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def stored(self):
+        """What the app keeps in the browser."""
+        everything = self.page.evaluate("() => ({ ...localStorage })")
+        return {key: text for key, text in everything.items() if key.startswith("ppc.")}
 
     def shows(self, **controls):
         """What these controls display."""
@@ -133,8 +143,9 @@ class Visitor:
 def visit(browser, address):
     visitors = []
 
-    def new_visitor(link="", **options):
+    def new_visitor(link="", script="", **options):
         page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+        page.add_init_script(script)
         visitors.append(Visitor(page, address))
         return visitors[-1].open(link)
 
