@@ -21,6 +21,8 @@ class Stream(IntEnum):
     MYSTERY_ORDER = 11
     TWINS = 12
     DIAGNOSIS = 13
+    MYSTERY_REPAIRS = 14
+    ANSWER_ORDER = 15
 
 
 def stream(purpose: Stream, *seeds: int) -> np.random.Generator:

@@ -1,34 +1,102 @@
 import re
+from collections import Counter
 
+import numpy as np
 import pytest
 
 import ppc_core as ppc
-from ppc_core.lessons import mystery
+from ppc_core.checks.menu import MENU
+from ppc_core.lessons import GLOSSARY, glossary
 from ppc_core.lessons.guide import GUIDE
-from ppc_core.lessons.lesson import Lesson, lesson_files
-from ppc_core.lessons.placeholders import PLACEHOLDER
+from ppc_core.lessons.lesson import all_lessons, lesson_named
+from ppc_core.lessons.links import values_of
+from ppc_core.lessons.placeholders import FIGURE_LINE, PLACEHOLDER, FigureLine, fill, holds
+from ppc_core.plots import GALLERY
+from ppc_core.plots.making import Making, Stage
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
-CONVENTIONS = {"0.01", "0.05", "0.95", "0.99"}
+LESSONS = all_lessons()
+QUESTIONS = [question for lesson in LESSONS.values() for question in lesson.quiz]
+CONVENTIONS = {"0.01", "0.05", "0.95", "0.99", "10", "50", "90"}
+NUMBER = re.compile(r"\d+\.\d+|\d\d+")
+EVERYDAY_WORDS = {"draw", "hit", "power", "reader", "formula", "tie"}
 
 
-@pytest.mark.parametrize("name", lesson_files())
-def test_the_right_answer_agrees_with_the_core_and_no_result_is_typed(name):
-    lesson = Lesson.read(lesson_files()[name])
-    assert [lesson.confirms(answer) for answer in lesson.answers if answer.holds] == [True]
-    text = " ".join(
-        [lesson.body, lesson.question, lesson.closing, *(each.text + each.feedback for each in lesson.answers)]
-    )
-    assert not re.search(r"\{\{|\bnan\b|undefined", lesson.fill(text))
-    assert set(re.findall(r"\d+\.\d+|\d\d+", PLACEHOLDER.sub("", text))) <= CONVENTIONS
+def texts_of(lesson):
+    """Each with the state that its numbers come from."""
+    texts = [(FIGURE_LINE.sub("", lesson.body), lesson.state), (lesson.closing, lesson.state)]
+    for question in lesson.quiz:
+        answers = (f"{answer.text} {answer.feedback}" for answer in question.answers)
+        texts.append((" ".join([question.text, *answers]), question.state))
+    return texts
 
 
-def test_a_broken_lesson_names_its_fault(tmp_path):
-    (path := tmp_path / "mine.md").write_text("+++\ntitle = 'Mine'\n+++\nText")
-    with pytest.raises(ppc.InputError, match=r"mine\.md.*figure"):
-        Lesson.read(path)
+@pytest.mark.parametrize("name", LESSONS)
+def test_claims_and_right_answers_agree_with_the_core_and_no_result_is_typed(name):
+    lesson = LESSONS[name]
+    assert [claim for claim in lesson.claims if not holds(claim, lesson.state)] == []
+    assert all(lesson.confirms(answer) for question in lesson.quiz for answer in question.answers if answer.holds)
+    settings = set(NUMBER.findall(" ".join([lesson.state, *lesson.variants.values()])))
+    for text, state in texts_of(lesson):
+        assert not re.search(r"\{\{|\bnan\b|undefined|= [<>≤]", fill(text, state))
+        assert set(NUMBER.findall(PLACEHOLDER.sub("", text))) <= CONVENTIONS | settings
+
+
+def test_no_lesson_uses_a_term_before_one_has_explained_it():
+    """A term is explained where it is first in bold. Regression and two weeks of Bayes bring the first few."""
+    known = EVERYDAY_WORDS | {"prior", "posterior", "quantile", "family"}
+    for name, lesson in LESSONS.items():
+        text = PLACEHOLDER.sub("", " ".join(text for text, _ in texts_of(lesson))).replace("\n", " ")
+        known |= set(glossary.terms_in(" | ".join(re.findall(r"\*\*(.+?)\*\*", text))))
+        assert set(glossary.terms_in(text)) <= known, name
+
+
+def test_every_question_is_about_a_picture_that_its_lesson_has_not_shown():
+    def subject(state):
+        return [values_of(state).get(key) for key in ("data", "study", "seed")]
+
+    for lesson in LESSONS.values():
+        figures = [part.changes for part in lesson.parts if isinstance(part, FigureLine)]
+        shown = [subject(f"{lesson.state}&{changes}") for changes in (*figures, *lesson.variants.values())]
+        assert all(question.figure and subject(question.state) not in shown for question in lesson.quiz), lesson.title
+
+
+def test_neither_place_nor_length_nor_wording_gives_the_right_answer_away():
+    places = Counter([bool(each.holds) for each in question.shuffled.values()].index(True) for question in QUESTIONS)
+    assert all(0.15 < places[place] / len(QUESTIONS) < 0.5 for place in range(3))
+    for pick in (max, min):
+        by_length = [pick(question.answers, key=lambda answer: len(answer.text)) for question in QUESTIONS]
+        assert np.mean([bool(answer.holds) for answer in by_length]) <= 0.5
+    reasoned = [bool(each.holds) for question in QUESTIONS for each in question.answers if "because" in each.text]
+    assert 0.2 < np.mean(reasoned) < 0.6
+
+
+def test_a_link_finds_its_lesson_with_any_number_or_none():
+    assert {lesson_named(name, LESSONS) for name in ("4-lung-function", "lung-function")} == {"10-lung-function"}
+    assert lesson_named("", LESSONS) is lesson_named("4-", LESSONS) is None
+
+
+def test_the_glossary_defines_every_statistic_and_plot():
+    assert set(glossary.STATISTICS) == {statistic.key for statistic in MENU}
+    assert set(glossary.PLOTS) == set(GALLERY)
+    whole = glossary.sections()
+    assert (len(whole["Ideas"]), len(whole["Statistics"])) == (len(GLOSSARY), len(MENU))
+    assert next(iter(glossary.sections(" KURTOSIS ")["Statistics"])) == "Excess kurtosis"
+    assert glossary.sections("no such words") == {}
+
+
+def test_the_replicate_in_the_making_is_the_draws_line_plus_its_noise():
+    data = ppc.example("fev654", n=100)
+    replicates = ppc.fit(ppc.Regression("FEV ~ Age", data), draws=1000).replicate()
+    made = Making.of(replicates, "Age", np.arange(7, 47))
+    intercept, slope, sigma = (replicates.parameters[name][7:47, None] for name in ("Intercept", "Age", "sigma"))
+    assert made.expected == pytest.approx(intercept + slope * np.sort(data["Age"]))
+    assert np.std((made.y_rep - made.expected) / sigma) == pytest.approx(1, abs=0.04)
+    table = made.table(Stage.ADD_NOISE)
+    assert list(table["Expected"] + table["+ noise"]) == pytest.approx(list(table["= replicate"]))
+    assert "Observed" not in table
 
 
 @pytest.mark.parametrize("stop", GUIDE, ids=lambda stop: stop.title)
@@ -45,14 +113,3 @@ def test_the_guides_links_show_what_they_say(stop):
 
 def test_the_guide_takes_twenty_minutes():
     assert sum(stop.minutes for stop in GUIDE) == 20
-
-
-def test_every_flaw_occurs_and_is_detectable_from_the_data_alone():
-    cases = [mystery.case(number) for number in range(1, 31)]
-    assert {case.answer for case in cases} == {*mystery.ANSWERS.values(), mystery.NONE}
-    for case in cases:
-        assert case.answer in case.options
-        assert case.origin.truth.flaw not in f"{case.dataset.title} {case.dataset.story} {case.dataset.key}"
-        if case.flawed:
-            rerun = case.scenario(Query({"seed": "2", "stat": case.origin.exposed_by, "draws": "1000"}))
-            assert rerun.check().verdict in ("doubtful", "failure")

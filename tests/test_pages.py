@@ -10,6 +10,8 @@ import pyarrow as pa
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages.shared import lesson_figures
+from ppc_core.lessons import mystery, parts
 from ppc_core.lessons.lesson import lesson_files
 from ppc_core.scenarios import experiments
 from tests.fresh import fresh_p
@@ -107,18 +109,47 @@ def test_every_view_runs_without_a_message(page, values):
             assert not app.error, (demo, app.error[0].value)
 
 
+def answered(app, question, answer):
+    sound(choose(app.radio[question], answer).run())
+    return sound([button for button in app.button if button.label == "Check my answer"][question].click().run())
+
+
 @pytest.mark.parametrize("lesson", lesson_files())
-def test_every_lesson_gives_feedback(lesson):
+def test_every_lesson_gives_feedback_and_scores_the_first_answer(lesson):
     app = opened("learn", lesson=lesson)
-    assert not app.error
+    assert not app.error and not app.toast
     assert not app.success and not app.warning
-    rights = 0
-    for answer in range(len(app.radio[0].options)):
-        app.radio[0].set_value(answer).run()
-        sound(next(button for button in app.button if button.label == "Check my answer").click().run())
+    assert "Model. " in text_of(app) or "Chakraborty" in text_of(app)
+    rights = []
+    for answer in app.radio[0].options:
+        answered(app, 0, answer)
         assert len(app.success) + len(app.warning) == 1
-        rights += len(app.success)
-    assert rights == 1
+        rights.append(len(app.success))
+    assert sum(rights) == 1
+    assert f"<td>{rights[0]} of 1</td>" in text_of(app)
+
+
+def test_the_page_can_draw_all_that_a_lesson_may_name():
+    assert (set(lesson_figures.FIGURES), set(lesson_figures.CONTROLS)) == (set(parts.FIGURES), set(parts.CONTROLS))
+
+
+def test_lessons_of_the_first_version_show_in_a_course(monkeypatch, tmp_path):
+    for path in (Path(__file__).parent / "files" / "lessons_v1").iterdir():
+        (tmp_path / path.name).write_text(path.read_text(encoding="utf-8") + "<b>raw</b>", encoding="utf-8")
+    monkeypatch.setattr("ppc_core.lessons.lesson.FOLDERS", [tmp_path])
+    app = opened("learn", lesson="8-calibration")
+    assert not app.error and len(app.get("vega_lite_chart")) == 2
+    assert any("Split into two sides" in each.value for each in app.markdown)
+    assert not any(each.allow_html for each in app.markdown)
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_a_case_tells_its_truth_only_after_the_answer(level):
+    app, case = opened("learn", view="mystery", level=level, case="3"), mystery.case(3, level)
+    assert case.flaw.sign not in text_of(app) and len(app.radio) == 1
+    answered(app, 0, "No flaw")
+    assert case.flaw.sign in text_of(app) and app.radio[0].disabled
+    assert len(answered(app, 1, case.flaw.repair).success) == len(app.warning) == 1
 
 
 def test_a_bad_link_falls_back_and_says_so():

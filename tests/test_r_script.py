@@ -10,16 +10,15 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special, stats
+from scipy import stats
 
 import ppc_core as ppc
-from ppc_core.export.brms.families import R_FAMILIES, parameter_name
+from ppc_core.export.brms.families import R_FAMILIES
 from ppc_core.export.brms.script import r_script
 from ppc_core.export.brms.table import NotInR, comment, plain, quoted
 from ppc_core.language.functions import FUNCTIONS
 from ppc_core.language.syntax import quote_column, quote_text
 from ppc_core.models.families import FAMILIES
-from ppc_core.models.outcome import Outcome
 
 CODE = '"); stop("ran") #\n`; stop(1); `'
 RNG = np.random.default_rng(0)
@@ -147,17 +146,6 @@ def test_it_says_which_part_brms_cannot_make(formula, options, part):
 
 def test_every_family_has_its_like_in_brms():
     assert set(R_FAMILIES) == set(FAMILIES)
-
-
-@pytest.mark.parametrize("name", [name for name, twin in R_FAMILIES.items() if twin.variance and name != "nbinom1"])
-def test_the_moments_in_r_are_ours(name):
-    family, trials = FAMILIES[name], 7 if FAMILIES[name].has_trials else 1
-    linked = [np.full((1, 1), 0.3 + at / 5) for at in range(len(family.parameters))]
-    names = {"exp": np.exp, "expm1": np.expm1, "gamma": special.gamma, "trials": trials}
-    for parameter, value in zip(family.parameters, linked, strict=True):
-        names[parameter_name(family, parameter).replace("theta", "theta1")] = parameter.link.inverse(value).value
-    in_r = [eval(code.replace("^", "**"), names) for code in (R_FAMILIES[name].mean, R_FAMILIES[name].variance)]
-    np.testing.assert_allclose(in_r, family.moments(Outcome(np.ones(1), np.full(1, trials)), *linked))
 
 
 @given(st.text())

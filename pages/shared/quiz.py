@@ -1,31 +1,61 @@
 """A question with one right answer."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import streamlit as st
 
-from pages.shared import state, widgets
+from pages.shared import state, stored_progress, widgets
 
 
 @dataclass
-class Answers:
-    """By question, the answer that the student has committed to."""
+class Picks:
+    """By question, the answer that is marked but not yet checked."""
 
-    given: dict[str, int | None] = field(default_factory=dict)
-
-
-def choose(question: str, options: list[str], key: str) -> int | None:
-    """The place of the answer, once the student has committed to one. It lasts as long as the tab."""
-    given = state.note(Answers).given
-    picked = st.radio(f"**{question}**", range(len(options)), given.get(key), options.__getitem__, key=key)
-    commit = partial(given.update, {key: picked})
-    widgets.button("Check my answer", commit, disabled=picked is None, key=f"{key}-check", type="primary")
-    return picked if given.get(key) == picked else None
+    marked: dict[str, str] = field(default_factory=dict)
 
 
-def respond(right: bool, text: str) -> None:
-    if right:
+@dataclass
+class Checked:
+    """The question that was just answered."""
+
+    key: str = ""
+
+
+def ask(
+    key: str, question: str, options: Mapping[str, str], is_right: Callable[[str], bool], once: bool = False
+) -> str | None:
+    """The answer to respond to, once it is checked. Where the response tells the truth, ask only `once`.
+
+    `question` is for screen readers; the page shows it in its own way.
+    """
+    marked, attempt = state.note(Picks).marked, stored_progress.progress().attempts.get(key)
+    given = attempt.answer if attempt and attempt.answer in options else None
+    is_closed = once and given is not None
+    picked = given if is_closed else marked.get(key, given)
+
+    def check() -> None:
+        if key in marked:
+            stored_progress.record(key, marked[key], is_right(marked[key]))
+            del marked[key]
+            state.screen_note(Checked).key = key
+
+    with st.container():
+        widgets.radio(
+            key,
+            question,
+            options,
+            picked,
+            lambda answer: marked.update({key: answer}),
+            disabled=is_closed,
+            label_visibility="collapsed",
+        )
+        widgets.button("Check my answer", check, disabled=picked == given, key=f"check-{key}", type="primary")
+    return given if picked == given else None
+
+
+def respond(is_right: bool, text: str) -> None:
+    if is_right:
         st.success(f"**Right.** {text}")
     else:
         st.warning(f"**Not quite.** {text}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -77,6 +77,11 @@ def box(key: str) -> Place:
     return _place(st.container(border=True, key=key), width() - 2 * PADDING)
 
 
+def column_of(pixels: int, key: str) -> Place:
+    """One column, at most this wide."""
+    return _place(st.container(key=key, width=pixels), min(width(), pixels))
+
+
 def small(*parts: str, essential: bool = False) -> None:
     """Small print, which projector mode hides unless it is essential."""
     text = sentences(*parts)
@@ -139,18 +144,3 @@ def with_result(drawn: Figure, reading: str = "", **placement: Any) -> None:
     """For a figure whose note is its result."""
     figure(replace(drawn, note=""), reading, **placement)
     lead(drawn.note)
-
-
-@dataclass
-class Scrolled:
-    subject: str = ""
-
-
-def scroll_to_top_on_change(subject: str) -> None:
-    scrolled = state.note(Scrolled)
-    if scrolled.subject not in ("", subject):
-        st.html(
-            "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>" + tag("i", hidden=subject),
-            unsafe_allow_javascript=True,
-        )
-    scrolled.subject = subject

@@ -88,6 +88,16 @@ def buttons(
     )
 
 
+def radio(
+    name: str, label: str, options: Mapping[str, str], value: str | None, on_change: OnChange, **style: Any
+) -> None:
+    """It may start with nothing chosen."""
+    bound = _bound(name, value, options, on_change)
+    bound["label"] = label
+    index = None if value is None else list(options).index(value)
+    st.radio(options=list(options), index=index, format_func=options.__getitem__, **bound | style)
+
+
 def several(
     subject: Field | str, options: Mapping[str, str], values: Sequence[str], on_change: OnChange, **style: Any
 ) -> None:

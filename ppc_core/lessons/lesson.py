@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from ppc_core.lessons import FOLDER, GLOSSARY, placeholders
+from ppc_core.lessons import FOLDER, glossary, placeholders
 from ppc_core.lessons.links import values_of
 from ppc_core.lessons.placeholders import FigureLine
 from ppc_core.lessons.proofreading import proofread_body, proofread_settings
 from ppc_core.lessons.quantities import QUANTITIES
 from ppc_core.scenarios.fields import Link
 from ppc_core.settings import Settings, mistake, read_text
+from ppc_core.streams import Stream, stream
 
 __all__ = ["FOLDERS", "QUANTITIES", "Answer", "Lesson", "Question", "all_lessons", "lesson_files", "lesson_named"]
 
@@ -44,6 +45,12 @@ class Question:
         """Names it in a student's progress, wherever its lesson stands in the course."""
         wording = [self.text, self.state, *(f"{each.text} {bool(each.holds)}" for each in self.answers)]
         return hashlib.sha256("\n".join(wording).encode()).hexdigest()[:12]
+
+    @property
+    def shuffled(self) -> dict[str, Answer]:
+        """By their place in the file, in an order that says nothing about them and is the same for everyone."""
+        order = stream(Stream.ANSWER_ORDER, int(self.key, 16)).permutation(len(self.answers))
+        return {str(place): self.answers[place] for place in order}
 
 
 @dataclass(frozen=True)
@@ -102,11 +109,7 @@ class Lesson:
     @property
     def terms(self) -> dict[str, str]:
         text = " ".join([self.body, self.closing, *(each.text for each in self.quiz)])
-        return {
-            term: meaning
-            for term, meaning in GLOSSARY.items()
-            if re.search(rf"(?i)\b{term}s?\b", text) and term != "centre"
-        }
+        return glossary.terms_in(text)
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,8 @@ STILL_FIGURES = (
     "statistic",
     "plot",
     "plot_and_check",
+    "density_and_qq",
+    "residuals_and_pit",
     "plug_in",
     "diagnosis",
     "false_alarms",

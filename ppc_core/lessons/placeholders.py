@@ -14,6 +14,8 @@ from ppc_core.scenarios.query import Query
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*(.*?)\s*\}\}")
 FIGURE_LINE = re.compile(r"^[ \t]*\{\{\s*figure\b[ \t]*(\w*)[ \t]*(.*?)[ \t]*\}\}[ \t]*$", re.MULTILINE)
+P_VALUE = re.compile(r"\bp = (?:([<>≤]) )?(?=\d)")  # an empty tail is a bound, whose sign replaces the =
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 class FigureLine(NamedTuple):
@@ -42,7 +44,7 @@ def _compute(placeholder: re.Match[str], state: str) -> Reading:
 
 def fill(text: str, state: str) -> str:
     filled = PLACEHOLDER.sub(lambda placeholder: _compute(placeholder, state)[1], text)
-    return re.sub(r"\bp = (?=[<>≤] )", "p ", filled)  # an empty tail is a bound
+    return P_VALUE.sub(lambda found: NO_BREAK.join(["p", found[1] or "=", ""]), filled)
 
 
 def holds(condition: str, state: str) -> bool:

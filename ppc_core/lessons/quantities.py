@@ -49,6 +49,14 @@ def _calibrated_p(scenario: Scenario) -> float:
     return calibration(scenario).calibrated(scenario.statistic.label)[0]
 
 
+def calibration_in_words(scenario: Scenario) -> str:
+    calibrated, error = calibration(scenario).calibrated(scenario.statistic.label)
+    own = f"These data give p {scenario.check().p_relation}."
+    if np.isnan(calibrated):
+        return f"{own} It barely varies between data sets, so it cannot be calibrated."
+    return f"{own} Calibrated, that is {calibrated:.2f} ± {error:.2f}."
+
+
 def _share_with_an_alarm(scenario: Scenario) -> float:
     refits = calibration_of_all(scenario).refits
     return float(flagged(refits.p[refits.converged]).any(axis=1).mean())
@@ -85,6 +93,7 @@ QUANTITIES: dict[str, Quantity] = {
     "flagged": _plain(lambda scenario: calibration(scenario).refits.flag_rate(0)[0], "{:.0%}".format),
     "any_flagged": _plain(_share_with_an_alarm, "{:.0%}".format),
     "calibrated_p": _plain(_calibrated_p, "{:.2f}".format),
+    "froc_lesions": lambda query: ((lesions := FrocScenario.from_query(query).study.n_lesions), f"{lesions:,}"),
     "froc_p": lambda query: _p(FrocScenario.from_query(query).breakdown().check()),
     "froc_mean": _of_study(lambda chi: chi.posterior_mean),
     "froc_at_mean": _of_study(lambda chi: chi.at_posterior_mean),

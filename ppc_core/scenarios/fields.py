@@ -8,6 +8,7 @@ from ppc_core.fitting import BUDGET as USUAL_BUDGET
 from ppc_core.froc.chi_square import DISCREPANCIES
 from ppc_core.models.families import FAMILIES
 from ppc_core.plots.demos import LINE_UP_PANELS, MOST_STEPS
+from ppc_core.plots.making import STAGES
 from ppc_core.plots.scales import SCALES
 
 Link = dict[str, str]
@@ -133,6 +134,9 @@ AXIS = Choice("axis", "Average", follows=(STUDY,))
 
 # Learn
 LESSON = Choice("lesson", "Lesson")
+VARIANT = Number("variant", "Variant")  # the place of one of a lesson's variants
+STAGE = Number("stage", default=1, least=1, most=STAGES)  # in the making of a replicate
+LEVEL = Choice("level", "Level", options={"easy": "Easy", "medium": "Medium", "hard": "Hard"})
 CASE = Number("case", "Case", default=1, least=1)
 
 # How long an unconverged run goes on
@@ -163,7 +167,7 @@ SCREENS = {
     "froc": Screen("FROC", (*FROC, *MODES)),
     "compare": Screen("Compare", (*REGRESSION, PIN, BEFORE, *MODES)),
     "sample_size": Screen("Sample size", (*REGRESSION, PIN, BEFORE, *FROC, *MODES)),
-    "learn": Screen("Learn", (LESSON, CASE, *MODES)),
+    "learn": Screen("Learn", (LESSON, LEVEL, CASE, *MODES)),
     "your_data": Screen("Your data", (*REGRESSION, PIN, BEFORE, *MODES)),
 }
 

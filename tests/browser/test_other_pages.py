@@ -6,10 +6,8 @@ from playwright.sync_api import expect
 
 import ppc_core as ppc
 from benchmarks.serving import CHART
-from ppc_core.lessons import mystery
 from ppc_core.lessons.guide import GUIDE
 
-PHONE = {"viewport": {"width": 390, "height": 800}, "user_agent": "Mozilla/5.0 (iPhone) Mobile Safari"}
 MARKUP = "![x](/x.png) <img src=x> :red[secret]"
 
 
@@ -44,22 +42,6 @@ def test_experiments_stream_stop_and_resume(visit):
     visitor.page.get_by_role("button", name="Resume").click()
     visitor.sees("Refining").page.get_by_text("FROC calibration").click()
     visitor.sees("Freeman–Tukey").sees_charts(1)
-
-
-def test_a_student_takes_a_lesson_and_a_case_on_a_phone(visit):
-    visitor = visit("learn", **PHONE).sees_charts(1).click("Reveal").sees("The real data are in panel")
-    for answer, response in (("more points", "Not quite"), ("fan out", "Right.")):
-        visitor.page.get_by_text(answer).click()
-        visitor.settled().click("Check my answer").sees(response)
-    assert visitor.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    visitor.click("Next: Plug-in").sees_charts(2)
-    assert visitor.page.get_by_test_id("stMain").evaluate("main => main.scrollTop") < 50
-    visitor.click("Open this in the full page", "link")
-    expect(visitor.page).to_have_url(re.compile(r"n=10.*view=plug_in"))
-    case = mystery.case(2)
-    visitor.open("learn?view=mystery&case=2").choose("Statistic", "Skewness").sees_charts(2)
-    visitor.page.get_by_test_id("stRadio").get_by_text(case.answer, exact=True).click()
-    visitor.settled().click("Check my answer").sees("Right.").sees(case.explanation)
 
 
 def test_the_guide_opens_each_stop_in_projector_mode(visit):
