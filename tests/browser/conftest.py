@@ -39,6 +39,7 @@ class Visitor:
         return Visitor(self.page.context.new_page(), self.address).open(link)
 
     def settled(self):
+        self.page.bring_to_front()  # a tab in the background draws only once a second
         serving.settle(self.page)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
