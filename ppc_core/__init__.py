@@ -14,7 +14,7 @@ from ppc_core.export.csv import to_csv
 from ppc_core.export.document import Report
 from ppc_core.export.report import report
 from ppc_core.fitting import Fit, bootstrap, fit, prior_predictive
-from ppc_core.froc.areas import auc_differences
+from ppc_core.froc.areas import auc_differences, auc_table
 from ppc_core.froc.chi_square import ChiSquare, chi_square
 from ppc_core.froc.model import Froc
 from ppc_core.froc.reading import read_froc
@@ -42,6 +42,7 @@ __all__ = [
     "Replicates",
     "Report",
     "auc_differences",
+    "auc_table",
     "bootstrap",
     "calibrate",
     "check",

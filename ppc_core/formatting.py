@@ -1,6 +1,9 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Sequence
+
+LARGEST_WRITTEN_OUT = 1e9
 
 
 def number(value: float, spread: float = 0.0) -> str:
@@ -10,7 +13,7 @@ def number(value: float, spread: float = 0.0) -> str:
     digits = 3
     if value and 0 < spread < math.inf:
         digits = min(12, max(3, math.ceil(math.log10(abs(value)) - math.log10(spread) + 1.15)))
-    whole = 10 ** (digits - 1) <= abs(value) < 1e9
+    whole = 10 ** (digits - 1) <= abs(value) < LARGEST_WRITTEN_OUT
     keep_zeros = "#" * bool(value % 1 and 1e-4 < abs(value) < 10 ** (digits - 1) - 0.5)
     return (f"{value:,.0f}" if whole else f"{value + 0.0:{keep_zeros},.{digits}g}").replace("-", "−")
 
@@ -26,3 +29,28 @@ def sentences(*parts: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def sum_in_parts(parts: Sequence[float]) -> tuple[str, list[str]]:
+    """A total and its positive parts, rounded so that the printed parts add up to the printed total."""
+    total = math.fsum(parts)
+    if not total < LARGEST_WRITTEN_OUT:
+        return number(total), [number(part) for part in parts]
+    decimals = 0 if total >= 1000 else 1 if total >= 10 else 2
+    exact = [part * 10**decimals for part in parts]
+    units = [math.floor(each) for each in exact]
+    whole = round(round(total, decimals + 6) * 10**decimals)  # the order of adding must not tip it
+    by_remainder = sorted(range(len(parts)), key=lambda at: units[at] - exact[at])
+    for at in by_remainder[: whole - sum(units)]:
+        units[at] += 1
+    total_text, *texts = (f"{each / 10**decimals:,.{decimals}f}" for each in (whole, *units))
+    return total_text, texts
+
+
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """Long names lose their middle. If some then look alike, all are numbered."""
+    head = most // 2
+    short = [name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}" for name in names]
+    if len(set(short)) < len(set(names)):
+        return [f"{at}. {name}" for at, name in enumerate(short, 1)]
+    return short

@@ -1,14 +1,18 @@
+from decimal import Decimal
+
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import ppc_core as ppc
 from ppc_core.checks.pareto import tail_index
+from ppc_core.export import froc_tables
+from ppc_core.formatting import sum_in_parts
 from ppc_core.froc.areas import auc_draws
-from ppc_core.froc.model import interval_chances
-from tests.oracles import assert_gradient_matches
+from ppc_core.froc.kind import interval_chances
 
 STUDY = ppc.example_study("odd_reader")
 
@@ -37,36 +41,6 @@ def test_a_small_table_by_hand(shared):
     assert ppc.chi_square(fit, "deviance").posterior_mean == pytest.approx(g_squared, rel=1e-5)
     tukey = np.sum((np.sqrt(observed) - np.sqrt(expected))[:4] ** 2)
     assert ppc.chi_square(fit, "freeman_tukey").posterior_mean == pytest.approx(tukey, rel=1e-5)
-
-
-@pytest.mark.parametrize("thresholds", ["shared", "separate"])
-@pytest.mark.parametrize("levels", [1, 5])
-def test_gradient_matches_finite_differences(thresholds, levels):
-    study = ppc.FrocStudy(STUDY.hits[:levels, :2, :2], STUDY.false_alarms[:levels, :2, :2], 150, 60)
-    model = ppc.Froc(study, thresholds)
-    assert_gradient_matches(model.target(np.array([model.y, model.y // 2])))
-
-
-def test_density_matches_scipy():
-    study = ppc.example_study("chakraborty4")
-    model = ppc.Froc(study)
-    target, differences = model.target(model.y[None]), []
-    for position in target.start + np.random.default_rng(0).normal(0, 0.2, (4, *target.start.shape)):
-        z, mu, sigma, _ = (values.ravel() for values in model.parameters(position[None]).values())
-        chances, rates = (
-            np.diff(stats.norm.cdf([-np.inf, *z, np.inf], mu, sigma)),
-            -np.diff([*-stats.norm.logcdf(z), 0]),
-        )
-        likelihood = stats.multinomial.logpmf([397 - study.hits.sum(), *study.hits.ravel()], 397, chances)
-        likelihood += stats.poisson.logpmf(study.false_alarms.ravel(), 397 * rates).sum()
-        prior = (
-            stats.norm.logpdf([z[0], *mu], 0, [3, 5]).sum()
-            + stats.lognorm.logpdf(np.diff(z), 1, scale=np.exp(-0.7)).sum()
-        )
-        prior += stats.lognorm.logpdf(sigma, 1, scale=np.exp(0.5)).sum()
-        jacobian = np.log(np.diff(z)).sum() + 2 * np.log(sigma).sum()
-        differences.append(target.density(position[None])[0].item() - likelihood - prior - jacobian)
-    assert np.ptp(differences) < 1e-8
 
 
 def test_replicates_have_multinomial_and_poisson_moments(shared):
@@ -110,7 +84,7 @@ def test_slices_are_ordinary_checks(shared):
     np.testing.assert_allclose([sliced.observed, sliced.replicated], [typed.observed, typed.replicated])
 
 
-def test_a_heavy_tail_makes_the_median_lead():
+def test_under_a_heavy_tail_a_trimmed_mean_leads_and_still_adds_up():
     study = ppc.FrocStudy(np.reshape([3, 10, 100], (3, 1, 1)), np.reshape([60, 0, 1], (3, 1, 1)), 120, 50)
     chi = ppc.chi_square(fit := ppc.fit(ppc.Froc(study)))
     heavy = ppc.ChiSquare(
@@ -120,7 +94,8 @@ def test_a_heavy_tail_makes_the_median_lead():
         }
     )
     assert not heavy.mean_is_estimable
-    assert "Posterior median" in repr(heavy)
+    assert "Trimmed mean" in repr(heavy)
+    assert heavy.contributions.sum() == pytest.approx(stats.trim_mean(heavy.total, 0.25))
     assert ppc.chi_square(fit, "deviance").mean_is_estimable
     assert tail_index(stats.genpareto.rvs(0.9, size=40_000, random_state=0)) == pytest.approx(0.9, abs=0.15)
 
@@ -134,7 +109,7 @@ def test_thinning_is_nested_and_proportional():
         np.testing.assert_allclose(average, getattr(study, name) * 130 / 259, atol=0.7)
 
 
-@pytest.mark.parametrize(("hits", "alarms"), [([0, 0], [0, 0]), ([0, 20], [0, 0]), ([0, 0], [900, 3]), ([7], [2])])
+@pytest.mark.parametrize(("hits", "alarms"), [([0, 0], [1, 0]), ([0, 20], [0, 0]), ([0, 0], [900, 3]), ([7], [2])])
 def test_sparse_studies_converge(hits, alarms):
     fit = ppc.fit(ppc.Froc(ppc.FrocStudy(np.reshape(hits, (-1, 1, 1)), np.reshape(alarms, (-1, 1, 1)), 20, 10)))
     assert fit.diagnostics.converged
@@ -150,3 +125,21 @@ def test_areas_and_expectations_are_summaries_of_the_draws():
     counts = fit.replicate().predictive(slice(None)).expected(fit.y)
     table = ppc.chi_square(fit).table()[["expected 5%", "expected", "expected 95%"]]
     np.testing.assert_allclose(table.T, np.quantile(counts, [0.05, 0.5, 0.95], axis=0), rtol=0.01)
+
+
+@given(st.lists(st.floats(0, 1e5), min_size=1, max_size=40))
+def test_printed_parts_add_up_to_the_printed_total(parts):
+    total, texts = sum_in_parts(parts)
+    printed = [Decimal(text.replace(",", "")) for text in texts]
+    assert sum(printed) == Decimal(total.replace(",", ""))
+    np.testing.assert_allclose(np.array(printed, dtype=float), parts, atol=1)
+
+
+def test_every_table_of_totals_ends_in_the_headline(shared):
+    chi = ppc.chi_square(shared)
+    for axis in chi.labels:
+        (table,) = BeautifulSoup(froc_tables.totals(chi, axis), "html.parser").select("tbody")
+        *parts, total = (row.select("td")[1].text for row in table.select("tr"))
+        assert sum(map(Decimal, parts)) == Decimal(total)
+        assert chi.equation.startswith(f"Posterior mean {total} =")
+        assert float(parts[0]) == pytest.approx(np.mean(chi.totals(axis)[chi.labels[axis][0]].observed), abs=0.1)

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppc_core as ppc
+from ppc_core.froc.draft import Draft
 from ppc_core.froc.jafroc import bin_ratings
 from ppc_core.readers.files import File
-from ppc_core.scenarios.study_sources import EditedCounts
 from tests.test_tables import workbook
 
 TABLE = "c,h,f,NL,NI\n3,97,1,259,57\n2,32,14,,\n1,31,74,,\n"
@@ -88,7 +88,7 @@ def test_confidence_labels_are_kept_through_edits_and_scripts():
     study = read("c,h,f,NL\n5,9,1,30\n3,5,4,\n2,3,7,\n")
     assert study.table()["confidence"].tolist() == [2, 3, 5]
     assert study.level_note == "The levels are the ratings 2, 3, 5, from the least sure."
-    assert EditedCounts.of(study, "mine").study().confidences == eval(f"ppc.{study!r}").confidences == (2, 3, 5)
+    assert Draft.of(study).study().confidences == eval(f"ppc.{study!r}").confidences == (2, 3, 5)
     with pytest.raises(ppc.InputError, match="rising"):
         replace(study, confidences=(3, 2, 1))
 
@@ -112,7 +112,7 @@ def test_bad_counts_are_refused_by_name(old, new, cause):
 
 
 def test_a_missing_cell_is_named():
-    with pytest.raises(ppc.InputError, match="modality A, reader 2, confidence 1 is missing"):
+    with pytest.raises(ppc.InputError, match="modality A, reader 1, confidence 2 is missing"):
         ppc.read_froc(ppc.example_study("odd_reader").table().drop(1))
 
 

@@ -224,7 +224,7 @@ def test_the_wrong_kind_of_argument_is_named(lecture_fit, lecture):
         (ppc.bootstrap, study),
         (ppc.fit, "FEV ~ Age"),
         (ppc.prior_predictive, lecture_fit),
-        (ppc.loo, lecture),
+        (ppc.loo, lecture_fit.model),
         (ppc.compare, [lecture_fit]),
         (ppc.report, lecture_fit.model),
         (ppc.chi_square, study),

@@ -75,7 +75,7 @@ class Loo:
     def __repr__(self) -> str:
         score = f"elpd {self.elpd:.1f} ± {self.se:.1f}"
         if np.isnan(self.pareto_k).all():
-            return f"{score}; from {len(self.pointwise):,} refits"
+            return f"{score}; by refitting"
         return f"{score}; Pareto k too high for {self.unreliable} of {len(self.y)}"
 
 

@@ -1,5 +1,6 @@
 """FROC's goodness of fit, term by term."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,11 @@ from ppc_core.arrays import Array
 from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.menu import Statistic
 from ppc_core.checks.pareto import tail_index
-from ppc_core.checks.result import Check
+from ppc_core.checks.result import REASONABLE, Check
 from ppc_core.fitting import Fit, require_fit
-from ppc_core.formatting import number
-from ppc_core.froc.areas import froc_model
+from ppc_core.formatting import counted, number, sum_in_parts
 from ppc_core.froc.counts import TERMS, g_squared, pearson
+from ppc_core.froc.model import froc_model
 from ppc_core.froc.study import FrocStudy
 from ppc_core.language.evaluation import unknown
 from ppc_core.lazy import lazy
@@ -42,6 +43,8 @@ CELL_TERMS = {
 }
 AXES = ("term", "confidence", "modality", "reader")
 HEAVY_TAIL = 0.7
+DECISIVE = ("chi_square", "deviance")  # a model must pass both before its areas are compared
+WHOLLY_ABSORBED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ class ChiSquare:
     expected: Array  # its 5%, 50% and 95% posterior quantiles
     chains: int
     converged: bool
+    is_saturated: bool = False  # the model has as many parameters as there are counts
 
     @property
     def hit_term(self) -> Array:
@@ -81,7 +85,7 @@ class ChiSquare:
 
     @property
     def at_posterior_mean(self) -> float:
-        """χ²(D | θ*), at the posterior means of z, μ and σ."""
+        """χ²(D | θ*), at the posterior means of the parameters."""
         return float(self.terms_at_posterior_mean.sum())
 
     @lazy
@@ -113,19 +117,34 @@ class ChiSquare:
         observed, replicated = (
             terms[tuple(index)].reshape(len(terms), -1).sum(axis=1) for terms in (self.terms, self.replicated_terms)
         )
-        return Check(self.statistic, observed, replicated, self.chains, self.converged)
+        absorbed = WHOLLY_ABSORBED if self.is_saturated else np.nan
+        return Check(self.statistic, observed, replicated, self.chains, self.converged, absorbed=absorbed)
+
+    @property
+    def shows_misfit(self) -> bool:
+        return self.converged and self.p_value < REASONABLE
 
     @property
     def centre(self) -> str:
         """The summary that leads."""
-        return "mean" if self.mean_is_estimable else "median"
+        return "mean" if self.mean_is_estimable else "trimmed mean"
+
+    @lazy
+    def _averaged(self) -> Array | slice:
+        if self.mean_is_estimable:
+            return slice(None)
+        quarter = len(self.total) // 4
+        return np.argsort(self.total)[quarter : len(self.total) - quarter]
 
     def typical(self, draws: Array) -> Array:
-        return draws.mean(axis=0) if self.mean_is_estimable else np.median(draws, axis=0)
+        """The mean over all draws, or where that is not estimable, over those with the middle half of the totals.
+
+        Either way the same draws serve every part, so the parts add up, as medians would not.
+        """
+        return draws[self._averaged].mean(axis=0)
 
     @lazy
     def contributions(self) -> Array:
-        """Each term's posterior mean; its median where the mean is not estimable."""
         return self.typical(self.terms)
 
     @property
@@ -153,25 +172,27 @@ class ChiSquare:
         )
         with np.errstate(all="ignore"):
             value = CELL_TERMS[self.statistic.key](self.observed[at], expected)
-        with_misses = self.statistic.key == "deviance" and at[:2] == (0, 0)
+        with_misses = ", with the term for the misses," if self.statistic.key == "deviance" and at[:2] == (0, 0) else ""
         return [
             f"{term.capitalize()} at confidence {level}: modality {modality}, reader {reader}",
             f"Observed {self.observed[at]}; expected {number(expected)} (90%: {number(low)} to {number(high)}).",
             f"{formula} = {number(float(value))}",
-            f"Its posterior {self.centre}{', with the term for the misses,' * with_misses} is "
-            f"{number(self.contributions[at])}.",
+            f"Its {self.centre} over the draws{with_misses} is {number(self.contributions[at])}.",
         ]
 
     def totals(self, axis: str) -> dict[str, Check]:
         return {label: self.check(**{axis: label}) for label in self.labels[axis]}
 
+    def parts(self, axis: str) -> Array:
+        """The contributions of each label along an axis. They add up to the total."""
+        along = np.moveaxis(self.contributions, AXES.index(axis), 0)
+        return along.reshape(len(along), -1).sum(axis=1)
+
     @property
     def equation(self) -> str:
-        """total = hits + false alarms, as it holds for means; medians do not add."""
-        hits, alarms = (number(float(self.typical(self.terms[:, at].sum(axis=(1, 2, 3))))) for at in (0, 1))
-        if self.mean_is_estimable:
-            return f"Posterior mean {number(self.posterior_mean)} = hits {hits} + false alarms {alarms}"
-        return f"Posterior median {number(self.median)} (hits {hits}, false alarms {alarms})"
+        total, (hits, alarms) = sum_in_parts(self.parts("term").tolist())
+        name = "Posterior mean" if self.mean_is_estimable else "Trimmed mean"
+        return f"{name} {total} = hits {hits} + false alarms {alarms}"
 
     @property
     def location(self) -> str:
@@ -179,22 +200,20 @@ class ChiSquare:
         verdict, parts = self.check().verdict, self.contributions
         if verdict == "unconverged":
             return self.check().sentence
+        if self.check().can_hardly_fail:
+            return "The model has as many parameters as there are counts, so this check can hardly fail."
         if verdict != "failure" and verdict != "doubtful":
             return "The counts lie about as far from their expectations as replicated counts do."
         if self.p_value > 0.5:
             return "The counts lie closer to their expectations than chance would put them."
         at = np.unravel_index(np.argmax(parts), parts.shape)
         named = {axis: self.labels[axis][place] for axis, place in zip(AXES, at, strict=True)}
-        shares = {
-            axis: np.moveaxis(parts, number, 0).reshape(parts.shape[number], -1).sum(axis=1) / parts.sum()
-            for number, axis in enumerate(AXES)
-            if parts.shape[number] > 1
-        }
+        shares = {axis: self.parts(axis) / parts.sum() for axis in AXES if len(self.labels[axis]) > 1}
         # The slice whose share most exceeds an even one.
         axis = max(shares, key=lambda name: shares[name].max() - 1 / len(shares[name]))
         heaviest = self.labels[axis][int(shares[axis].argmax())]
-        cell = f" in modality {named['modality']}, reader {named['reader']}" * (parts[0, 0].size > 1)
-        count = f"{self.observed[at]} {named['term'].removesuffix('s' * int(self.observed[at] == 1))}"
+        cell = f" in modality {named['modality']}, reader {named['reader']}" if parts[0, 0].size > 1 else ""
+        count = counted(int(self.observed[at]), named["term"].removesuffix("s"))
         return (
             f"{shares[axis].max():.0%} of the total comes from {'the' if axis == 'term' else axis} {heaviest}; the "
             f"largest term is {count} against {number(self.expected[1][at])} expected, "
@@ -207,7 +226,7 @@ class ChiSquare:
             return ""
         return (
             f"The mean is not estimable (Pareto k = {number(self.pareto_k)}): a count against a tiny expectation "
-            "gives a few huge values. Use the median, or the deviance."
+            "gives a few huge values. The trimmed mean is over the draws with the middle half of the totals."
         )
 
     def __repr__(self) -> str:
@@ -229,6 +248,7 @@ def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
 
 def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Progress | None = None) -> ChiSquare:
     study = froc_model(fit).study
+    is_saturated = froc_model(fit).parameter_count >= len(fit.y) and froc_model(fit).thresholds != "pooled"
     if discrepancy not in DISCREPANCIES:
         raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
     term = MODEL_TERMS[discrepancy]
@@ -252,4 +272,11 @@ def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Pro
         quantiles.reshape(-1, *shape),
         replicates.chains,
         replicates.converged,
+        is_saturated,
     )
+
+
+def first_misfit(breakdown: Callable[[str], ChiSquare], chosen: str) -> ChiSquare | None:
+    """Of the chosen discrepancy and the decisive ones, the first to show that the model misses the counts."""
+    found = (breakdown(discrepancy) for discrepancy in dict.fromkeys((chosen, *DECISIVE)))
+    return next((chi for chi in found if chi.shows_misfit), None)

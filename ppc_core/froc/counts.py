@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import gammaln, xlogy
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
@@ -36,6 +36,16 @@ class FrocPredictive(Predictive):
 
     def residual(self, y: Array) -> Array:
         return pearson(y, self._expected)
+
+    def log_density(self, y: Array) -> Array:
+        """Of each count given all the others. A level's hits are then binomial among themselves and the misses."""
+        hits, false_alarms = y.reshape(2, *self.false_alarms.shape[1:])
+        misses = self.n_lesions - hits.sum(axis=0)
+        of_hit, of_miss = np.maximum(self.of_lesions[:, 1:], TINY), np.maximum(self.of_lesions[:, :1], TINY)
+        ways = gammaln(hits + misses + 1) - gammaln(hits + 1) - gammaln(misses + 1)
+        of_hits = ways + hits * np.log(of_hit) + misses * np.log(of_miss) - (hits + misses) * np.log(of_hit + of_miss)
+        rates = np.maximum(self.false_alarms, TINY)
+        return flatten(of_hits, false_alarms * np.log(rates) - rates - gammaln(false_alarms + 1))
 
     def deviance(self, y: Array) -> Array:
         """G². The misses have no observation of their own, so their term joins that of the least sure hits."""

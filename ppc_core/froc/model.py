@@ -1,196 +1,200 @@
-"""The binormal FROC model: multinomial hits and Poisson false alarms from one latent signal and its thresholds."""
+"""A model of a FROC study: its kind, how its cells are tied together, and what false alarms are counted per."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_ndtr, ndtr, ndtri
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError
+from ppc_core.errors import InputError, require
+from ppc_core.fitting import Fit, require_fit
+from ppc_core.froc.binormal import Binormal
 from ppc_core.froc.counts import TERMS, FrocPredictive, flatten
+from ppc_core.froc.kind import LOG_GAP
+from ppc_core.froc.likelihood import Likelihood, pack, priors, unpack
+from ppc_core.froc.pooled import SDS, Pooled
+from ppc_core.froc.refits import leave_out_counts
+from ppc_core.froc.search import Search
 from ppc_core.froc.study import FrocStudy
-from ppc_core.limits import MAX_PARAMETERS
+from ppc_core.froc.unpooled import Unpooled
+from ppc_core.limits import MAX_FROC_REFIT_PARAMETERS, MAX_PARAMETERS
 from ppc_core.models.design import Design
-from ppc_core.models.distribution import TINY
-from ppc_core.models.families.normal import Normal
-from ppc_core.models.links import ROOT_TWO_PI
-from ppc_core.models.model import Model, Parameters
+from ppc_core.models.model import LeftOut, Model, Parameters
 from ppc_core.models.support import Support
+from ppc_core.replicates import Progress
 from ppc_core.sampling.target import Target
 
-THRESHOLDS = ("shared", "separate")
+KINDS = {kind.name: kind for kind in (Binormal(), Search())}
+THRESHOLDS = ("shared", "separate", "pooled")
 SCALINGS = ("lesion", "image")
-# Mean and sd of the normal priors.
-FIRST_THRESHOLD, LOG_GAP, MU, LOG_SIGMA = (0, 3), (-0.7, 1), (0, 5), (0.5, 1)
-
-
-def interval_chances(cuts: Array) -> Array:
-    """Standard normal chances below, between and above increasing cuts (first axis), exact in both tails."""
-    above = cuts > 0
-    signed_tail = np.copysign(ndtr(-np.abs(cuts)), np.where(above, -1.0, 1.0))  # Φ, less 1 above zero
-    chances = np.zeros((len(cuts) + 1, *cuts.shape[1:]))
-    chances[:-1] = signed_tail
-    chances[1:] -= signed_tail
-    chances[0] += above[0]
-    chances[1:-1] += above[1:] > above[:-1]
-    chances[-1] += ~above[-1]
-    return chances
-
-
-def level_rates(cumulative: Array) -> Array:
-    rates = cumulative.copy()
-    rates[:-1] -= cumulative[1:]
-    return rates
-
-
-class Signal(NamedTuple):
-    first: Array  # z₁
-    rise: Array  # z − z₁, with the level first
-    lead: Array  # (μ − z₁)/σ, with the cell last
-    sigma: Array
-
-
-def _hits(signal: Signal, lesions: Array) -> tuple[Array, Array, Array, Array]:
-    """The log likelihood of the misses and hits, and its slopes in the rise, the lead and log σ."""
-    scaled = signal.rise[..., None] / signal.sigma
-    cuts = scaled - signal.lead
-    chances = np.maximum(interval_chances(cuts), TINY)
-    by_chance = lesions / chances
-    by_cut = np.exp(-0.5 * cuts * cuts) * (by_chance[:-1] - by_chance[1:]) / ROOT_TWO_PI
-    log_likelihood = (lesions * np.log(chances)).sum(axis=0).sum(axis=-1)
-    return log_likelihood, np.vecdot(by_cut, 1 / signal.sigma), -by_cut.sum(axis=0), -(by_cut * scaled).sum(axis=0)
-
-
-def _false_alarms(z: Array, alarms: Array, exposure: int) -> tuple[Array, Array]:
-    """Their log likelihood, and its slope in each threshold."""
-    cumulative = -log_ndtr(z)
-    rates = np.maximum(level_rates(cumulative), TINY)
-    by_cumulative = alarms / rates
-    by_cumulative[1:] -= by_cumulative[:-1].copy()
-    by_cumulative[0] -= exposure
-    log_likelihood = (alarms * np.log(rates)).sum(axis=0) - exposure * cumulative[0]
-    return log_likelihood, -by_cumulative * np.exp(cumulative - 0.5 * z * z) / ROOT_TWO_PI
 
 
 class Froc(Model):
-    """`thresholds` are "shared" by all modalities and readers or "separate"; false alarms are `per` "lesion" or
-    "image".
+    """`kind` is "binormal" or "search". `thresholds` are "shared" by all modalities and readers, "separate" for each,
+    or "pooled" with all other parameters over the readers. False alarms are `per` "lesion" or "image"."""
 
-    A block's coordinates are z₁, the log gaps, then (μ − z₁)/σ and log σ for each of its cells. Shared thresholds
-    make one block of all cells; separate ones make a block of each.
-    """
-
-    def __init__(self, study: FrocStudy, thresholds: str = "shared", per: str = "lesion") -> None:
-        for name, value, options in (("thresholds", thresholds, THRESHOLDS), ("per", per, SCALINGS)):
+    def __init__(
+        self, study: FrocStudy, thresholds: str = "shared", per: str = "lesion", kind: str = "binormal"
+    ) -> None:
+        require(study, FrocStudy, "A FROC model needs a study, such as read_froc(path)")
+        chosen = (("thresholds", thresholds, THRESHOLDS), ("per", per, SCALINGS), ("kind", kind, tuple(KINDS)))
+        for name, value, options in chosen:
             if value not in options:
                 raise InputError(f"{name} is “{value}”; choose {' or '.join(options)}.")
-        self.study, self.thresholds, self.per = study, thresholds, per
-        self.levels, cells = len(study.hits), study.hits[0].size
-        self.cells_per_block = cells if thresholds == "shared" else 1
-        if self.levels + 2 * self.cells_per_block > MAX_PARAMETERS:
-            raise InputError(f"Shared thresholds need more than {MAX_PARAMETERS:,} parameters. Use separate ones.")
-        priors = np.array([FIRST_THRESHOLD, LOG_GAP, MU, LOG_SIGMA])
-        means, sds = priors.repeat([1, self.levels - 1, self.cells_per_block, self.cells_per_block], axis=0).T
-        self._prior_parameters = means, np.log(sds)
+        if not study.hits.any() and not study.false_alarms.any():
+            raise InputError("The study has no hits and no false alarms, so there is nothing to fit or to check.")
+        if thresholds == "pooled" and len(study.readers) == 1:
+            raise InputError("Pooling needs at least two readers, and the study has one. Use separate thresholds.")
+        self.study, self.thresholds, self.per, self.kind = study, thresholds, per, KINDS[kind]
         self.exposure = study.exposure(per)
         self.y = flatten(study.hits[None], study.false_alarms[None])[0].astype(float)
-        cells_table = study.table()[["modality", "reader", "confidence"]]
-        data = pd.concat([cells_table.assign(term=term) for term in TERMS], ignore_index=True)
+        data = pd.concat([study.places().assign(term=term) for term in TERMS], ignore_index=True)
         self.design = Design(data, "count", kind=Support.COUNT, predictors=("term", "confidence"))
+        levels, modalities, readers = study.hits.shape
+        self.cuts = self.kind.thresholds(levels)
+        self.cells_per_block = modalities * readers if thresholds == "shared" else 1
+        block_priors = priors(self.kind, self.cuts, self.cells_per_block)
+        blocks = modalities * readers // self.cells_per_block
+        self.parameter_count = blocks * block_priors.shape[1]
+        if thresholds != "separate" and self.parameter_count > MAX_PARAMETERS:
+            raise InputError(
+                f"With {thresholds} thresholds this model has {self.parameter_count:,} parameters; the limit is "
+                f"{MAX_PARAMETERS:,}. Use separate ones."
+            )
+        observed = self._likelihood(self.y[None])
+        unpooled = Unpooled(block_priors, observed)
+        self.layout: Unpooled | Pooled = unpooled
+        if thresholds == "pooled":
+            self.layout = Pooled(unpooled, observed, modalities, readers)
+
+    def _likelihood(self, datasets: Array) -> Likelihood:
+        shape = (2, len(self.study.hits), -1, self.cells_per_block)
+        counts = datasets.reshape(len(datasets), *shape).transpose(1, 2, 0, 3, 4).reshape(shape)
+        return Likelihood(self.kind, counts, self.study.n_lesions, self.exposure)
 
     def target(self, datasets: Array) -> Target:
-        levels, cells, exposure = self.levels, self.cells_per_block, self.exposure
-        # Working arrays are (level, block, walker, cell).
-        counts = datasets.reshape(len(datasets), 2, levels, -1, cells).transpose(1, 2, 0, 3, 4)
-        hits, false_alarms = counts.reshape(2, levels, -1, 1, cells)
-        lesions = np.concatenate([self.study.n_lesions - hits.sum(axis=0, keepdims=True), hits])
-        alarms = false_alarms.sum(axis=-1)
-
-        def density(position: Array) -> tuple[Array, Array]:
-            signal = self._unpack(position)
-            of_hits, by_rise, by_lead, by_log_sigma = _hits(signal, lesions)
-            of_alarms, by_z = _false_alarms(signal.first + signal.rise, alarms, exposure * cells)
-            of_prior, gradient = self._prior(position, signal)
-            by_gap = np.cumsum((by_rise + by_z)[:0:-1], axis=0)[::-1]  # a gap lifts every threshold above it
-            gradient[..., 0] += by_z.sum(axis=0)
-            gradient[..., 1:levels] += by_gap.transpose(1, 2, 0) * np.exp(position[..., 1:levels])
-            gradient[..., levels:-cells] += by_lead
-            gradient[..., -cells:] += by_log_sigma
-            return of_hits + of_alarms + of_prior, gradient
-
-        return Target(density, self._start(lesions[:, :, 0], alarms[:, :, 0]))
-
-    def _prior(self, position: Array, signal: Signal) -> tuple[Array, Array]:
-        """The log prior of the coordinates, and its gradient. The priors are on z₁, the log gaps, μ and log σ."""
-        of_mu, of_sigma = slice(self.levels, -self.cells_per_block), slice(-self.cells_per_block, None)
-        values = position.copy()
-        values[..., of_mu] = signal.first[..., None] + signal.lead * signal.sigma
-        log_density, gradient = Normal().as_prior(values, *self._prior_parameters)
-        by_mu = gradient[..., of_mu].copy()
-        gradient[..., 0] += by_mu.sum(axis=-1)
-        gradient[..., of_mu] *= signal.sigma
-        gradient[..., of_sigma] += 1 + by_mu * signal.lead * signal.sigma
-        log_jacobian = position[..., of_sigma].sum(axis=-1)  # of μ
-        return log_density.sum(axis=-1) + log_jacobian, gradient
-
-    def _start(self, lesions: Array, alarms: Array) -> Array:
-        """Thresholds that match the false alarms, and a signal that matches the hits at both ends."""
-        cumulative = np.cumsum(alarms[::-1] + 0.5, axis=0)[::-1] / (self.exposure * self.cells_per_block)
-        z = ndtri(np.exp(-np.minimum(cumulative, 500)))
-        gaps = np.maximum(np.diff(z, axis=0), 0.01)
-        cuts = ndtri(np.cumsum(lesions + 0.5, axis=0)[:-1] / (lesions + 0.5).sum(axis=0))
-        sigma = (gaps.sum(axis=0)[:, None] + 0.16) / (cuts[-1] - cuts[0] + 0.1)
-        return np.column_stack([z[0], *np.log(gaps), -cuts[0], np.log(sigma)])
-
-    def _unpack(self, position: Array) -> Signal:
-        levels, cells = self.levels, self.cells_per_block
-        rise = np.zeros((levels, *position.shape[:-1]))
-        np.cumsum(np.exp(position[..., 1:levels].transpose(2, 0, 1)), axis=0, out=rise[1:])
-        return Signal(position[..., 0], rise, position[..., levels:-cells], np.exp(position[..., -cells:]))
-
-    def _named(self, z: Array, mu: Array, sigma: Array) -> Parameters:
-        """z arrives as (level, draw, block)."""
-        shape = (len(mu), *self.study.hits.shape[1:])
-        z = z.swapaxes(0, 1)
-        z = z[..., 0] if self.thresholds == "shared" else z.reshape(len(z), *self.study.hits.shape)
-        mu, sigma = mu.reshape(shape), sigma.reshape(shape)
-        return {"z": z, "mu": mu, "sigma": sigma, "auc": ndtr(mu / np.hypot(1, sigma))}
+        return self.layout.target(self._likelihood(datasets))
 
     def parameters(self, positions: Array) -> Parameters:
-        first, rise, lead, sigma = self._unpack(positions)
-        return self._named(first + rise, first[..., None] + lead * sigma, sigma)
-
-    def predictive(self, parameters: Parameters) -> FrocPredictive:
-        z, mu, sigma = parameters["z"].swapaxes(0, 1), parameters["mu"], parameters["sigma"]
-        z = z[..., None, None] if self.thresholds == "shared" else z
-        chances = interval_chances((z - mu) / sigma).swapaxes(0, 1)
-        alarms = self.exposure * level_rates(-log_ndtr(z)).swapaxes(0, 1)
-        return FrocPredictive(chances, np.broadcast_to(alarms, chances[:, 1:].shape), self.study.n_lesions)
+        return self._named(*self.layout.draws(positions))
 
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
-        cells = self.study.hits[0].size
-        size = (draws, cells // self.cells_per_block)
-        steps = [rng.normal(*FIRST_THRESHOLD, size), *rng.lognormal(*LOG_GAP, (self.levels - 1, *size))]
-        mu, sigma = rng.normal(*MU, (draws, cells)), rng.lognormal(*LOG_SIGMA, (draws, cells))
-        return self._named(np.cumsum(steps, axis=0), mu, sigma)
+        return self._named(*self.layout.draw_prior(draws, rng))
+
+    def _named(self, values: Array, sds: Parameters) -> Parameters:
+        """From values (draw, block, value)."""
+        shape = (len(values), *self.study.hits.shape[1:])
+        z, linked = unpack(values, self.cuts, self.cells_per_block)
+        z = z[..., 0, 0] if self.thresholds == "shared" else z.reshape(self.cuts, *shape)
+        named = {"z": z.swapaxes(0, 1)} if self.cuts else {}
+        for parameter, draws in zip(self.kind.cell_parameters, linked, strict=True):
+            named[parameter.name] = parameter.link.inverse(draws.reshape(shape)).value
+        return named | {"auc": self.kind.auc(named)} | sds
+
+    def thresholds_of(self, parameters: Parameters) -> Array:
+        """(threshold, draw, modality, reader), where the last two axes may need broadcasting."""
+        if not self.cuts:
+            return np.empty((0, *parameters["mu"].shape))
+        z = parameters["z"].swapaxes(0, 1)
+        return z[..., None, None] if self.thresholds == "shared" else z
+
+    def _linked(self, parameters: Parameters) -> Array:
+        return np.array([each.link(parameters[each.name]) for each in self.kind.cell_parameters])
+
+    def predictive(self, parameters: Parameters) -> FrocPredictive:
+        rates = self.kind.rates(self.thresholds_of(parameters), self._linked(parameters))
+        chances, alarms = rates.of_lesions.swapaxes(0, 1), self.exposure * rates.false_alarms.swapaxes(0, 1)
+        return FrocPredictive(chances, np.broadcast_to(alarms, chances[:, 1:].shape), self.study.n_lesions)
+
+    def redraw_groups(self, parameters: Parameters, rng: np.random.Generator) -> Parameters:
+        """New readers in the same modalities."""
+        if not isinstance(self.layout, Pooled):
+            raise InputError('Only a model with thresholds="pooled" says anything about new readers.')
+        values = pack(self.thresholds_of(parameters)[..., None], list(self._linked(parameters)[..., None]))
+        sds = {name: parameters[name] for name in SDS}
+        return self._named(self.layout.new_readers(values.reshape(len(values), -1, values.shape[-1]), sds, rng), sds)
+
+    def leave_one_out(self, fit: Fit, progress: Progress | None) -> LeftOut:
+        refitted = 2 * len(self.study.hits) * self.parameter_count
+        if refitted > MAX_FROC_REFIT_PARAMETERS:
+            raise InputError(
+                f"Leave-one-out would refit {refitted:,} parameters in all; the limit is {MAX_FROC_REFIT_PARAMETERS:,}."
+            )
+        return leave_out_counts(fit, self.study.hits[0].size, progress)
+
+    @property
+    def threshold_names(self) -> tuple[str, ...]:
+        """Each is the lower end of a level."""
+        return self.study.level_names[len(self.study.hits) - self.cuts :]
 
     def axis_labels(self, parameter: str) -> list[Sequence[str]]:
+        levels = self.threshold_names
+        if parameter in SDS:
+            steps = [f"log gap {level}" if at else "first threshold" for at, level in enumerate(levels)]
+            return [[*steps, *(each.linked_name for each in self.kind.cell_parameters)]]
         cells: list[Sequence[str]] = [self.study.modalities, self.study.readers]
         if parameter != "z":
             return cells
-        levels = self.study.level_names
         return [levels] if self.thresholds == "shared" else [levels, *cells]
+
+    def axis_names(self, parameter: str) -> list[str]:
+        if parameter in SDS:
+            return ["parameter"]
+        names = ["confidence", "modality", "reader"] if parameter == "z" else ["modality", "reader"]
+        return names[: len(self.axis_labels(parameter))]
+
+    @property
+    def equations(self) -> str:
+        """In LaTeX."""
+        lines = [
+            r"(\text{misses}, H_1, \dots, H_C) \sim \mathrm{Multinomial}(N_L, p)",
+            self.kind.equations,
+            rf"N = \text{{the number of {self.per}s}}",
+        ]
+        if self.thresholds == "pooled":
+            lines.append(r"\theta_{mr} = a_m + b_r + c_{mr} \quad \text{for each parameter } \theta")
+        return r"\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}"
 
     def describe(self) -> list[str]:
         levels, modalities, readers = self.study.hits.shape
-        return [
-            f"FROC, {self.thresholds} thresholds, false alarms per {self.per}; modalities: {modalities}, readers: "
-            f"{readers}, levels: {levels}, lesions: {self.study.n_lesions}, "
-            f"images: {self.study.n_images or 'not given'}",
-            f"z₁ ~ normal{FIRST_THRESHOLD}",
+        lines = [
+            f"FROC, {model_name(self.kind.name, self.thresholds).lower()}, false alarms per {self.per}; modalities: "
+            f"{modalities}, readers: {readers}, levels: {levels}; {self.study.size}",
+            f"z₁ ~ normal{self.kind.first_threshold}",
             f"each gap between thresholds ~ lognormal{LOG_GAP}",
-            f"mu ~ normal{MU}",
-            f"sigma ~ lognormal{LOG_SIGMA}",
+            *(each.describe() for each in self.kind.cell_parameters),
         ]
+        if self.thresholds == "pooled":
+            lines.append(
+                "Those are the priors of each modality's values. A reader's lie around them, by normal reader and "
+                "reader-by-modality effects."
+            )
+            lines += [f"each {name} ~ exponential({1 / mean:g})" for name, mean in SDS.items()]
+        return lines
+
+
+def model_name(kind: str, thresholds: str) -> str:
+    return f"{kind.capitalize()}, {'pooled readers' if thresholds == 'pooled' else f'{thresholds} thresholds'}"
+
+
+def froc_model(fit: Fit) -> Froc:
+    require_fit(fit)
+    if not isinstance(fit.model, Froc):
+        raise InputError("This needs the fit of a FROC model. For a regression, check the statistic chi_square(y).")
+    return fit.model
+
+
+def suitable_thresholds(study: FrocStudy) -> tuple[str, ...]:
+    """Those that give different models."""
+    if len(study.readers) > 1:
+        return THRESHOLDS
+    return ("shared", "separate") if len(study.modalities) > 1 else ("shared",)
+
+
+def next_to_try(study: FrocStudy, kind: str, thresholds: str) -> tuple[str, str] | None:
+    """After a failure: a more flexible kind and thresholds, one change at a time."""
+    if thresholds == "shared" and "separate" in suitable_thresholds(study):
+        return kind, "separate"
+    if kind == "binormal":
+        return "search", thresholds
+    return (kind, "separate") if thresholds == "pooled" else None

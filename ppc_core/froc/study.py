@@ -7,6 +7,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.formatting import counted
 from ppc_core.language.categories import level_name
 from ppc_core.limits import MAX_FROC_CELLS, MAX_FROC_LEVELS
 
@@ -28,7 +29,7 @@ class FrocStudy:
     """Hits and false alarms as arrays (confidence, modality, reader), least sure level first.
 
     `confidences` are the numbers that the levels go by, 1, 2, … unless given. Where ratings were binned, `ratings`
-    says which went into each level.
+    says which went into each level. `thinned_from` is the number of lesions in the study that it is a part of.
     """
 
     hits: Array
@@ -39,6 +40,7 @@ class FrocStudy:
     readers: tuple[str, ...] = ()
     confidences: tuple[float, ...] = ()
     ratings: tuple[str, ...] = ()
+    thinned_from: int = 0
 
     def __post_init__(self) -> None:
         shape = np.shape(self.hits)
@@ -100,8 +102,8 @@ class FrocStudy:
         """Complete, so that a script can rebuild the study from it."""
         fields = [self.hits.tolist(), self.false_alarms.tolist(), self.n_lesions, self.n_images]
         fields += [self.modalities, self.readers]
-        if self.ratings or not self._counts_from_one:
-            fields += [self.confidences, self.ratings]
+        if self.ratings or self.thinned_from or not self._counts_from_one:
+            fields += [self.confidences, self.ratings, self.thinned_from]
         return f"FrocStudy{tuple(fields)}"
 
     @property
@@ -134,20 +136,34 @@ class FrocStudy:
     def cell_name(self, modality: int, reader: int) -> str:
         return f"Modality {self.modalities[modality]}, reader {self.readers[reader]}"
 
-    def table(self) -> pd.DataFrame:
-        """One row per confidence level, modality and reader, in the arrays' order. `read_froc` reads it back."""
+    @property
+    def size(self) -> str:
+        lesions = counted(self.n_lesions, "lesion")
+        if self.thinned_from:
+            lesions = f"a random {self.n_lesions:,} of {self.thinned_from:,} lesions"
+        return lesions if self.n_images == NOT_GIVEN else f"{lesions}, in {counted(self.n_images, 'image')}"
+
+    def places(self) -> pd.DataFrame:
+        """The labels of each count, in the arrays' order."""
         level, modality, reader = np.indices(self.hits.shape).reshape(3, -1)
         return pd.DataFrame(
             {
                 "modality": np.take(self.modalities, modality),
                 "reader": np.take(self.readers, reader),
                 "confidence": np.take(self.confidences, level),
-                "hits": self.hits.ravel(),
-                "false_alarms": self.false_alarms.ravel(),
-                "n_lesions": self.n_lesions,
-                "n_images": np.nan if self.n_images == NOT_GIVEN else self.n_images,
             }
         )
+
+    def table(self) -> pd.DataFrame:
+        """One row per modality, reader and confidence level, a reader's levels together. `read_froc` reads it back."""
+        table = self.places().assign(
+            hits=self.hits.ravel(),
+            false_alarms=self.false_alarms.ravel(),
+            n_lesions=self.n_lesions,
+            n_images=np.nan if self.n_images == NOT_GIVEN else self.n_images,
+        )
+        by_cell = np.arange(len(table)).reshape(len(self.hits), -1).T.ravel()
+        return table.iloc[by_cell].reset_index(drop=True)
 
     def thin(self, n_lesions: int, seed: int = 1) -> "FrocStudy":
         """A smaller study: that many lesions without replacement, and the same share of false alarms and images."""
@@ -166,4 +182,7 @@ class FrocStudy:
             hits[at] = np.bincount(rng.permutation(outcomes)[:n_lesions], minlength=levels + 1)[:-1]
             false_alarms[at] = [np.sum(rng.random(marks) < share) for marks in self.false_alarms[at]]
         n_images = NOT_GIVEN if self.n_images == NOT_GIVEN else max(1, round(self.n_images * share))
-        return replace(self, hits=hits, false_alarms=false_alarms, n_lesions=n_lesions, n_images=n_images)
+        whole = self.thinned_from or self.n_lesions
+        return replace(
+            self, hits=hits, false_alarms=false_alarms, n_lesions=n_lesions, n_images=n_images, thinned_from=whole
+        )

@@ -1,7 +1,7 @@
 """The columns of FROC files, under the names that people give them."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
@@ -19,14 +19,20 @@ def plain(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name).lower())
 
 
+def column_called(heading: object, spellings: Mapping[str, str], headings: Iterable[object]) -> str:
+    """The name that a heading stands for, if any. BayesianFROC's C, M and Q only count what its c, m and q label."""
+    if str(heading).isupper() and str(heading).lower() in headings:
+        return ""
+    return next((name for name, others in spellings.items() if plain(heading) in (plain(name), *others.split())), "")
+
+
 def rename_columns(
     table: pd.DataFrame, spellings: Mapping[str, str], optional: Collection[str], where: str
 ) -> pd.DataFrame:
     columns = {}
-    for name, others in spellings.items():
-        found = [column for column in table if plain(column) in (plain(name), *others.split())]
-        # BayesianFROC's C, M and Q count what its c, m and q label.
-        found = [column for column in found if not (str(column).isupper() and str(column).lower() in found)]
+    meanings = [(column, column_called(column, spellings, table.columns)) for column in table]
+    for name in spellings:
+        found = [column for column, meaning in meanings if meaning == name]
         if len(found) > 1:
             raise InputError(f"{where} has more than one column for {name}: {listing(found)}. Keep one.")
         if found:
