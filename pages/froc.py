@@ -20,7 +20,10 @@ from ppc_core.scenarios.sampling import sizes_between
 def export(scenario: FrocScenario, query: Query) -> None:
     fit, example = scenario.fit(), scenario.simulation.example
     report = froc_report(
-        fit, scenario.breakdown(), (f"{example.title}: {scenario.size}", example.story, example.credit)
+        fit,
+        scenario.breakdown(),
+        (example.title, example.story, example.credit),
+        breakdown=scenario.simulation.breakdown,
     )
     files = downloads.draws_of(fit, scenario.simulation.replicates())
     files["Counts (CSV)"] = "counts.csv", partial(to_csv, scenario.study.table())
@@ -29,11 +32,13 @@ def export(scenario: FrocScenario, query: Query) -> None:
 
 def top_row(query: Query) -> None:
     """Most of it works without a usable study, so that a refused one can be left or mended."""
-    study, thresholds, per, measure, size, more = st.columns(
-        [3.4, 2.3, 1.8, 2.1, 2.2, 1.3], vertical_alignment="bottom"
+    study, kind, thresholds, per, measure, size, more = st.columns(
+        [3.6, 1.8, 2.45, 1.85, 2.1, 2.2, 1.3], vertical_alignment="bottom"
     )
     with study:
         froc_views.study(query)
+    with kind:
+        froc_views.kind(query)
     with thresholds:
         froc_views.thresholds(query)
     with per:
@@ -58,12 +63,13 @@ RESULTS = {
     "p_value": ("p-value", froc_views.p_value),
     "curves": ("Curves", froc_views.curves),
     "auc": ("AUC", froc_views.areas),
+    "compare": ("Compare models", froc_views.comparison),
     "estimates": ("Estimates", froc_views.estimates),
     "model": ("Model and sampler", froc_views.model),
     "export": ("Export", export),
 }
 TITLES = {key: title for key, (title, _) in RESULTS.items()} | {
-    "counts": "Upload or edit",
+    "counts": "Enter or upload",
     "introduction": "What is FROC?",
 }
 
@@ -79,9 +85,10 @@ with st.container(key=f"view-{view}"):
     else:
         try:
             scenario = froc_views.scenario_of(query)
+            scenario.fit()
         except InputError as error:
             show.problem(error)
-            widgets.action("Mend the study", {VIEW: "counts"})
+            widgets.action("Edit the study", {VIEW: "counts"})
         else:
             with st.container():
                 controls.offer_longer_run(scenario.simulation.sampling, scenario.fit().diagnostics.problems)

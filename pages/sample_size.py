@@ -115,10 +115,12 @@ def of_a_regression(query: Query, view: str) -> None:
 
 def of_a_study(query: Query) -> None:
     froc_views.note_missing_study(query)
-    first, second, _ = st.columns(3)
+    first, second, third = st.columns(3)
     with first:
         froc_views.study(query)
     with second:
+        froc_views.kind(query)
+    with third:
         froc_views.thresholds(query)
     scenario = froc_views.scenario_of(query)
     show.small(scenario.size, f"False alarms are per {scenario.simulation.per}.", essential=True)

@@ -22,7 +22,7 @@ from ppc_core.export.bundle import bundle
 from ppc_core.scenarios.comparison import Comparison
 from ppc_core.scenarios.fields import SEED, N
 from ppc_core.scenarios.openings import opening_of
-from ppc_core.scenarios.study_sources import CorrectedCounts
+from ppc_core.scenarios.study_sources import TypedStudy
 from ppc_core.scenarios.visit import Visit
 from ppc_core.scenarios.workspace import Workspace
 from tests.test_export import run
@@ -103,8 +103,9 @@ def test_a_table_keeps_its_kinds_of_column_and_a_study_its_counts():
     assert shown["odd"].tolist()[:2] == ["1", "a"]
     assert shown["day"].tolist() == table["day"].tolist()
     study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, ["CT"], ["Zoe", "Bo"])
-    visit = visit_to(ppc.Froc(study, per="image"))
-    assert (repr(visit.source(CorrectedCounts).study()), visit.link["per"]) == (repr(study), "image")
+    visit = visit_to(ppc.Froc(study, per="image", kind="search"))
+    assert visit.link["kind"] == "search"
+    assert (repr(visit.source(TypedStudy).study()), visit.link["per"]) == (repr(study), "image")
 
 
 def test_bad_input_is_refused_before_anything_starts():

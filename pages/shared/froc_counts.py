@@ -1,123 +1,125 @@
-"""Uploading a FROC study, and editing its counts."""
+"""Entering, uploading and editing a FROC study."""
 
-import secrets
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-import numpy as np
 import streamlit as st
 
-from pages.shared import downloads, files, froc_views, show, state, widgets
+from pages.shared import downloads, files, froc_editor, froc_views, show, state, widgets
 from ppc_core import InputError, example_study, to_csv
-from ppc_core.froc.study import NOT_GIVEN
+from ppc_core.froc.draft import Draft, Unfinished
 from ppc_core.limits import MAX_FROC_LEVELS
-from ppc_core.readers.files import TABLE_FILES, File
-from ppc_core.scenarios.fields import LESIONS, STUDY
+from ppc_core.readers.files import TABLE_FILES
+from ppc_core.scenarios.fields import STUDY, VIEW
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.study_sources import OWN_STUDIES, CorrectedCounts, EditedCounts, StudyFile, StudySource
-
-
-@dataclass
-class Editor:
-    """The table keeps its starting counts while they are edited, so that the cursor stays where it is."""
-
-    key: str = ""
-    start: EditedCounts = field(default_factory=EditedCounts)
-    result: str = ""  # the cells as they stand after its edits
+from ppc_core.scenarios.study_sources import StudyFile, TypedStudy
 
 
 def view(query: Query) -> None:
     left, right = show.columns([3, 2])
-    with right:
-        _upload(query)
-        verdict = st.container()
-        files.privacy()
     with left, suppress(InputError):  # the verdict says why
-        _editor(_counts_on_show())
-    with verdict, show.guarded():
+        _editor(_on_show())
+    with right:
+        verdict = st.container()
+        _ways_in(query)
+        files.privacy()
+    with verdict:
+        _verdict(query)
+
+
+def _on_show() -> TypedStudy:
+    """A study is edited whole, even while it is shown thinned. Editing an example or a file makes a new study."""
+    source = froc_views.own_study(state.visit().query())
+    if isinstance(source, TypedStudy):
+        return source
+    if source:
+        return _new(f"Edited: {source.files[0].name}", Draft.of(source.study()))
+    simulation = froc_views.scenario_of(state.visit().query()).simulation
+    whole = replace(simulation, lesions=max(simulation.lesions, simulation.example.lesions)).study
+    return _new(f"Edited: {simulation.example.title}", Draft.of(whole))
+
+
+def _new(name: str, draft: Draft) -> TypedStudy:
+    return TypedStudy.new(name, draft, [source.title for source in froc_views.typed_studies().values()])
+
+
+def _change(edit: Callable[[Draft], Draft]) -> None:
+    old = _on_show()
+    draft = edit(old.draft)
+    if draft != old.draft:
+        froc_views.adopt(replace(old, draft=draft))
+
+
+def _editor(source: TypedStudy) -> None:
+    refusal = state.screen_note(froc_editor.Refusal).error
+    with st.container():
+        if refusal:
+            show.problem(refusal)
+    froc_editor.editor(source.draft, _change)
+    show.small(
+        "Counts are per level, not cumulative. A larger level is more sure; if levels are words, the least sure comes "
+        "first. Paste from a spreadsheet into any count, and use Back to undo. Only false alarms per image need the "
+        "number of images.",
+        essential=True,
+    )
+
+
+def _verdict(query: Query) -> None:
+    try:
         scenario = froc_views.scenario_of(query)
-        if scenario.name in OWN_STUDIES and scenario.study.n_lesions < scenario.simulation.example.lesions:
-            show.notice("This check is of the thinned study. The table holds the whole one.")
         chi = scenario.breakdown()
+    except Unfinished as error:
+        st.info(show.plain(error), icon=":material/edit:")
+        if _on_show().draft.blanks:
+            widgets.button("Set the blank counts to 0", lambda: _change(Draft.with_zeros))
+    except InputError as error:
+        show.problem(error)
+    else:
+        if scenario.study.n_lesions < scenario.simulation.example.lesions:
+            show.notice("This check is of the smaller study that the slider asks for. The table holds the whole one.")
         show.verdict(chi.check(), chi.location)
+        widgets.action("See the breakdown", {VIEW: None}, type="tertiary", icon=":material/arrow_forward:")
 
 
-def _adopt(source: StudySource) -> None:
-    state.visit().change({LESIONS: None}, source)
+def _ways_in(query: Query) -> None:
+    source = froc_views.own_study(query)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.button("Start a new study", lambda: froc_views.adopt(_new("New study", Draft())), icon=":material/add:")
+        downloads.button("Template", "froc-template.csv", lambda: to_csv(example_study("chakraborty3").table()))
+    if isinstance(source, TypedStudy):
+        _manage(source)
+    widgets.uploader("Upload a study", lambda uploads: froc_views.adopt(StudyFile(uploads[0])), TABLE_FILES)
+    show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
+    if isinstance(source, StudyFile):
+        _file(source)
 
 
-def _upload(query: Query) -> None:
-    def take(uploads: list[File]) -> None:
-        _adopt(StudyFile(uploads[0]))
-
+def _manage(source: TypedStudy) -> None:
     def remove() -> None:
-        _adopt(StudyFile())
+        state.change({STUDY: None})
+        state.visit().workspace.unlist(source.listed_as)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.text(
+            "Name of this study",
+            source.name,
+            lambda name: froc_views.adopt(replace(_on_show(), name=name.strip() or source.name)),
+            max_chars=80,
+        )
+        downloads.button("Save (CSV)", "counts.csv", lambda: to_csv(source.draft.table()))
+        widgets.button("Remove", remove, type="tertiary", icon=":material/close:")
+
+
+def _file(source: StudyFile) -> None:
+    def remove() -> None:
+        froc_views.adopt(StudyFile())
         state.change({STUDY: None})
 
-    widgets.uploader("Upload a study", take, TABLE_FILES)
-    show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
-    source = state.visit().source(StudyFile)
-    on_show = query.text(STUDY) == StudyFile.key
-    if source.file and on_show:
-        files.in_use(source.file, remove, "remove-study")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with suppress(InputError):
-            if source.file and on_show and source.has_ratings():
-                levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
-                widgets.menu("Confidence levels", levels, source.levels, lambda n: _adopt(replace(source, levels=n)))
-        downloads.button("Template", "froc-template.csv", lambda: to_csv(example_study("chakraborty3").table()))
-
-
-def _counts_on_show() -> EditedCounts:
-    """The visitor's own study is edited whole, even while it is shown thinned."""
-    visit = state.visit()
-    query = visit.query()
-    kind = OWN_STUDIES.get(query.text(STUDY))
-    source = visit.source(kind) if kind else None
-    if source is None or source.is_empty:
-        scenario = froc_views.scenario_of(query)
-        return EditedCounts.of(scenario.study, scenario.simulation.example.title)
-    if isinstance(source, EditedCounts):
-        return source
-    return CorrectedCounts.of(source.study(), source.files[0].name)
-
-
-def _cells(counts: EditedCounts) -> str:
-    return repr((counts.modalities, counts.readers, counts.confidences, counts.hits, counts.false_alarms))
-
-
-def _editor(counts: EditedCounts) -> None:
-    editor = state.note(Editor)
-    if editor.result != _cells(counts) or editor.key not in st.session_state:
-        editor.key, editor.start, editor.result = f"counts-{secrets.token_hex(6)}", counts, _cells(counts)
-    table, key = editor.start.table(), editor.key
-
-    def with_edits(unedited: EditedCounts) -> EditedCounts:
-        changed = table.copy()
-        for row, cells in st.session_state[key]["edited_rows"].items():
-            for column, value in cells.items():
-                changed.loc[int(row), column] = np.nan if value is None else value
-        return replace(unedited, hits=tuple(changed["hits"]), false_alarms=tuple(changed["false_alarms"]))
-
-    def is_touched() -> bool:
-        return key in st.session_state and _cells(with_edits(counts)) != editor.result
-
-    def edit_cells() -> None:
-        edited = with_edits(_counts_on_show())
-        _adopt(edited)
-        editor.result = _cells(edited)
-
-    with st.container(horizontal=True):
-        widgets.whole_number("Lesions", counts.n_lesions, lambda n: _adopt(replace(_counts_on_show(), n_lesions=n)))
-        widgets.whole_number("Images", counts.n_images, lambda n: _adopt(replace(_counts_on_show(), n_images=n)))
-    st.data_editor(
-        table,
-        height=min(350, 38 + 35 * len(table)),
-        hide_index=True,
-        disabled=("modality", "reader", "confidence"),
-        key=key,
-        on_change=state.queued(edit_cells, is_touched),
-    )
-    show.small("Edit a count, and everything follows. A larger confidence is more sure; counts are per level.")
-    if counts.n_images == NOT_GIVEN:
-        show.small("The number of images is not given. Only false alarms per image need it.", essential=True)
+    files.in_use(source.files[0], remove, "remove-study")
+    with suppress(InputError):
+        if source.has_ratings():
+            levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
+            widgets.menu(
+                "Confidence levels", levels, source.levels, lambda n: froc_views.adopt(replace(source, levels=n))
+            )

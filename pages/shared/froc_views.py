@@ -1,96 +1,150 @@
 """The views of a FROC check."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import streamlit as st
 
 from pages.shared import model_views, show, state, widgets
+from pages.shared.streaming import stream
 from ppc_core import plots
+from ppc_core.errors import InputError
 from ppc_core.examples.studies import STUDIES
-from ppc_core.export import markup
-from ppc_core.export.froc import AUC_CAVEAT
-from ppc_core.froc.chi_square import AXES
-from ppc_core.scenarios.fields import AXIS, CELL, CURVE, LESIONS, MODALITY, READER, STUDY, THRESHOLDS
+from ppc_core.export import froc_tables, markup
+from ppc_core.froc.model import froc_model, suitable_thresholds
+from ppc_core.scenarios.fields import (
+    AXIS,
+    CELL,
+    CURVE,
+    KIND,
+    LESIONS,
+    MEASURE,
+    MODALITY,
+    READER,
+    STUDY,
+    THRESHOLDS,
+)
 from ppc_core.scenarios.froc import FrocScenario
+from ppc_core.scenarios.froc_comparison import FrocComparison, froc_comparison
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.study_sources import OWN_STUDIES
+from ppc_core.scenarios.study_sources import OWN_STUDIES, StudyFile, StudySource, TypedStudy
 
 
-def _titles() -> dict[str, str]:
-    return {key: example.title for key, example in STUDIES.items()} | state.visit().own_titles(OWN_STUDIES)
+def typed_studies() -> dict[str, TypedStudy]:
+    """By their places in the menu. The one on show may be an earlier version, after Back."""
+    visit = state.visit()
+    sources = [*visit.workspace.listed().values(), own_study(visit.query())]
+    return {source.listed_as: source for source in sources if isinstance(source, TypedStudy)}
+
+
+def adopt(source: StudySource) -> None:
+    state.visit().change({LESIONS: None}, source)
+    if isinstance(source, TypedStudy):
+        state.visit().workspace.enlist(source.listed_as, source)
+
+
+def own_study(query: Query) -> StudyFile | TypedStudy | None:
+    """The one that the link shows, if this browser has it."""
+    kind = OWN_STUDIES.get(query.text(STUDY))
+    source = state.visit().source(kind) if kind else None
+    return None if source is None or source.is_empty else source
 
 
 def note_missing_study(query: Query) -> None:
     """Then the first example takes its place."""
     with st.container():
-        if query.text(STUDY) in OWN_STUDIES and query.text(STUDY) not in _titles():
-            st.info("This link needs your own counts, and links do not carry data. Upload them under “Upload or edit”.")
+        if query.text(STUDY) in OWN_STUDIES and not own_study(query):
+            st.info("This link needs your own counts, and links do not carry data. Add them under “Enter or upload”.")
 
 
 def scenario_of(query: Query) -> FrocScenario:
-    key = query.text(STUDY)
-    if key not in OWN_STUDIES:
-        return FrocScenario.from_query(query)
-    source = state.visit().source(OWN_STUDIES[key])
-    if source.is_empty:
+    if source := own_study(query):
+        return FrocScenario.from_query(query, {source.key: source.example()})
+    if query.text(STUDY) in OWN_STUDIES:
         return FrocScenario.from_query(Query(query.values | {STUDY.key: "", LESIONS.key: ""}))
-    return FrocScenario.from_query(query, {key: source.example()})
+    return FrocScenario.from_query(query)
+
+
+def kind(query: Query) -> None:
+    widgets.menu(KIND, KIND.options, query.choice(KIND))
 
 
 def thresholds(query: Query) -> None:
-    widgets.menu(THRESHOLDS, THRESHOLDS.options, query.choice(THRESHOLDS))
+    options, chosen = THRESHOLDS.options, query.choice(THRESHOLDS)
+    with suppress(InputError):  # the view says why
+        scenario = scenario_of(query)
+        options = {key: options[key] for key in suitable_thresholds(scenario.study)}
+        chosen = scenario.simulation.thresholds
+    widgets.menu(THRESHOLDS, options, chosen, disabled=len(options) == 1)
 
 
 def study(query: Query) -> None:
-    def choose(key: str) -> None:
-        state.change(state.visit().showing(OWN_STUDIES[key]) if key in OWN_STUDIES else {STUDY: key})
+    visit, shown = state.visit(), own_study(query)
 
-    titles = _titles()
-    widgets.menu(STUDY, titles, query.preference(STUDY, titles), choose)
+    def choose(key: str) -> None:
+        left = own_study(visit.query())
+        if isinstance(left, TypedStudy):  # as it was last seen, so that an undo holds
+            visit.workspace.enlist(left.listed_as, left)
+        if key in typed_studies():
+            adopt(typed_studies()[key])
+        else:
+            state.change(visit.showing(StudyFile) if key == StudyFile.key else {STUDY: key})
+
+    titles = {key: example.title for key, example in STUDIES.items()} | visit.own_titles({StudyFile.key: StudyFile})
+    titles |= {key: source.title for key, source in typed_studies().items()}
+    current = shown.listed_as if isinstance(shown, TypedStudy) else query.preference(STUDY, titles)
+    widgets.menu(STUDY, titles, current, choose)
+
+
+def offer_next_model(scenario: FrocScenario) -> None:
+    suggestion = scenario.next_to_try()
+    if suggestion is None:
+        show.small("This is the most flexible model here. Look for a count that was entered wrongly.", essential=True)
+        return
+    next_kind, next_thresholds = suggestion
+    what = f"the {next_kind} model" if next_kind != scenario.simulation.kind else f"{next_thresholds} thresholds"
+    widgets.action(
+        f"Try: {what}", {KIND: next_kind, THRESHOLDS: next_thresholds}, icon=":material/build:", type="primary"
+    )
 
 
 def breakdown(scenario: FrocScenario, query: Query) -> None:
     def pick(tile: int) -> None:
         state.queued(lambda: state.change({CELL: tile}))()
 
-    chi, simulation = scenario.breakdown(), scenario.simulation
+    chi = scenario.breakdown()
     largest = int(chi.contributions.argmax())
     cell = query.whole(CELL, largest)
     cell = cell if cell < chi.observed.size else largest
     left, right = show.columns([2, 1])
     with left:
         show.verdict(chi.check(), chi.location)
-        is_wide = chi.hit_term[0, 0].size > 6
-        with st.container(key="wide" if is_wide else None):
-            drawn = plots.froc.heat_map.figure(chi, cell)
-            show.figure(drawn, key="heat_map", on_pick=pick)
-        scrolls = is_wide and state.tab().width < show.STACKED_BELOW
-        show.small("Scroll sideways for the rest." if scrolls else "", plots.froc.heat_map.reading)
+        room = show.width() / (show.PROJECTOR_ZOOM if state.projecting() else 1)
+        show.figure(
+            plots.froc.heat_map.figure(chi, cell, room), plots.froc.heat_map.reading, key="heat_map", on_pick=pick
+        )
     with right:
         show.heading(chi.equation)
-        if chi.tail_note:
-            show.small(chi.tail_note, f"Deviance: {simulation.breakdown('deviance').equation.lower()}.", essential=True)
+        show.small(chi.tail_note, essential=True)
         with st.container(border=True):
             title, *lines = chi.explain(cell)
             show.heading(title)
             for line in lines:
                 show.lead(line)
             show.small("Click another tile to see its numbers.")
-        if (
-            simulation.thresholds == "shared"
-            and chi.hit_term[0, 0].size > 1
-            and chi.check().verdict in ("doubtful", "failure")
-        ):
-            widgets.action(
-                "Try: separate thresholds", {THRESHOLDS: "separate"}, icon=":material/build:", type="primary"
-            )
-    axes = [axis for axis in AXES[::-1] if len(chi.labels[axis]) > 1]
+        if misfit := scenario.misfit():
+            if misfit.statistic.key != scenario.measure:
+                st.html(markup.check_line(misfit.check(), f"But by the {misfit.statistic.label.lower()}"))
+            offer_next_model(scenario)
+    axes = froc_tables.varying_axes(chi)
     for axis, place in zip(axes, show.in_pairs(len(axes)), strict=True):
         with place:
-            show.figure(simulation.totals(scenario.measure, axis), plots.froc.totals.reading)
+            st.html(froc_tables.totals(chi, axis))
 
 
 def p_value(scenario: FrocScenario, query: Query) -> None:
     chi = scenario.breakdown()
-    show.verdict(chi.check())
+    show.verdict(chi.check(), f"{chi.equation}. Of the replicated totals, 90% lie from {chi.check().interval_text}.")
     left, right = show.columns([1, 1])
     with left:
         show.plot(plots.discrepancy, chi.check())
@@ -102,51 +156,73 @@ def p_value(scenario: FrocScenario, query: Query) -> None:
 def curves(scenario: FrocScenario, query: Query) -> None:
     fit, counts = scenario.fit(), scenario.study
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = query.choice(CURVE)
-        widgets.buttons(CURVE, CURVE.options, kind, label_visibility="visible")
+        curve = query.choice(CURVE)
+        widgets.buttons(CURVE, CURVE.options, curve, label_visibility="visible")
         places = {}
         for axis, names in ((READER, counts.readers), (MODALITY, counts.modalities)):
             places[axis] = min(query.whole(axis), len(names) - 1)
             if len(names) > 1:
                 widgets.menu(axis, dict(enumerate(names)), places[axis], width=220)
-    first, second = [st.container(), st.container()] if len(counts.modalities) > 1 else show.columns([1, 1])
-    with first:
-        show.plot(plots.froc.curves, fit, places[READER], kind == "afroc")
-    with second:
-        show.plot(plots.froc.latent, fit, places[MODALITY], places[READER], height=270)
+    left, right = show.columns([3, 2])
+    with left:
+        groups = plots.froc.modality_groups(fit)
+        for group in groups:
+            drawn = scenario.simulation.figure(
+                plots.froc.curves, reader=places[READER], afroc=curve == "afroc", modalities=group
+            )
+            fitted = replace(drawn, layout=replace(drawn.layout, width=int(show.width())))
+            show.figure(fitted, plots.froc.curves.reading if group == groups[0] else "")
+    with right:
+        show.plot(plots.froc.latent, fit, places[MODALITY], places[READER], height=330)
 
 
 def areas(scenario: FrocScenario, query: Query) -> None:
-    fit, (_, modalities, readers) = scenario.fit(), scenario.study.hits.shape
+    _, modalities, readers = scenario.study.hits.shape
     offered = {"modality": modalities > 1 or readers == 1, "reader": readers > 1, "pair": min(modalities, readers) > 1}
     axes = {axis: "Each pair" if axis == "pair" else f"By {axis}" for axis, shown in offered.items() if shown}
     axis = query.preference(AXIS, axes)
-    if (found := scenario.breakdown().check()).verdict != "reasonable":
-        show.verdict(found, "The areas below come from this model, so treat them and their intervals with caution.")
-    left, right = show.columns([1, 1])
-    with left:
+    found, misfit = scenario.simulation.areas(axis), scenario.misfit()
+    withheld = froc_tables.why_not_compared(scenario.breakdown(), misfit)
+    with st.container(horizontal=True, vertical_alignment="center"):
         if len(axes) > 1:
             widgets.buttons(AXIS, axes, axis)
-        show.plot(plots.froc.auc, fit, axis)
+        if misfit:
+            offer_next_model(scenario)
+        if withheld:
+            show.notice(withheld)
+    left, right = show.columns([1, 1])
+    with left:
+        st.html(froc_tables.areas(found))
+        show.small("" if found.marked is None else froc_tables.BEYOND_THE_DATA, essential=True)
     with right:
-        compared = "modality" if axis == "pair" else axis
-        differences = scenario.simulation.auc_differences(compared)
-        if len(differences):
-            show.heading(f"Differences in AUC, with false alarms per {scenario.simulation.per}")
-            st.html(markup.differences(differences))
-            show.small(AUC_CAVEAT, essential=True)
+        show.figure(scenario.simulation.figure(plots.froc.auc, axis=axis), plots.froc.auc.reading)
+    if found.differences and not withheld:
+        show.heading(f"Differences in AUC, with false alarms per {scenario.simulation.per}")
+        show.lead(found.conclusion)
+        st.container(key="differences").html(froc_tables.differences(found))
+        can_pool = scenario.simulation.thresholds != "pooled" and readers > 1 and axis != "reader"
+        show.small(froc_tables.PAIRING, "For a new reader, choose pooled readers." if can_pool else "", essential=True)
+
+
+def comparison(scenario: FrocScenario, query: Query) -> None:
+    def draw(found: FrocComparison) -> None:
+        st.html(froc_tables.comparison(found, scenario.model_name))
+        show.lead(found.conclusion)
+        show.small(
+            f"p is of the {MEASURE.options[scenario.measure].lower()}. The elpd says how well each count is predicted "
+            "by a refit without it; higher is better. A model can pass its check and still predict badly, if it has "
+            "nearly a parameter for each count.",
+            essential=True,
+        )
+
+    stream(froc_comparison(scenario), draw)
 
 
 def model(scenario: FrocScenario, query: Query) -> None:
-    fit, exposure = scenario.fit(), scenario.simulation.per[0].upper()
+    fit = scenario.fit()
     left, right = show.columns([1, 1])
     with left:
-        st.latex(
-            r"\begin{gathered} (\text{misses}, H_1, \dots, H_C) \sim \mathrm{Multinomial}(N_L, p) \\"
-            r"p_c = \Phi\left(\tfrac{z_{c+1} - \mu}{\sigma}\right) - \Phi\left(\tfrac{z_c - \mu}{\sigma}\right) \\"
-            rf"F_c \sim \mathrm{{Poisson}}\big(N_{exposure} (\lambda_c - \lambda_{{c+1}})\big), \quad"
-            r"\lambda_c = -\log \Phi(z_c) \end{gathered}"
-        )
+        st.latex(froc_model(fit).equations)
     with right:
         for line in (*fit.model.describe(), repr(fit.diagnostics)):
             show.lead(line)

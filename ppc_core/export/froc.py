@@ -1,54 +1,67 @@
 """The report and the script of a FROC check."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ppc_core import plots
 from ppc_core.checks.result import Check
 from ppc_core.examples.studies import STUDIES
-from ppc_core.export import markup
+from ppc_core.export import froc_tables, markup
 from ppc_core.export.document import Report, model_section, sampling_section
 from ppc_core.export.scripts import IMPORT
 from ppc_core.fitting import Fit
-from ppc_core.froc.areas import auc_differences, auc_draws, froc_model
-from ppc_core.froc.chi_square import AXES, ChiSquare
+from ppc_core.froc.areas import Areas
+from ppc_core.froc.chi_square import ChiSquare, chi_square, first_misfit
+from ppc_core.froc.model import froc_model
 from ppc_core.scenarios.froc import FrocScenario
 
-AUC_CAVEAT = "The counts ignore that readers saw the same cases, so these differences leave out that pairing."
+CHART_WIDTH = 760  # pixels, with the axes
 
 
-def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = (), checks: Sequence[Check] = ()) -> Report:
-    """`checks` are of further statistics."""
+def _area_section(found: Areas, withheld: str) -> list[object]:
+    parts: list[object] = [froc_tables.areas(found), "" if found.marked is None else froc_tables.BEYOND_THE_DATA]
+    if not found.differences:
+        return parts
+    if withheld:
+        return [*parts, withheld]
+    return [*parts, found.conclusion, froc_tables.differences(found), froc_tables.PAIRING]
+
+
+def froc_report(
+    fit: Fit,
+    chi: ChiSquare,
+    about: Sequence[str] = (),
+    checks: Sequence[Check] = (),
+    breakdown: Callable[[str], ChiSquare] | None = None,
+) -> Report:
+    """`checks` are of further statistics. `breakdown` gives those of other discrepancies, if they are at hand."""
     model = froc_model(fit)
-    slices = [
-        (f"{axis} {label}".removeprefix("term "), found.observed_text, markup.p_mark(found), markup.remark(found))
-        for axis in AXES
-        for label, found in chi.totals(axis).items()
-    ]
-    areas = auc_draws(fit).quantile([0.05, 0.5, 0.95]).T.set_axis(["5%", "median", "95%"], axis=1)
-    differences = auc_differences(fit)
+    study, table = model.study, model.study.table()
+    misfit = first_misfit(breakdown or partial(chi_square, fit), chi.statistic.key)
     sections: dict[str, Sequence[object]] = {
         "Check": [
             markup.verdict(chi.check(), chi.location),
             *repr(chi).splitlines()[:-1],
-            markup.table(("Slice", "Observed (median)", "p", "Verdict"), slices),
+            *(froc_tables.totals(chi, axis) for axis in froc_tables.varying_axes(chi)),
+            *map(markup.verdict, checks),
         ],
-        f"AUC, with false alarms per {model.per}": [
-            markup.frame(areas),
-            *([markup.differences(differences), AUC_CAVEAT] * (len(differences) > 0)),
-        ],
-        "Data": [*about, markup.frame(model.study.table(), 500)],
+        f"AUC, with false alarms per {model.per}": _area_section(
+            Areas.of(fit, "modality"), froc_tables.why_not_compared(chi, misfit)
+        ),
+        "Data": [*about, f"{study.size.capitalize()}.", markup.frame(table, len(table))],
         "Model and priors": model_section(model),
         "Estimates": sampling_section(fit),
     }
-    if checks:
-        sections["Check"] = [*sections["Check"], *map(markup.verdict, checks)]
     made = Report("Posterior predictive check of a FROC study", chi.table(), sections)
     for found in checks:
         made.add(found.title, plots.for_check(found), found)
-    made.add("Contributions", plots.froc.heat_map, chi)
+    made.add("Contributions", plots.froc.heat_map, chi, None, CHART_WIDTH)
     made.add("Observed against replicated", plots.discrepancy, chi.check())
     made.add("Over the posterior", plots.froc.distribution, chi)
-    made.add(f"FROC curves, reader {model.study.readers[0]}", plots.froc.curves, fit)
+    groups = plots.froc.modality_groups(fit)
+    for group in groups:
+        which = f", modalities {group[0] + 1} to {group[-1] + 1} of {len(study.modalities)}" if len(groups) > 1 else ""
+        made.add(f"FROC curves{which}", plots.froc.curves, fit, None if len(study.readers) > 1 else 0, False, group)
     made.add("AUC", plots.froc.auc, fit)
     return made
 
@@ -56,14 +69,16 @@ def froc_report(fit: Fit, chi: ChiSquare, about: Sequence[str] = (), checks: Seq
 def froc_script(scenario: FrocScenario) -> str:
     simulation = scenario.simulation
     bundled = f"ppc.example_study({scenario.name!r}, {simulation.lesions}, seed={simulation.sampling.seed})"
+    options = f"kind={simulation.kind!r}, thresholds={simulation.thresholds!r}, per={simulation.per!r}"
     lines = [
         IMPORT,
         f"study = {bundled if scenario.name in STUDIES else f'ppc.{scenario.study!r}'}",
-        f"model = ppc.Froc(study, thresholds={simulation.thresholds!r}, per={simulation.per!r})",
+        f"model = ppc.Froc(study, {options})",
         f"fit = {simulation.sampling.code}",
         f"chi = ppc.chi_square(fit, {scenario.measure!r})",
         "print(chi)",
         "print(chi.table().to_string())",
+        "print(ppc.auc_table(fit).to_string())",
         "",
     ]
     return "\n".join(lines)

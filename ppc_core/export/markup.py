@@ -65,12 +65,6 @@ def estimates(summary: pd.DataFrame) -> Html:
     return frame(summary, most=len(summary))
 
 
-def differences(data: pd.DataFrame) -> Html:
-    """A table of `auc_differences`. Draws cannot show a chance of exactly 0 or 1."""
-    chances = ["< 0.001" if p < 0.001 else "> 0.999" if p > 0.999 else f"{p:.3f}" for p in data["Pr(A > B)"]]
-    return frame(data.assign(**{"Pr(A > B)": chances}), form=lambda value: f"{value:.3f}".replace("-", "−"))
-
-
 def badge(found: Check) -> Html:
     """Sign, word and colour all carry the verdict."""
     return tag("span", f"{SIGNS[found.label]} {found.label}", kind=f"badge {found.label.replace(' ', '-')}")

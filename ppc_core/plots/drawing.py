@@ -15,6 +15,7 @@ from ppc_core.plots.scales import LINEAR, Scale
 PICK = "pick"  # the name of the click selection
 MILLISECONDS_A_DAY = 86_400_000
 NARROWEST_PANEL, NARROWEST_BARE_PANEL, PANEL_GAP, AXIS_WIDTH = 170, 115, 18, 50  # pixels
+SYMBOL_WIDTH, LETTER_WIDTH = 32, 7  # of a legend, in pixels
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Layout:
     hide_y: bool = False
     free_y: bool = False
     legend: bool = True
+    wrap_legend: bool = False  # to `width`
     x_scale: Scale = LINEAR
     y_scale: Scale = LINEAR
     # Derived from the figure:
@@ -141,6 +143,9 @@ def chart(styles: tuple[Style, ...], layout: Layout, labels: Labels) -> Any:
                 "labelLimit": 400,
                 "offset": 4 if layout.panels else 20 * layout.zoom,
             }
+            if layout.wrap_legend:
+                entry = (SYMBOL_WIDTH + LETTER_WIDTH * max(map(len, legend))) * layout.zoom
+                key["columns"] = max(1, int((layout.width - AXIS_WIDTH) / entry))
             encoding["color"] = {"field": "role", "type": "nominal", "scale": scale, "legend": key}
         if number in layout.tips:
             encoding["tooltip"] = {"field": "tip", "type": "nominal"}

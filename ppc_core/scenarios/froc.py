@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import Any
 
 from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
-from ppc_core.froc.areas import auc_differences
-from ppc_core.froc.chi_square import ChiSquare, break_down
-from ppc_core.froc.model import Froc
+from ppc_core.froc.areas import Areas
+from ppc_core.froc.chi_square import ChiSquare, break_down, first_misfit
+from ppc_core.froc.model import Froc, model_name, next_to_try, suitable_thresholds
 from ppc_core.froc.study import FrocStudy
 from ppc_core.plots import Figure
-from ppc_core.plots.froc import totals
+from ppc_core.plots.figure import Plot
 from ppc_core.replicates import Replicates
-from ppc_core.scenarios.fields import LESIONS, MEASURE, PER, SEED, STUDY, THRESHOLDS
+from ppc_core.scenarios.fields import KIND, LESIONS, MEASURE, PER, SEED, STUDY, THRESHOLDS
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import Sampling
 from ppc_core.scenarios.workload import progress, shared, shared_briefly
@@ -36,6 +35,7 @@ class FrocSimulation:
 
     example: StudyExample
     lesions: int
+    kind: str
     thresholds: str
     per: str
     sampling: Sampling
@@ -46,7 +46,7 @@ class FrocSimulation:
 
     @shared
     def fit(self) -> Fit:
-        return self.sampling.fit(Froc(self.study, self.thresholds, self.per))
+        return self.sampling.fit(Froc(self.study, self.thresholds, self.per, self.kind))
 
     @shared_briefly
     def replicates(self) -> Replicates:
@@ -60,12 +60,12 @@ class FrocSimulation:
         return self.breakdown(statistic.key).check()
 
     @shared
-    def totals(self, measure: str, axis: str) -> Figure:
-        return totals.figure(self.breakdown(measure), axis)
+    def areas(self, axis: str) -> Areas:
+        return Areas.of(self.fit(), axis)
 
     @shared
-    def auc_differences(self, axis: str) -> pd.DataFrame:
-        return auc_differences(self.fit(), axis)
+    def figure(self, plot: Plot[Any], **options: object) -> Figure:
+        return plot.figure(self.fit(), **options)
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,11 @@ class FrocScenario:
         name = query.choice(STUDY, studies)
         example = studies[name]
         lesions = query.whole(LESIONS, example.lesions, min(FEWEST_LESIONS, example.lesions), example.most_lesions)
-        large = _study(example, lesions, query.whole(SEED)).hits.size > LARGE_STUDY
-        sampling = Sampling.from_query(query, large)
-        simulation = FrocSimulation(example, lesions, query.choice(THRESHOLDS), query.choice(PER), sampling)
+        study = _study(example, lesions, query.whole(SEED))
+        sampling = Sampling.from_query(query, study.hits.size > LARGE_STUDY)
+        simulation = FrocSimulation(
+            example, lesions, query.choice(KIND), thresholds_for(study, query), query.choice(PER), sampling
+        )
         return cls(name, simulation, query.choice(MEASURE))
 
     @property
@@ -94,19 +96,28 @@ class FrocScenario:
     def breakdown(self) -> ChiSquare:
         return self.simulation.breakdown(self.measure)
 
+    def misfit(self) -> ChiSquare | None:
+        return first_misfit(self.simulation.breakdown, self.measure)
+
+    def next_to_try(self) -> tuple[str, str] | None:
+        return next_to_try(self.study, self.simulation.kind, self.simulation.thresholds)
+
+    @property
+    def model_name(self) -> str:
+        return model_name(self.simulation.kind, self.simulation.thresholds)
+
     @property
     def size(self) -> str:
-        """How much of the study is on show, in words."""
-        example, study = self.simulation.example, self.study
-        size = f"{study.n_lesions:,} lesions"
-        if study.n_images:
-            size += f" in {study.n_images:,} images"
-        if example.is_real and study.n_lesions < example.lesions:
-            return f"{size}, thinned at random from {example.lesions:,} lesions."
-        return f"{size}."
+        """How much of the study is on show, as a sentence."""
+        return f"{self.study.size.capitalize()}."
 
     @property
     def caption(self) -> str:
         """For a picture that leaves the page."""
-        simulation = self.simulation
-        return f"{simulation.example.title}; {simulation.thresholds} thresholds; {self.size}"
+        return f"{self.simulation.example.title}. {self.model_name}. {self.size}"
+
+
+def thresholds_for(study: FrocStudy, query: Query) -> str:
+    """A choice that this study has no use for gives way to the one that means the same."""
+    chosen, suitable = query.choice(THRESHOLDS), suitable_thresholds(study)
+    return chosen if chosen in suitable else suitable[-1]

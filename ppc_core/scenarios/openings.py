@@ -13,6 +13,7 @@ from ppc_core.errors import InputError, listing
 from ppc_core.examples.dataset import Given
 from ppc_core.examples.own import TABLE_FILE, as_parquet
 from ppc_core.fitting import Fit, Request
+from ppc_core.froc.draft import Draft
 from ppc_core.froc.model import Froc
 from ppc_core.froc.study import FrocStudy
 from ppc_core.models.model import Model
@@ -21,12 +22,12 @@ from ppc_core.readers.files import TABLE_FILES, File
 from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.scenarios.fields import BUDGET, DRAWS, KIND, PER, SEED, SOURCE, THRESHOLDS, Link, changed
 from ppc_core.scenarios.sources import DrawFiles, FromPython, Source, TableFile
-from ppc_core.scenarios.study_sources import CorrectedCounts, StudyFile
+from ppc_core.scenarios.study_sources import StudyFile, TypedStudy
 from ppc_core.scenarios.visit import address
 from ppc_core.scenarios.workspace import HANDED_OVER, Step
 
 KEY_BYTES = 16
-STUDY_TITLE = "counts from Python"
+STUDY_TITLE = "Counts from Python"
 LARGEST_STUDY_BYTES = 5_000_000  # a larger file is not tried as a FROC study, which would double the wait
 
 
@@ -82,7 +83,7 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
         table.dataset()  # so that a table with nothing to model is refused here
         return Opening("your_data", table)
     if isinstance(subject, FrocStudy):
-        return Opening("froc", CorrectedCounts.of(subject, STUDY_TITLE))
+        return Opening("froc", _typed(subject))
     if isinstance(subject, ModelReplicates) and subject.fit:
         link = {SOURCE.key: "new_groups"} if subject.source == "new-group" else {}
         return _opening_of_model(_given_fit(replace(subject.fit, seed=subject.seed)), ordered, link)
@@ -99,6 +100,10 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
     )
 
 
+def _typed(study: FrocStudy) -> TypedStudy:
+    return TypedStudy.new(STUDY_TITLE, Draft.of(study), taken=())
+
+
 def _given_fit(fit: Fit) -> Given:
     return Given(fit.model, fit, fit.request, fit.seed)
 
@@ -108,8 +113,8 @@ def _opening_of_model(given: Given, ordered: bool, link: Link) -> Opening:
     model = given.model
     if not isinstance(model, Froc):
         return Opening("check", FromPython(given, ordered), link)
-    link = changed({}, {each: getattr(model, each.key, None) for each in (KIND, THRESHOLDS, PER)})
+    link = changed({}, {KIND: model.kind.name, THRESHOLDS: model.thresholds, PER: model.per})
     if given.request:
         settings = {SEED: given.seed, DRAWS: given.request.draws, BUDGET: given.request.budget}
         link = changed(link, {each: value for each, value in settings.items() if each.least <= value <= each.most})
-    return Opening("froc", CorrectedCounts.of(model.study, STUDY_TITLE), link)
+    return Opening("froc", _typed(model.study), link)

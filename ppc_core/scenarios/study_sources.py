@@ -1,17 +1,19 @@
 """The visitor's own FROC studies as values: a file, or counts as typed."""
 
 import hashlib
-from dataclasses import dataclass
-
-import numpy as np
-import pandas as pd
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import chain, count
 
 from ppc_core.examples.own import UPLOAD
 from ppc_core.examples.studies import StudyExample
 from ppc_core.formatting import sentences
+from ppc_core.froc.draft import Draft
 from ppc_core.froc.jafroc import is_jafroc
 from ppc_core.froc.reading import read_froc
 from ppc_core.froc.study import FrocStudy
+from ppc_core.lazy import lazy
 from ppc_core.readers.files import File
 from ppc_core.scenarios.fields import OWN_STUDY, STUDY
 from ppc_core.scenarios.sources import Source
@@ -51,27 +53,18 @@ class StudyFile(StudySource):
 
 
 @dataclass(frozen=True, repr=False)
-class EditedCounts(StudySource):
-    """Counts as typed, in the order of `FrocStudy.table`. They may be wrong for now."""
+class TypedStudy(StudySource):
+    """Entered from nothing, or edited. Each keeps its own place in the menu, under `listed_as`."""
 
     key = "edited"
-    modalities: tuple[str, ...] = ()
-    readers: tuple[str, ...] = ()
-    hits: tuple[float, ...] = ()
-    false_alarms: tuple[float, ...] = ()
-    n_lesions: int = 1
-    n_images: int = 1
-    confidences: tuple[float, ...] = ()
-    ratings: tuple[str, ...] = ()
-    origin: str = ""  # the title of the study that they started from
+    draft: Draft = field(default_factory=Draft)
+    name: str = ""
+    listed_as: str = ""
 
     @classmethod
-    def of(cls, study: FrocStudy, origin: str) -> "EditedCounts":
-        hits, false_alarms = (
-            tuple(counts.ravel().astype(float).tolist()) for counts in (study.hits, study.false_alarms)
-        )
-        totals, levels = (study.n_lesions, study.n_images), (study.confidences, study.ratings)
-        return cls(study.modalities, study.readers, hits, false_alarms, *totals, *levels, origin)
+    def new(cls, name: str, draft: Draft, taken: Collection[str]) -> "TypedStudy":
+        names = chain([name], (f"{name} ({number})" for number in count(2)))
+        return cls(draft, next(each for each in names if each not in taken), secrets.token_hex(5))
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -79,40 +72,26 @@ class EditedCounts(StudySource):
 
     @property
     def is_empty(self) -> bool:
-        return not self.hits
+        return not self.listed_as
 
     @property
     def title(self) -> str:
-        return f"Edited: {self.origin}"
+        return self.name
+
+    @lazy
+    def _digest(self) -> str:
+        return hashlib.sha256(repr((self.draft, self.name, self.listed_as)).encode()).hexdigest()
 
     @property
     def digests(self) -> list[str]:
-        return [hashlib.sha256(repr(vars(self)).encode()).hexdigest()]
+        return [self._digest]
 
     def __repr__(self) -> str:
-        return f"EditedCounts({self.digests[0]})"
+        return f"TypedStudy({self._digest})"
 
-    def _shaped(self, counts: tuple[float, ...]) -> np.ndarray:
-        return np.array(counts, dtype=float).reshape(-1, len(self.modalities), len(self.readers))
-
-    def table(self) -> pd.DataFrame:
-        blank = np.zeros_like(self._shaped(self.hits))
-        cells = FrocStudy(blank, blank, 1, 1, self.modalities, self.readers, self.confidences).table()
-        counts = {"hits": np.array(self.hits, float), "false_alarms": np.array(self.false_alarms, float)}
-        return cells[["modality", "reader", "confidence"]].assign(**counts)
-
+    @shared
     def study(self) -> FrocStudy:
-        hits, false_alarms = self._shaped(self.hits), self._shaped(self.false_alarms)
-        names = self.modalities, self.readers, self.confidences, self.ratings
-        return FrocStudy(hits, false_alarms, self.n_lesions, self.n_images, *names)
+        return self.draft.study()
 
 
-class CorrectedCounts(EditedCounts):
-    """Of an uploaded study. As a kind of their own, they are not displaced by edits to an example."""
-
-    key = "corrected"
-
-
-OWN_STUDIES: dict[str, type[StudyFile | EditedCounts]] = {
-    kind.key: kind for kind in (StudyFile, CorrectedCounts, EditedCounts)
-}
+OWN_STUDIES: dict[str, type[StudyFile | TypedStudy]] = {kind.key: kind for kind in (StudyFile, TypedStudy)}

@@ -39,6 +39,7 @@ class Workspace:
         self._steps: OrderedDict[str, Step] = OrderedDict()
         self._latest: dict[type[Source], str] = {}
         self._models: dict[str, dict[str, ModelChoice]] = {}
+        self._listed: dict[str, Source] = {}  # those that stay in a menu beside the last in use
         self._lock = threading.Lock()  # never held while computing
 
     def step(self, token: str) -> Step | None:
@@ -72,18 +73,33 @@ class Workspace:
         with self._lock:
             self._models.get(data, {}).pop(key, None)
 
+    def listed(self) -> dict[str, Source]:
+        with self._lock:
+            return dict(self._listed)
+
+    def enlist(self, key: str, source: Source) -> None:
+        with self._lock:
+            self._listed[key] = source
+
+    def unlist(self, key: str) -> None:
+        with self._lock:
+            self._listed.pop(key, None)
+
     @property
     def is_empty(self) -> bool:
         with self._lock:
-            return not self._steps and not any(self._models.values())
+            return not self._steps and not self._listed and not any(self._models.values())
 
     def forget(self) -> None:
         """Drops the data, the models, and the results computed from the data."""
         with self._lock:
             for token in list(self._steps):
                 self._drop(token)
+            for digest in (digest for source in self._listed.values() for digest in source.digests):
+                CACHE.discard(digest)
             self.recent = {}
             self._latest.clear()
+            self._listed.clear()
             self._models.clear()
 
     def size(self) -> int:
