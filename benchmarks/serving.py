@@ -23,12 +23,12 @@ def launch(playwright):
 
 
 @contextmanager
-def server():
+def server(*arguments):
     """Gives the address and the process."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "ppc_core.launcher", "--server.headless=true", f"--server.port={port}"]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*command, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(1200):
                 with suppress(OSError):

@@ -2,19 +2,23 @@
 
 import argparse
 import re
+import shlex
 import sys
 import threading
 import time
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
-from streamlit import config, runtime
+from streamlit import config, net_util, runtime
 from streamlit.web import cli
 from streamlit.web.server.server_util import get_url
 
+from ppc_core.course.folder import add_course, write_template
 from ppc_core.errors import InputError
 from ppc_core.scenarios.openings import Opening, opening_of_file
 from ppc_core.serving import APP, LARGEST_PORT, open_browser
+from ppc_core.serving.network import EVERYWHERE, address_for_others
 
 COMMAND = "ppc-explorer"
 STREAMLIT_FLAG = re.compile(r"--\w+(\.\w+)+(?P<value>=.*)?", re.DOTALL)  # each has a dot, and takes a value
@@ -40,6 +44,9 @@ def command_line() -> argparse.ArgumentParser:
         metavar="FILE",
         help="open on a table (CSV, Excel, R, Stata, SPSS, Parquet), a FROC study or ArviZ netCDF",
     )
+    parser.add_argument("--course", type=Path, metavar="FOLDER", help="add a lecturer's data, lessons and demo")
+    parser.add_argument("--new-course", type=Path, metavar="FOLDER", help="write a small course to start from")
+    parser.add_argument("--network", action="store_true", help="let others on this network in, with no login")
     parser.add_argument("--port", type=_port, help="listen on this port (default: the first free one from 8501)")
     parser.add_argument("--version", action="version", version=f"PPC Explorer {version('ppc-explorer')}")
     return parser
@@ -60,35 +67,66 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return ours, theirs
 
 
-def _announce(opening: Opening, with_browser: bool) -> None:
+def _address() -> str:
     """Waits for the server, since only then is its port known."""
     while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
         time.sleep(SECONDS_BETWEEN_LOOKS)
-    url = opening.url(get_url(config.get_option("browser.serverAddress")))
-    print(f"\n  {opening.invitation}\n\n  {url}\n", flush=True)
+    return get_url(config.get_option("browser.serverAddress"))
+
+
+def _for_students(address: str) -> str:
+    public = address_for_others(address, config.get_option("server.address"), net_util.get_internal_ip)
+    if not public:
+        return "No other device can reach the app: this computer has no address on a network."
+    return f"Anyone on this network can use it, with no login. Give your students this address:\n\n  {public}"
+
+
+def _announce(opening: Opening | None, is_on_network: bool, with_browser: bool) -> None:
+    address = _address()
+    url = opening.url(address) if opening else address
+    paragraphs = [opening.invitation if opening else "PPC Explorer runs at this address:", url]
+    if is_on_network:
+        paragraphs.append(_for_students(address))
+    print("".join(f"\n  {each}\n" for each in paragraphs), flush=True)
     if with_browser:
         open_browser(url)
 
 
-def _open_on(opening: Opening, flags: list[str]) -> list[str]:
-    """The flags that keep Streamlit from announcing its own address, at which the data do not show."""
+def _announcing(opening: Opening | None, is_on_network: bool, flags: list[str]) -> list[str]:
+    """The flags that keep Streamlit from announcing its own address, which has no data and is not the students'."""
     asked = cli.main_run.make_context(COMMAND, list(flags), resilient_parsing=True).params
-    opening.hand_over()
-    threading.Thread(target=_announce, args=[opening, not asked["server_headless"]], daemon=True).start()
+    threading.Thread(target=_announce, args=[opening, is_on_network, not asked["server_headless"]], daemon=True).start()
     return ["--server.headless=true", "--logger.hideWelcomeMessage=true"]
+
+
+def _start(options: argparse.Namespace, flags: list[str]) -> None:
+    if options.course is not None:
+        add_course(options.course)
+    opening = None if options.file is None else opening_of_file(options.file)
+    if opening:
+        opening.hand_over()
+    if options.port is not None:
+        flags = [*flags, f"--server.port={options.port}"]
+    if options.network:
+        flags = [f"--server.address={EVERYWHERE}", *flags]  # first, so that an address of the user's own wins
+    if opening or options.network:
+        flags = [*flags, *_announcing(opening, options.network, flags)]
+    cli.main(["run", str(APP), *flags], prog_name=COMMAND)
 
 
 def main() -> None:
     ours, flags = split_arguments(sys.argv[1:])
     options = command_line().parse_args(ours)
-    if options.port is not None:
-        flags.append(f"--server.port={options.port}")
     try:
-        if options.file is not None:
-            flags += _open_on(opening_of_file(options.file), flags)
+        if options.new_course is None:
+            _start(options, flags)
+        else:
+            write_template(options.new_course)
+            print(
+                f"Wrote a small course. Edit its files, and start with: --course {shlex.quote(str(options.new_course))}"
+            )
     except InputError as error:
         sys.exit(f"{COMMAND}: {error}")
-    cli.main(["run", str(APP), *flags], prog_name=COMMAND)
 
 
 if __name__ == "__main__":

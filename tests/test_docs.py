@@ -19,7 +19,7 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob(
 NEEDS_OTHER_TOOLS = "other-tools.md"
 LAYERS = [
     "language", "sampling", "models", "replicates", "fitting", "checks", "readers", "froc", "plots", "diagnosis",
-    "examples", "scenarios", "export", "lessons",
+    "examples", "scenarios", "export", "lessons", "course",
 ]  # fmt: skip
 
 

@@ -30,7 +30,7 @@ def launch(monkeypatch):
         monkeypatch.setattr(sys, "argv", ["ppc-explorer", *arguments])
         monkeypatch.setattr(launcher.cli, "main", lambda command, prog_name: calls.append(command[2:]))
         launcher.main()
-        return calls[0]
+        return calls[0] if calls else None
 
     return run
 
@@ -51,6 +51,24 @@ def test_streamlits_flags_pass_through_beside_ours(launch):
     theirs = ["--server.headless", "true", "--theme.dark.primaryColor=#123456", "--server.address", "127.0.0.1"]
     assert launch(*theirs[:2], "--port", "8610", *theirs[2:]) == [*theirs, "--server.port=8610"]
     assert launcher.split_arguments(["--server.port", "8610", "a.csv"]) == (["a.csv"], ["--server.port", "8610"])
+
+
+def test_only_the_network_flag_opens_the_app_and_it_prints_the_address(launch, monkeypatch, capsys):
+    settings = tomllib.loads((ROOT / ".streamlit/config.toml").read_text(encoding="utf-8"))
+    assert (launch(), settings["server"]["address"]) == ([], "127.0.0.1")
+    monkeypatch.setattr(launcher, "_address", lambda: "http://localhost:8610")
+    monkeypatch.setattr(launcher.net_util, "get_internal_ip", lambda: "192.0.2.7")
+    monkeypatch.setattr(launcher.config, "get_option", {"server.address": "0.0.0.0"}.get)
+    monkeypatch.setattr(launcher.threading.Thread, "start", launcher.threading.Thread.run)
+    assert "--server.address=0.0.0.0" in launch("--network", "--server.headless", "true")
+    assert "http://192.0.2.7:8610" in capsys.readouterr().out
+
+
+def test_a_new_course_is_written_and_a_mistake_in_it_stops_the_start(launch, tmp_path):
+    assert launch("--new-course", str(tmp_path)) is None
+    (tmp_path / "course.toml").write_text("version = 1\ntitle = 3\n", encoding="utf-8")
+    with pytest.raises(SystemExit, match=r"course\.toml, line 2"):
+        launch("--course", str(tmp_path))
 
 
 @pytest.mark.parametrize(

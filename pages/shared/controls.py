@@ -13,6 +13,7 @@ from ppc_core.examples import EXAMPLES, SHELVES
 from ppc_core.export.markup import tag
 from ppc_core.formatting import sentences
 from ppc_core.language.functions import FUNCTIONS
+from ppc_core.lessons.glossary import columns_of
 from ppc_core.models.families import FAMILIES
 from ppc_core.replicates import CAVEATS
 from ppc_core.scenarios import fields
@@ -209,6 +210,8 @@ def left_out(scenario: Scenario) -> None:
 def credit(scenario: Scenario) -> None:
     if scenario.dataset.credit:
         show.small("Data:", scenario.dataset.credit)
+    if scenario.dataset.meanings:
+        show.small("Columns.", columns_of(scenario.dataset))
 
 
 def caveats(scenario: Scenario) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from pages.shared import show, state, widgets
+from pages.shared import show, state, voting, widgets
 from ppc_core import InputError
 from ppc_core.models.support import Support
 from ppc_core.plots import demos
@@ -17,6 +17,7 @@ from ppc_core.scenarios.regression import Scenario
 SECONDS_A_STEP = 0.5
 LONG_STRIDE = 25
 PROJECTOR_SHARE = 0.85
+SHAPES = {"scatter": "Scatter plots", "histogram": "Histograms"}
 
 
 @dataclass
@@ -138,28 +139,48 @@ def plug_in(scenario: Scenario, query: Query) -> None:
 
 
 def line_up(scenario: Scenario, query: Query) -> None:
-    guess, reveal = query.whole(GUESS), bool(query.text(REVEAL))
-    # Once the game has begun, its link says where the real data are.
-    turn = query.whole(ROUND, None if guess or reveal else state.note(Dealer).round_for(scenario))
+    can_vote = state.visit().page == "check"
+    poll = voting.poll_on(scenario) if can_vote else None
     kind = scenario.replicates().design.kind
     has_scatter = kind is not Support.CATEGORICAL and (kind is not Support.BINARY or scenario.dataset.ordered)
     x = scenario.columns.x if has_scatter else ""
-    shapes = {"scatter": "Scatter plots", "histogram": "Histograms"}
-    shape = query.preference(SHAPE, shapes) if x else "histogram"
+    shape = query.preference(SHAPE, SHAPES) if x else "histogram"
     with st.container(horizontal=True, vertical_alignment="center"):
-        panels = {0: "Which is real?"} | {panel: f"Panel {panel}" for panel in range(1, demos.LINE_UP_PANELS + 1)}
-        style = {"label_visibility": "collapsed", "width": 190, "disabled": reveal}
-        widgets.menu(GUESS, panels, guess, lambda panel: state.change({GUESS: panel, ROUND: turn}), **style)
-        if reveal:
-            widgets.button("Shuffle", _shuffle, icon=":material/shuffle:")
+        if poll:
+            voting.buttons(scenario, poll)
+            turn, reveal, outcome = poll.turn, poll.is_revealed, poll.result
         else:
-            widgets.action("Reveal", {REVEAL: 1, ROUND: turn}, icon=":material/visibility:", type="primary")
+            turn, reveal, outcome = _own_guess(scenario, query)
+        if can_vote and not poll:
+            voting.start_button(scenario, "Class vote", ":material/qr_code:")
         if x:
-            widgets.buttons(SHAPE, shapes, shape)
+            widgets.buttons(SHAPE, SHAPES, shape)
         if reveal:
-            show.lead(_outcome(guess, demos.hiding_place(turn)))
+            show.lead(outcome)
     drawn = scenario.figure(demos.line_up, x=x if shape == "scatter" else None, round_number=turn, reveal=reveal)
-    show.figure(drawn, demos.line_up.reading, _height(470))
+    if not poll:
+        show.figure(drawn, demos.line_up.reading, _height(470))
+        return
+    left, right = show.columns([7, 2])
+    with left:
+        show.figure(drawn, demos.line_up.reading, _height(470))
+    with right:
+        voting.panel(poll)
+
+
+def _own_guess(scenario: Scenario, query: Query) -> tuple[int, bool, str]:
+    """Draws the controls, and gives the round, whether it is revealed, and how it went."""
+    guess, reveal = query.whole(GUESS), bool(query.text(REVEAL))
+    # Once the game has begun, its link says where the real data are.
+    turn = query.whole(ROUND, None if guess or reveal else state.note(Dealer).round_for(scenario))
+    panels = {0: "Which is real?"} | {panel: f"Panel {panel}" for panel in range(1, demos.LINE_UP_PANELS + 1)}
+    style = {"label_visibility": "collapsed", "width": 190, "disabled": reveal}
+    widgets.menu(GUESS, panels, guess, lambda panel: state.change({GUESS: panel, ROUND: turn}), **style)
+    if reveal:
+        widgets.button("Shuffle", _shuffle, icon=":material/shuffle:")
+    else:
+        widgets.action("Reveal", {REVEAL: 1, ROUND: turn}, icon=":material/visibility:", type="primary")
+    return turn, reveal, _outcome(guess, demos.hiding_place(turn))
 
 
 def _shuffle() -> None:

@@ -10,14 +10,14 @@ from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
-from pages.shared import browser, show, state, widgets
+from pages.shared import browser, guide_views, show, state, voting, widgets
 from ppc_core import InputError
 from ppc_core.export.markup import STYLE
 from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
 from ppc_core.replicates import Progress
 from ppc_core.scenarios import workload
-from ppc_core.scenarios.fields import DATA, MODES, SCREENS, Link, only
+from ppc_core.scenarios.fields import DATA, MODES, SCREENS, VOTE, Link, only
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.visit import NoUpload
 
@@ -68,12 +68,17 @@ def navigate() -> None:
     if here.departure:
         here.departure = ""
         return
+    query = here.visit.query()
+    if query.text(VOTE):
+        voting.ballot(query.text(VOTE))
+        return
+    with st.container():
+        guide_views.bar(query)
     bar = st.container(key="progress").empty()
     unheard = workload.listener.set(_reporter(bar))
     refusal, here.refusal = here.refusal, None
     if refusal:
         st.toast(show.plain(refusal), icon=":material/error:", duration="infinite")
-    query = here.visit.query()
     outside = _query.set(query)
     with st.container(key="page"):
         try:

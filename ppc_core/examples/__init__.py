@@ -1,32 +1,27 @@
 """The bundled examples."""
 
-import tomllib
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from ppc_core.examples.dataset import USUAL_DIAL, Dataset, ModelChoice
+from ppc_core.examples.catalogue import Entry
+from ppc_core.examples.dataset import USUAL_DIAL, Dataset
 from ppc_core.examples.simulated import SIMULATED
 from ppc_core.examples.studies import STUDIES
 from ppc_core.fitting import checked_count, checked_seed
 from ppc_core.froc.study import FrocStudy
 from ppc_core.language.evaluation import unknown
+from ppc_core.settings import Settings
 
 FOLDER = Path(__file__).parent
 
 
-def _classic(
-    key: str, file: str, models: list[dict[str, Any]], rows: str = "", labels: Sequence[str] = (), **fields: Any
-) -> Dataset:
-    table = pd.read_csv(FOLDER / "data" / file, dtype=dict.fromkeys(labels, str))
-    table = table.query(rows).reset_index(drop=True) if rows else table
-    return Dataset(key, models=tuple(ModelChoice(**model) for model in models), table=table, **fields)
+def _classic(key: str, entry: Entry) -> Dataset:
+    return entry.dataset(key, pd.read_csv(FOLDER / "data" / entry.file, dtype=dict.fromkeys(entry.labels, str)))
 
 
-_CLASSIC = tomllib.loads((FOLDER / "classic.toml").read_text(encoding="utf-8"))
-EXAMPLES = {key: _classic(key, **entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
+_CLASSIC: dict[str, Entry] = Settings.read(FOLDER / "classic.toml").typed(dict[str, Entry])
+EXAMPLES = {key: _classic(key, entry) for key, entry in _CLASSIC.items()} | {each.key: each for each in SIMULATED}
 SHELVES = [
     "Measurements", "Measurements in groups", "Counts", "Yes or no", "Ratings and categories", "Times to an event",
     "Curves and series", SIMULATED[0].shelf,

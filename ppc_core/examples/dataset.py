@@ -113,7 +113,7 @@ class Dataset:
     exposed_by: str = ""
     repair: str = ""
     limit: str = ""
-    code: str = ""  # Python that loads the user's own data as `data`, or as `replicates`
+    code: str = ""  # Python that loads data that are not bundled as `data`, or as `replicates`
     code_files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)  # how to make those that it reads
     origin: str = ""  # identifies the files that the user's own data were read from
     rows_are: str = "rows"
@@ -138,8 +138,8 @@ class Dataset:
 
     @property
     def listed_models(self) -> tuple[ModelChoice, ...]:
-        """Those that a link can name by their key. The user's own data come with none."""
-        return () if self.code or self.origin else self.models
+        """Those that a link can name by their key. A visitor's own data, which are on no shelf, come with none."""
+        return () if (self.code or self.origin) and not self.shelf else self.models
 
     @property
     def custom(self) -> Model | None:

@@ -100,7 +100,13 @@ def given_dataset(title: str, given: Given, ordered: bool) -> Dataset:
         nonlinear=model.nonlinear,
     )
     dataset = Dataset(PYTHON, title, "", "", (choice,), table, given=given, units=model.design.units, ordered=ordered)
-    files = {TABLE_FILE: partial(as_parquet, table.reset_index(drop=True))}
+    return saved_with_scripts(dataset)
+
+
+def saved_with_scripts(dataset: Dataset) -> Dataset:
+    """For a table that an exported script could not find anywhere else."""
+    assert dataset.table is not None
+    files = {TABLE_FILE: partial(as_parquet, dataset.table.reset_index(drop=True))}
     return replace(dataset, code=f"data = ppc.read_table({TABLE_FILE!r})", code_files=files)
 
 

@@ -1,24 +1,70 @@
-"""A 20-minute lecture, as links."""
+"""A lecture as a list of links: the bundled one, or a course's own."""
 
-import tomllib
 from dataclasses import dataclass
-from urllib.parse import parse_qsl
+from pathlib import Path
 
 from ppc_core.lessons import FOLDER
+from ppc_core.lessons.links import require_valid, values_of
+from ppc_core.scenarios.fields import MODES, SCREENS, STOP, Link, only
+from ppc_core.settings import Settings
 
 
 @dataclass(frozen=True)
 class Stop:
-    minutes: int
+    """`verdict` is what its check must show for the words to be true. The tests hold the bundled stops to it."""
+
     title: str
-    say: str
-    page: str
-    state: str
-    verdict: str
+    state: str = ""
+    page: str = "check"
+    say: str = ""
+    minutes: int = 0
+    verdict: str = ""
 
     @property
-    def values(self) -> dict[str, str]:
-        return dict(parse_qsl(self.state))
+    def values(self) -> Link:
+        return values_of(self.state)
 
 
-GUIDE = [Stop(**stop) for stop in tomllib.loads((FOLDER / "guide.toml").read_text(encoding="utf-8"))["stops"]]
+@dataclass(frozen=True)
+class Demo:
+    stops: tuple[Stop, ...]
+    title: str = "The course's demo"
+
+
+def read_demo(path: Path) -> Demo:
+    return Settings.read(path).build(Demo)
+
+
+def proofread_demo(path: Path) -> None:
+    settings = Settings.read(path)
+    if not settings["stops"].value:
+        raise settings["stops"].error("A demo needs at least one stop.")
+    for stop in settings["stops"]:
+        if stop["page"].value is not None:
+            stop["page"].require_one_of(SCREENS, "page")
+        with stop["state"].blamed():
+            require_valid(stop["state"].value or "")
+
+
+BUNDLED = read_demo(FOLDER / "guide.toml")
+GUIDE = BUNDLED.stops
+DEMOS = [BUNDLED]  # a course's follows, so that the bundled stops keep their numbers
+
+
+def numbered(demo: Demo) -> dict[int, Stop]:
+    """By the numbers that links give them."""
+    before = sum(len(each.stops) for each in DEMOS[: DEMOS.index(demo)])
+    return dict(enumerate(demo.stops, before + 1))
+
+
+def stops_around(number: int) -> dict[int, Stop]:
+    """Those of the demo that has this stop, or none."""
+    return next((stops for stops in map(numbered, DEMOS) if number in stops), {})
+
+
+def link_of(number: int, stop: Stop, current: Link) -> Link:
+    """In the modes that the lecturer has chosen, but not those that only the stop on show asked for."""
+    shown = current.get(STOP.key, "")
+    left = stops_around(int(shown)).get(int(shown)) if shown.isdecimal() else None
+    modes = {key: text for key, text in only(current, MODES).items() if not left or key not in left.values}
+    return modes | stop.values | {STOP.key: str(number)}

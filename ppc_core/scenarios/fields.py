@@ -105,7 +105,7 @@ ROUND = Number("round", follows=_OF_THE_REPLICATES, default=1, least=1, most=LAR
 GUESS = Number("guess", "Your pick", follows=_OF_THE_REPLICATES, most=LINE_UP_PANELS)
 REVEAL = Field("reveal", follows=_OF_THE_REPLICATES)
 BEFORE = Field("before", follows=_OF_THE_REPLICATES)  # like a pin: the check of the model that was just repaired
-VOTE = Field("vote", follows=_OF_THE_REPLICATES)  # names the class's vote on this line-up
+VOTE = Field("vote")  # the code of a class's vote; with it, any page is a ballot
 MODEL_A = Choice("a", "Model A", follows=(DATA,), private=True)
 MODEL_B = Choice("b", "Model B", follows=(DATA,), private=True)
 EXPORTED = Choice("exported", "Model whose draws to download", follows=(DATA,), private=True)

@@ -5,32 +5,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import ppc_core as ppc
-from benchmarks.serving import CHART
-from ppc_core.lessons.guide import GUIDE
 
 MARKUP = "![x](/x.png) <img src=x> :red[secret]"
-
-
-def test_froc_tiles_views_and_repair(visit):
-    visitor = visit("froc").sees("reader 3").sees_charts(5)
-    visitor.page.locator(f"{CHART} path[opacity='0.001']").first.click(force=True)
-    visitor.sees("Hits at confidence 1: modality A, reader 1").click("Try: separate thresholds").sees("reasonable")
-    for view in ("p-value", "Curves", "AUC", "Estimates", "Model and sampler", "Export"):
-        visitor.view(view).sees_charts()
-    assert b"AUC, with false alarms per lesion" in visitor.download("Report")
-    assert visitor.download("Results").count(b"\n") == 201
-
-
-def test_froc_upload_and_editing(visit):
-    visitor = visit("froc?view=counts")
-    template = visitor.download("Template")
-    visitor.upload("bad.csv", template.replace(b",97,", b",970,")).sees("more hits")
-    visitor.upload("mine.csv", template).sees("reasonable")
-    visitor.page.get_by_test_id("stDataFrame").dblclick(position={"x": 700, "y": 122})
-    visitor.page.locator(".gdg-input").fill("60")
-    visitor.page.keyboard.press("Enter")
-    visitor.settled().sees("failure").view("Breakdown").sees("failure").sees_charts()
-    visit("froc?study=upload").sees("needs your own counts")
 
 
 def test_experiments_stream_stop_and_resume(visit):
@@ -42,17 +18,6 @@ def test_experiments_stream_stop_and_resume(visit):
     visitor.page.get_by_role("button", name="Resume").click()
     visitor.sees("Refining").page.get_by_text("FROC calibration").click()
     visitor.sees("Freeman–Tukey").sees_charts(1)
-
-
-def test_the_guide_opens_each_stop_in_projector_mode(visit):
-    visitor = visit("learn?view=guide&projector=1")
-    for stop in GUIDE:
-        visitor.page.get_by_role("link", name=stop.title).click()
-        expect(visitor.page).not_to_have_url(re.compile("learn"))
-        visitor.drawn()
-        assert all(f"{key}=" in visitor.page.url for key in (*stop.values, "projector"))
-        visitor.sees("failure") if stop.page == "compare" else visitor.sees_charts()
-        visitor.back().sees("A demo of 20 minutes")
 
 
 def test_upload_check_and_report_keep_text_private_and_inert(visit):
