@@ -77,7 +77,7 @@ CASES = {
     "FROC: view or statistic": ("froc?", [menu("Statistic", "Deviance"), *map(view, ("p-value", "Curves", "AUC"))]),
     "FROC: refit, 5 × 4": (
         "froc?",
-        [menu("False alarms", "per image"), menu("Thresholds", "Separate for each"), smaller],
+        [menu("Thresholds", "Separate for each"), menu("Model", "Search"), smaller],
     ),
     "Compare: new statistic": (
         "compare?view=pair",

@@ -32,8 +32,8 @@ def export(scenario: FrocScenario, query: Query) -> None:
 
 def top_row(query: Query) -> None:
     """Most of it works without a usable study, so that a refused one can be left or mended."""
-    study, kind, thresholds, per, measure, size, more = st.columns(
-        [3.6, 1.8, 2.45, 1.85, 2.1, 2.2, 1.3], vertical_alignment="bottom"
+    study, kind, thresholds, measure, size, more = st.columns(
+        [3.6, 1.9, 2.6, 2.2, 2.4, 1.4], vertical_alignment="bottom"
     )
     with study:
         froc_views.study(query)
@@ -41,21 +41,22 @@ def top_row(query: Query) -> None:
         froc_views.kind(query)
     with thresholds:
         froc_views.thresholds(query)
-    with per:
-        widgets.menu(PER, PER.options, query.choice(PER))
     with measure:
         widgets.menu(MEASURE, MEASURE.options, query.choice(MEASURE))
+    more = more.popover("More", width="stretch")
+    with more:
+        widgets.menu(PER, PER.options, query.choice(PER))
     with st.container(), suppress(InputError):  # the view says why
         scenario = froc_views.scenario_of(query)
         example = scenario.simulation.example
         with size:
             sizes = sizes_between(min(FEWEST_LESIONS, example.lesions), example.most_lesions)
             widgets.slider(LESIONS, sizes, scenario.study.n_lesions)
-        with more, st.popover("More", width="stretch"):
+        with more:
             controls.sampling(scenario.simulation.sampling)
             controls.projector_switch()
         story = tag("span", sentences(example.story, example.credit), kind="small")
-        st.html(tag("p", f"{scenario.size} ", story, kind="subject"))
+        st.html(tag("p", f"{scenario.size} False alarms per {scenario.simulation.per}. ", story, kind="subject"))
 
 
 RESULTS = {

@@ -158,7 +158,7 @@ def test_the_line_up_hides_the_data_until_revealed(lecture):
     hidden, shown = (demos.line_up.figure(lecture, "Age", 3, reveal) for reveal in (False, True))
     assert len(hidden.styles) == 1
     np.testing.assert_allclose(marks(shown, colour=OBSERVED)["y"], lecture.y)
-    assert set(marks(shown, colour=OBSERVED)["panel"]) == {f"{demos.hiding_place(3)}: the real data"}
+    assert set(marks(shown, colour=OBSERVED)["panel"]) == {f"{demos.hiding_place(3)}: real"}
 
 
 def test_no_point_of_a_qq_plot_is_moved():

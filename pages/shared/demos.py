@@ -17,6 +17,7 @@ from ppc_core.scenarios.regression import Scenario
 SECONDS_A_STEP = 0.5
 LONG_STRIDE = 25
 PROJECTOR_SHARE = 0.85
+SIX_PANELS_WIDE = 900  # pixels
 SHAPES = {"scatter": "Scatter plots", "histogram": "Histograms"}
 
 
@@ -163,6 +164,8 @@ def line_up(scenario: Scenario, query: Query) -> None:
         return
     left, right = show.columns([7, 2])
     with left:
+        if show.width() < SIX_PANELS_WIDE:
+            drawn = replace(drawn, layout=replace(drawn.layout, columns=4))
         show.figure(drawn, demos.line_up.reading, _height(470))
     with right:
         voting.panel(poll)

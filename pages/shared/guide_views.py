@@ -25,7 +25,7 @@ def _list(demo: Demo) -> None:
     show.heading(f"{demo.title}, {minutes} minutes" if minutes else demo.title)
     starts = accumulate((stop.minutes for stop in demo.stops), initial=0)
     for start, (number, stop) in zip(starts, numbered(demo).items(), strict=False):
-        link, words = st.columns([2, 5], vertical_alignment="center")
+        link, words = st.columns([1, 2], vertical_alignment="center")
         title = f"**{show.plain(stop.title)}**"
         with link:
             st.page_link(

@@ -263,7 +263,7 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
             layer = Layer(
                 Style("point", colour, opacity=0.6, size=14 if len(rows) > 50 else 35), x=along[dots], y=y[dots]
             )
-        layers.append(layer.on(f"{at}: the real data" if real else str(at)))
+        layers.append(layer.on(f"{at}: real" if real else str(at)))
     what = f"{shown.label} against {design.axis_label(x)}" if x else f"a histogram of {shown.label}"
     outside = summaries.count_beyond((datasets < edges[0]) | (datasets > edges[-1]), "values")
     note = sentences(f"Each panel shows {what}, on the same axes.", outside)

@@ -31,7 +31,8 @@ def test_a_class_votes_once_each_and_only_the_lecturer_reveals(visit):
     right = [2, 2, 7].count(real)
     for screen in (lecturer, phones[2]):
         screen.sees(f"It got {right} of 3 votes: visual p = {stats.binom.sf(right - 1, 3, 1 / 12):.3f}")
-    lecturer.sees(f"{real}: the real data").click("New round").sees("0 votes")
+    expect(lecturer.page.locator(".tally .real span")).to_have_text(str(real))
+    lecturer.click("New round").sees("0 votes")
     tap(phones[1].sees("You have one vote"), 11)
     lecturer.sees("1 vote,").click("End the vote")
     phones[1].sees("No vote is open")
