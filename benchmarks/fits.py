@@ -4,12 +4,14 @@ python -m benchmarks.fits [FROC file ...]
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 
 import ppc_core as ppc
 from benchmarks.timing import bundled_model, median_seconds
 from ppc_core.examples import EXAMPLES
+from ppc_core.froc.model import KINDS, suitable_thresholds
 
 
 def report(name, model, **options):
@@ -31,8 +33,8 @@ if __name__ == "__main__":
             report(f"{key}, {choice.key}", bundled_model(key, choice.key))
     studies = {name: ppc.example_study(name) for name in ("chakraborty3", "odd_reader")}
     for name, study in (studies | {path[-28:]: ppc.read_froc(path) for path in sys.argv[1:]}).items():
-        for thresholds in ("shared", "separate"):
-            report(f"{name}, {thresholds}", ppc.Froc(study, thresholds))
+        for kind, thresholds in product(KINDS, suitable_thresholds(study)):
+            report(f"{name}, {kind}, {thresholds}", ppc.Froc(study, thresholds, kind=kind))
     small = ppc.Regression("y ~ 1", ppc.example("heavy_tails", n=30, dial=0))
     for name, model, count in (("a normal model, n = 30", small, 300), ("the lecture's model", lecture, 200)):
         fit = ppc.fit(model)

@@ -13,6 +13,7 @@ import pandas as pd
 
 import ppc_core as ppc
 from benchmarks.timing import timed
+from ppc_core.froc.model import KINDS
 from ppc_core.readers.files import File
 
 
@@ -26,11 +27,11 @@ def regression(family, right, n):
     return f"fit {fitting:5.1f} s, check {checking:5.1f} s, {found.verdict}"
 
 
-def froc(thresholds, modalities, readers):
+def froc(kind, thresholds, modalities, readers):
     rng = np.random.default_rng(0)
     hits = rng.multinomial(200, [0.3, 0.08, 0.1, 0.12, 0.15, 0.25], (modalities, readers))[..., 1:].transpose(2, 0, 1)
     study = ppc.FrocStudy(hits, rng.poisson(np.reshape([60, 35, 20, 10, 4], (5, 1, 1)), hits.shape), 200, 150)
-    fitting, fit = timed(lambda: ppc.fit(ppc.Froc(study, thresholds)))
+    fitting, fit = timed(lambda: ppc.fit(ppc.Froc(study, thresholds, kind=kind)))
     checking, chi = timed(lambda: ppc.chi_square(fit))
     return f"fit {fitting:5.1f} s, check {checking:5.1f} s, {chi.check().verdict}"
 
@@ -50,7 +51,8 @@ def measure(work, *arguments):
 if __name__ == "__main__":
     models = (("normal", "x + z"), ("normal", "x + z + (1 | g)"), ("negative_binomial", "x + z"))
     cases = [(regression, *model, n) for model in models for n in (5000, 50_000, 100_000)]
-    cases += [(froc, "shared", 10, 20), (froc, "separate", 10, 20), (reading, 100_000, 26)]
+    cases += [(froc, kind, thresholds, 10, 20) for kind in KINDS for thresholds in ("shared", "separate")]
+    cases += [(froc, "search", "pooled", 5, 20), (reading, 100_000, 26)]
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for case in cases:
             print(f"{case[0].__name__} {case[1:]}: {pool.submit(measure, *case).result()}", flush=True)

@@ -24,6 +24,7 @@ def export(scenario: FrocScenario, query: Query) -> None:
         scenario.breakdown(),
         (example.title, example.story, example.credit),
         breakdown=scenario.simulation.breakdown,
+        room=show.width(),
     )
     files = downloads.draws_of(fit, scenario.simulation.replicates())
     files["Counts (CSV)"] = "counts.csv", partial(to_csv, scenario.study.table())

@@ -10,9 +10,12 @@ from hypothesis import strategies as st
 import ppc_core as ppc
 from ppc_core.course.folder import TEMPLATE, add_course, write_template
 from ppc_core.examples import EXAMPLES, SHELVES
+from ppc_core.examples.studies import BUNDLED_STUDIES, STUDIES
+from ppc_core.export.froc import froc_script
 from ppc_core.export.scripts import check_script, script_files
 from ppc_core.lessons.guide import DEMOS, GUIDE, link_of, stops_around
 from ppc_core.lessons.lesson import FOLDERS, all_lessons
+from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -23,6 +26,8 @@ BEFORE = dict(EXAMPLES), list(SHELVES), list(DEMOS), list(FOLDERS)
 def without_course():
     for key in set(EXAMPLES) - set(BEFORE[0]):
         del EXAMPLES[key]
+    for key in set(STUDIES) - BUNDLED_STUDIES:
+        del STUDIES[key]
     SHELVES[:], DEMOS[:], FOLDERS[:] = BEFORE[1:]
 
 
@@ -60,6 +65,22 @@ def test_the_script_of_course_data_runs_without_the_course(folder, tmp_path):
     (tmp_path / "check.py").write_text(check_script(scenario), encoding="utf-8")
     run = subprocess.run([sys.executable, tmp_path / "check.py"], capture_output=True, text=True, check=True)
     assert scenario.check().p_text in run.stdout
+
+
+def test_a_course_has_reader_studies_too(folder, capsys):
+    counts = ppc.example_study("chakraborty4", 100).table()
+    (folder / "studies.toml").write_text('[ours]\ntitle = "Ours"\nfile = "counts.csv"\n', encoding="utf-8")
+    counts.assign(hits=99).to_csv(folder / "data/counts.csv", index=False)
+    with pytest.raises(ppc.InputError, match=r"^studies\.toml, line 3: .*more hits"):
+        add_course(folder)
+    without_course()
+    counts.to_csv(folder / "data/counts.csv", index=False)
+    add_course(folder)
+    scenario = FrocScenario.from_query(Query({"study": "ours", "kind": "search"}))
+    without_course()
+    exec(froc_script(scenario), script := {})
+    assert script["study"].hits.ravel().tolist() == counts["hits"].tolist()
+    assert scenario.breakdown().check().p_text in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.shared import model_views, show, state, widgets
+from pages.shared import browser, model_views, show, state, widgets
 from pages.shared.streaming import stream
 from ppc_core import plots
 from ppc_core.errors import InputError
@@ -23,9 +23,10 @@ from ppc_core.scenarios.fields import (
     READER,
     STUDY,
     THRESHOLDS,
+    VIEW,
 )
 from ppc_core.scenarios.froc import FrocScenario
-from ppc_core.scenarios.froc_comparison import FrocComparison, froc_comparison
+from ppc_core.scenarios.froc_comparison import FrocComparison, froc_comparison, rivals
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.study_sources import OWN_STUDIES, StudyFile, StudySource, TypedStudy
 
@@ -205,11 +206,16 @@ def areas(scenario: FrocScenario, query: Query) -> None:
 
 
 def comparison(scenario: FrocScenario, query: Query) -> None:
+    def open_model(name: str) -> None:
+        if chosen := rivals(scenario).get(name):
+            state.change({KIND: chosen.kind, THRESHOLDS: chosen.thresholds, VIEW: None})
+
     def draw(found: FrocComparison) -> None:
-        st.html(froc_tables.comparison(found, scenario.model_name))
+        browser.clickable(froc_tables.comparison(found, scenario.model_name), "models", open_model)
         show.lead(found.conclusion)
         show.small(
-            f"p is of the {MEASURE.options[scenario.measure].lower()}. The elpd says how well each count is predicted "
+            f"Click a model to open it. p is of the {MEASURE.options[scenario.measure].lower()}.",
+            "The elpd says how well each count is predicted "
             "by a refit without it; higher is better. A model can pass its check and still predict badly, if it has "
             "nearly a parameter for each count.",
             essential=True,

@@ -167,5 +167,6 @@ CONTROLS: dict[str, Part] = {
     "source": _source_menu,
     "move": lambda scenario, _: model_views.move_switch(scenario),
     "study": lambda _, query: froc_views.study(query),
+    "kind": lambda _, query: froc_views.kind(query),
     "thresholds": lambda _, query: froc_views.thresholds(query),
 }

@@ -37,6 +37,8 @@ def stream(experiment: Experiment, draw: Callable[[Any], None]) -> None:
     @st.fragment(run_every=SECONDS_BETWEEN_RUNS if running else None)
     def refine() -> None:
         nonlocal drawn_before
+        if drawn_before and state.tab().actions:  # a click in here reruns only the fragment
+            st.rerun()
         share = progress.done / total
         st.progress(share, "Finished" if share == 1 else f"{'Refining' if running else 'Stopped'}: {share:.0%}")
         with show.guarded():

@@ -1,13 +1,12 @@
 """A course's data.toml: its data sets, each read and tried with its models before the class comes."""
 
-import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from ppc_core.errors import InputError, listing
+from ppc_core.course.entries import data_file, require_key
 from ppc_core.examples import EXAMPLES
 from ppc_core.examples.catalogue import Entry
 from ppc_core.examples.dataset import Dataset, ModelChoice
@@ -22,18 +21,15 @@ from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sources import OWN_DATASETS
 from ppc_core.settings import Settings
 
-FILES = "data"
-KEY = re.compile(r"[A-Za-z0-9_-]+")
-
 
 def read_datasets(path: Path, shelf: str) -> dict[str, Dataset]:
     """`shelf` is their heading in the Data menu, unless they name another."""
     settings = Settings.read(path)
     datasets: dict[str, Dataset] = {}
     for key in settings.value:
-        _require_key(settings[key], key, is_taken=key in (*EXAMPLES, *OWN_DATASETS, shelf))
+        require_key(settings[key], key, is_taken=key in (*EXAMPLES, *OWN_DATASETS, shelf))
         entry = settings[key].build(Entry)
-        table = _table(settings[key], entry, path.parent / FILES)
+        table = _table(settings[key], entry, path.parent)
         with settings[key]["rows"].blamed():
             dataset = replace(entry, shelf=entry.shelf or shelf).dataset(key, table)
         if entry.title in (each.title for each in (EXAMPLES | datasets).values()):
@@ -45,22 +41,9 @@ def read_datasets(path: Path, shelf: str) -> dict[str, Dataset]:
     return datasets
 
 
-def _require_key(where: Settings, key: str, is_taken: bool) -> None:
-    if not KEY.fullmatch(key):
-        raise where.error(f"The key “{key}” goes into links, so it may have only letters, digits, _ and -.")
-    if is_taken:
-        raise where.error(f"The key “{key}” is taken. Choose another.")
-
-
-def _table(settings: Settings, entry: Entry, folder: Path) -> pd.DataFrame:
-    """Every visitor can download a course's data, so a course from elsewhere must not reach other files."""
-    path = folder / entry.file
+def _table(settings: Settings, entry: Entry, course: Path) -> pd.DataFrame:
     with settings["file"].blamed():
-        if not path.resolve().is_relative_to(folder.parent.resolve() / FILES):
-            raise InputError(f"{entry.file} lies outside the course's folder {FILES}/. Copy it there.")
-        if not path.is_file():
-            there = listing(sorted(each.name for each in folder.glob("[!.]*"))) or "nothing"
-            raise InputError(f"There is no file {entry.file} in {FILES}/, which holds: {there}.")
+        path = data_file(course, entry.file)
         table = read_table(path, entry.sheet or None)
     if not entry.labels:
         return table
@@ -83,7 +66,7 @@ def _require_models(settings: Settings, dataset: Dataset) -> None:
     if not keys:
         raise settings["models"].error("A data set needs at least one model.")
     for at, (written, choice) in enumerate(zip(settings["models"], dataset.models, strict=True)):
-        _require_key(
+        require_key(
             written["key"], choice.key, is_taken=choice.key in (*keys[:at], choices.NEW) or choices.is_own(choice)
         )
         if choice.label in (each.label for each in dataset.models[:at]):

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ppc_core.course.datasets import read_datasets
+from ppc_core.course.studies import read_studies
 from ppc_core.errors import InputError, listing
 from ppc_core.examples import EXAMPLES, SHELVES
+from ppc_core.examples.studies import STUDIES
 from ppc_core.lessons import lesson, placeholders
 from ppc_core.lessons.guide import DEMOS, proofread_demo, read_demo
 from ppc_core.settings import Settings, mistake, read_text
 
 VERSION = 1
 TEMPLATE = Path(__file__).parent / "template"
-COURSE, DATA, DEMO, LESSONS = "course.toml", "data.toml", "demo.toml", "lessons"
+SETTINGS = COURSE, DATA, FROC, DEMO = "course.toml", "data.toml", "studies.toml", "demo.toml"
+LESSONS = "lessons"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ def add_course(folder: Path) -> None:
         datasets = read_datasets(folder / DATA, course.title)
         EXAMPLES.update(datasets)
         SHELVES[:0] = dict.fromkeys(each.shelf for each in datasets.values() if each.shelf not in SHELVES)
+    if (folder / FROC).exists():
+        STUDIES.update(read_studies(folder / FROC))
     lesson.FOLDERS.append(folder.resolve() / LESSONS)
     with _within(LESSONS):
         for path in lesson.lesson_files().values():
@@ -65,8 +70,8 @@ def _course(folder: Path) -> Course:
     if not course.title.strip():
         raise settings["title"].error("The title is blank.")
     for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() == ".toml" and path.name not in (COURSE, DATA, DEMO):
-            raise mistake(path.name, 1, f"A course has no such file. It reads {listing((COURSE, DATA, DEMO))}.")
+        if path.suffix.lower() == ".toml" and path.name not in SETTINGS:
+            raise mistake(path.name, 1, f"A course has no such file. It reads {listing(SETTINGS)}.")
     for path in sorted(folder.rglob("[!_.]*.md")):
         if path.parent != folder / LESSONS and path.is_file() and path.read_bytes().startswith(lesson.FENCE.encode()):
             raise mistake(str(path.relative_to(folder)), 1, f"This looks like a lesson. Move it into {LESSONS}/.")

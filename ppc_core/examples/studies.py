@@ -108,3 +108,4 @@ _STUDIES = (
     _one_reader("chakraborty4", [160, 25, 15, 7], [8, 16, 18, 13], 397, 50),
 )
 STUDIES = {example.origin: example for example in _STUDIES}
+BUNDLED_STUDIES = frozenset(STUDIES)  # a course adds others, which a script cannot ask for by name

@@ -5,7 +5,7 @@ from functools import partial
 
 from ppc_core import plots
 from ppc_core.checks.result import Check
-from ppc_core.examples.studies import STUDIES
+from ppc_core.examples.studies import BUNDLED_STUDIES
 from ppc_core.export import froc_tables, markup
 from ppc_core.export.document import Report, model_section, sampling_section
 from ppc_core.export.scripts import IMPORT
@@ -33,8 +33,10 @@ def froc_report(
     about: Sequence[str] = (),
     checks: Sequence[Check] = (),
     breakdown: Callable[[str], ChiSquare] | None = None,
+    room: float = CHART_WIDTH,
 ) -> Report:
-    """`checks` are of further statistics. `breakdown` gives those of other discrepancies, if they are at hand."""
+    """`checks` are of further statistics. `breakdown` gives those of other discrepancies, if they are at hand.
+    With less `room`, in pixels, the heat map is laid out to suit."""
     model = froc_model(fit)
     study, table = model.study, model.study.table()
     misfit = first_misfit(breakdown or partial(chi_square, fit), chi.statistic.key)
@@ -55,7 +57,7 @@ def froc_report(
     made = Report("Posterior predictive check of a FROC study", chi.table(), sections)
     for found in checks:
         made.add(found.title, plots.for_check(found), found)
-    made.add("Contributions", plots.froc.heat_map, chi, None, CHART_WIDTH)
+    made.add("Contributions", plots.froc.heat_map, chi, None, min(room, CHART_WIDTH))
     made.add("Observed against replicated", plots.discrepancy, chi.check())
     made.add("Over the posterior", plots.froc.distribution, chi)
     groups = plots.froc.modality_groups(fit)
@@ -72,7 +74,7 @@ def froc_script(scenario: FrocScenario) -> str:
     options = f"kind={simulation.kind!r}, thresholds={simulation.thresholds!r}, per={simulation.per!r}"
     lines = [
         IMPORT,
-        f"study = {bundled if scenario.name in STUDIES else f'ppc.{scenario.study!r}'}",
+        f"study = {bundled if scenario.name in BUNDLED_STUDIES else f'ppc.{scenario.study!r}'}",
         f"model = ppc.Froc(study, {options})",
         f"fit = {simulation.sampling.code}",
         f"chi = ppc.chi_square(fit, {scenario.measure!r})",

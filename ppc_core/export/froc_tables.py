@@ -105,6 +105,7 @@ def why_not_compared(chi: ChiSquare, misfit: ChiSquare | None) -> str:
 
 
 def comparison(found: FrocComparison, current: str) -> Html:
+    """A click gives the model's name."""
     ranking = found.ranking
 
     def checks(name: str) -> list[object]:
@@ -122,7 +123,7 @@ def comparison(found: FrocComparison, current: str) -> Html:
         return [elpd.replace("-", "−"), gap.replace("-", "−")]
 
     rows = (
-        (tag("span", name, aria_current=name == current and "true"), *checks(name), *score(name))
+        (markup.pick(name, name, "Open this model's breakdown", name == current), *checks(name), *score(name))
         for name in found.checks
     )
     return markup.table(

@@ -19,5 +19,5 @@ STILL_FIGURES = (
 )
 FIGURES = (*STILL_FIGURES, "table", "line_up", "replicate", "steps")
 OF_A_STUDY = ("froc", "froc_counts")
-CONTROLS = ("model", "stat", "plot", "n", "dial", "source", "move", "study", "thresholds")
+CONTROLS = ("model", "stat", "plot", "n", "dial", "source", "move", "study", "kind", "thresholds")
 MOST_CONTROLS = 3

@@ -61,12 +61,17 @@ def _score(simulation: FrocSimulation) -> Loo | str:
         return str(error)
 
 
-def froc_comparison(scenario: FrocScenario) -> Experiment:
-    models = {
+def rivals(scenario: FrocScenario) -> dict[str, FrocSimulation]:
+    """All the models that suit its study, by name."""
+    return {
         model_name(kind, thresholds): replace(scenario.simulation, kind=kind, thresholds=thresholds)
         for kind in KINDS
         for thresholds in suitable_thresholds(scenario.study)
     }
+
+
+def froc_comparison(scenario: FrocScenario) -> Experiment:
+    models = rivals(scenario)
     jobs: list[partial[Any]] = [partial(_checks, simulation, scenario.measure) for simulation in models.values()]
     jobs += [partial(_score, simulation) for simulation in models.values()]
 

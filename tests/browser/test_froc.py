@@ -37,6 +37,7 @@ def test_the_offers_lead_from_a_failure_to_compared_areas(visit):
     assert b"For a new reader" in visitor.download("Report")
     assert visitor.download("Results").count(b"\n") == 201
     visitor.choose("Study", "Chakraborty, 4 levels").view("Compare models").sees("Best at predicting")
+    visitor.click("Binormal, shared thresholds").shows(Model="Binormal").sees("Click another tile")
 
 
 def test_a_study_from_nothing_is_kept_beside_edited_examples(visit):
