@@ -21,12 +21,12 @@ from pages.shared import (
 from ppc_core import InputError
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script, script_files
-from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SCALE, SPLIT, STAT, VIEW, N
+from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SCALE, SCREENS, SPLIT, STAT, VIEW, N
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
-View = tuple[str, Callable[[Scenario, Query], None]]
+View = Callable[[Scenario, Query], None]
 
 
 def export(scenario: Scenario, query: Query) -> None:
@@ -45,16 +45,16 @@ def export(scenario: Scenario, query: Query) -> None:
 
 
 VIEWS: dict[str, View] = {
-    "overview": ("Overview", check_views.overview),
-    "diagnosis": ("Diagnosis", diagnosis_views.view),
-    "plots": ("Plots", check_views.gallery),
-    "steps": ("Step through", demos.step_through),
-    "line_up": ("Line-up", demos.line_up),
-    "plug_in": ("Plug-in", demos.plug_in),
-    "model": ("Model and priors", model_views.model),
-    "estimates": ("Estimates", model_views.estimates),
-    "sampler": ("Sampler", model_views.sampler),
-    "export": ("Export", export),
+    "overview": check_views.overview,
+    "diagnosis": diagnosis_views.view,
+    "plots": check_views.gallery,
+    "steps": demos.step_through,
+    "line_up": demos.line_up,
+    "plug_in": demos.plug_in,
+    "model": model_views.model,
+    "estimates": model_views.estimates,
+    "sampler": model_views.sampler,
+    "export": export,
 }
 DEMOS = ("steps", "line_up", "plug_in")
 OF_THE_POSTERIOR = ("plug_in", "estimates", "sampler")
@@ -90,7 +90,7 @@ controls.top_row(scenario, DATA, MODEL, STAT, N, sources=True)
 controls.own_words(scenario)
 controls.subject(scenario)
 imported = scenario.dataset.imported
-titles = {key: title for key, (title, _) in VIEWS.items() if not (imported and key in NEED_A_MODEL)}
+titles = {key: title for key, title in SCREENS["check"].views.items() if not (imported and key in NEED_A_MODEL)}
 if not diagnosis_views.is_shown(query):
     del titles["diagnosis"]
 view = tabs(query, titles)
@@ -98,5 +98,5 @@ if view in (*OF_THE_POSTERIOR, "diagnosis"):
     scenario = replace(scenario, source="posterior")
 controls.caveats(scenario)
 with st.container(key=f"view-{view}"):
-    VIEWS[view][1](scenario, query)
+    VIEWS[view](scenario, query)
 controls.credit(scenario)

@@ -20,6 +20,7 @@ from ppc_core.scenarios.fields import (
     MODEL_A,
     MODEL_B,
     SCALE,
+    SCREENS,
     SOURCE,
     STAT,
     VIEW,
@@ -113,16 +114,16 @@ def export(comparison: Comparison, query: Query) -> None:
 
 
 VIEWS = {
-    "grid": ("All checks", grid),
-    "pair": ("Side by side", side_by_side),
-    "loo": ("Leave-one-out", leave_one_out),
-    "export": ("Export", export),
+    "grid": grid,
+    "pair": side_by_side,
+    "loo": leave_one_out,
+    "export": export,
 }
 
 
 def several_models(scenario: Scenario, query: Query, paired: bool) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items()})
+        view = controls.view_of(query, SCREENS["compare"].views)
         add = model_controls.copy if model_controls.is_editable(scenario) else model_controls.write_own
         widgets.button("Add a model", add, icon=":material/add:")
     with st.container(key=f"view-{view}"):
@@ -141,7 +142,7 @@ def several_models(scenario: Scenario, query: Query, paired: bool) -> None:
                 for problem in each.fit().diagnostics.problems[:1]
             ]
             controls.offer_longer_run(scenario.sampling, problems)
-        VIEWS[view][1](comparison, query)
+        VIEWS[view](comparison, query)
 
 
 query = navigation.opened()

@@ -11,7 +11,7 @@ from ppc_core.export.froc import froc_report, froc_script
 from ppc_core.export.markup import tag
 from ppc_core.formatting import sentences
 from ppc_core.lessons import FROC_INTRODUCTION
-from ppc_core.scenarios.fields import LESIONS, MEASURE, PER, VIEW
+from ppc_core.scenarios.fields import LESIONS, MEASURE, PER, SCREENS, VIEW
 from ppc_core.scenarios.froc import FEWEST_LESIONS, FrocScenario
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import sizes_between
@@ -61,24 +61,20 @@ def top_row(query: Query) -> None:
 
 
 RESULTS = {
-    "breakdown": ("Breakdown", froc_views.breakdown),
-    "p_value": ("p-value", froc_views.p_value),
-    "curves": ("Curves", froc_views.curves),
-    "auc": ("AUC", froc_views.areas),
-    "compare": ("Compare models", froc_views.comparison),
-    "estimates": ("Estimates", froc_views.estimates),
-    "model": ("Model and sampler", froc_views.model),
-    "export": ("Export", export),
-}
-TITLES = {key: title for key, (title, _) in RESULTS.items()} | {
-    "counts": "Enter or upload",
-    "introduction": "What is FROC?",
+    "breakdown": froc_views.breakdown,
+    "p_value": froc_views.p_value,
+    "curves": froc_views.curves,
+    "auc": froc_views.areas,
+    "compare": froc_views.comparison,
+    "estimates": froc_views.estimates,
+    "model": froc_views.model,
+    "export": export,
 }
 
 query = navigation.opened()
 froc_views.note_missing_study(query)
 top_row(query)
-view = controls.view_of(query, TITLES)
+view = controls.view_of(query, SCREENS["froc"].views)
 with st.container(key=f"view-{view}"):
     if view == "counts":
         froc_counts.view(query)
@@ -94,4 +90,4 @@ with st.container(key=f"view-{view}"):
         else:
             with st.container():
                 controls.offer_longer_run(scenario.simulation.sampling, scenario.fit().diagnostics.problems)
-            RESULTS[view][1](scenario, query)
+            RESULTS[view](scenario, query)

@@ -18,16 +18,16 @@ from pages.shared import (
     stored_progress,
 )
 from ppc_core.lessons.lesson import all_lessons
-from ppc_core.scenarios.fields import CASE, LEVEL
+from ppc_core.scenarios.fields import CASE, LEVEL, SCREENS
 from ppc_core.scenarios.query import Query
 
 query = navigation.opened()
 lessons = all_lessons()
-VIEWS: dict[str, tuple[str, Callable[[Query], None]]] = {
-    "lessons": ("Lessons", partial(lesson_view.lesson, lessons=lessons)),
-    "mystery": ("Mystery data", mystery_view.mystery_data),
-    "glossary": ("Glossary", glossary_view.glossary),
-    "guide": ("For lecturers", guide_views.guide),
+VIEWS: dict[str, Callable[[Query], None]] = {
+    "lessons": partial(lesson_view.lesson, lessons=lessons),
+    "mystery": mystery_view.mystery_data,
+    "glossary": glossary_view.glossary,
+    "guide": guide_views.guide,
 }
 
 st.html(navigation.FOLDER / "learn.css")
@@ -35,7 +35,7 @@ unseen = st.container(key="unseen")
 with unseen:
     stored_progress.exchange()
 with st.container(horizontal=True, horizontal_alignment="distribute", key="learn-bar"):
-    view = controls.view_of(query, {key: title for key, (title, _) in VIEWS.items()}, learn_links.open_view)
+    view = controls.view_of(query, SCREENS["learn"].views, learn_links.open_view)
     on_show: object = view
     if view == "lessons":
         on_show = lesson_view.name_of(query, lessons)
@@ -46,4 +46,4 @@ with unseen:
     browser.scroll_to_top(repr(on_show))
 progress_view.warn_if_lost()
 with st.container(key=f"view-{view}"):
-    VIEWS[view][1](query)
+    VIEWS[view](query)

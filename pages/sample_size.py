@@ -13,11 +13,10 @@ from ppc_core.export import markup
 from ppc_core.formatting import number
 from ppc_core.lessons import GLOSSARY
 from ppc_core.scenarios import experiments
-from ppc_core.scenarios.fields import DATA, DIAL, MODEL, SEED, STATS, TRUTH, N, only
+from ppc_core.scenarios.fields import DATA, DIAL, MODEL, SCREENS, SEED, STATS, TRUTH, N, only
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
-VIEWS = {"calibration": "Could it fail?", "n": "p against n", "power": "Power", "froc": "FROC calibration"}
 MOST_STATISTICS = 4
 NO_STATISTICS = ","
 SIMULATED = {key: dataset for key, dataset in EXAMPLES.items() if dataset.truth}
@@ -130,7 +129,7 @@ def of_a_study(query: Query) -> None:
 
 
 query = navigation.opened()
-view = controls.view_of(query, VIEWS)
+view = controls.view_of(query, SCREENS["sample_size"].views)
 with st.container(key=f"view-{view}"):
     if view == "power":
         power(query)

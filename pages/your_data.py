@@ -20,12 +20,13 @@ from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.models.support import Support
 from ppc_core.readers.files import File
 from ppc_core.scenarios import choices
-from ppc_core.scenarios.fields import DATA, VIEW, changed
+from ppc_core.scenarios.fields import DATA, SCREENS, VIEW, changed
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, TableFile
+from ppc_core.scenarios.visit import KINDS_BY_VIEW
 
-VIEWS = {TableFile.key: "Fit a model to your table", DrawFiles.key: "Check draws from another program"}
+VIEWS = {KINDS_BY_VIEW[view].key: title for view, title in SCREENS["your_data"].views.items()}
 Revise = Callable[..., None]  # takes new values for some of a source's fields
 
 

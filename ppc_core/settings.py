@@ -21,6 +21,9 @@ IN_WORDS = {
     list: "a list in [brackets]",
     dict: "a table of names and values",
 }
+FOR_A_BACKSLASH = " For a backslash, use 'single quotes'."
+# In double quotes, TOML turns LaTeX's \beta, \frac, \theta, \rho and \nu into a control character and some letters.
+SWALLOWED_BACKSLASH = re.compile(r"[\b\f][a-z]|\$[^$\n]*(?:[\t\r][a-z]|\n(?:u|e|eq|abla)\b)[^$\n]*\$")
 
 
 def mistake(file: str, line: int, message: object) -> InputError:
@@ -62,7 +65,9 @@ class Settings:
             place = re.match(r"line (\d+)", where)
             # What is never closed is noticed only at the end; the mistake is where it was opened.
             line = int(place[1]) if place else max(start for start, _ in _statements(text + "\n"))
-            advice = " For a backslash, use 'single quotes'." if "\\" in reason or "hex" in reason else ""
+            advice = FOR_A_BACKSLASH if "\\" in reason or "hex" in reason else ""
+            if re.search(r"[=\[,]\s*[“”„‘’]", text.split("\n")[line - 1]):
+                advice = ' Put text in straight quotes, ", not curly ones.'
             raise mistake(file, line, f"This is not valid TOML. {reason}.{advice}") from None
 
     def __getitem__(self, key: Key) -> "Settings":
@@ -131,13 +136,15 @@ class Settings:
         if kind is float and type(self.value) is int:
             return float(self.value)
         self._require(kind)
+        if kind is str and SWALLOWED_BACKSLASH.search(self.value):
+            raise self.error(f"TOML takes the backslash in this formula for a control character.{FOR_A_BACKSLASH}")
         return self.value
 
     def _require(self, kind: type) -> None:
         if type(self.value) is not kind:
             name = next((key for key in reversed(self.path) if isinstance(key, str)), "")
             subject = f"Each item of “{name}”" if self.path and isinstance(self.path[-1], int) else f"“{name}”"
-            found = IN_WORDS.get(type(self.value), "a date or time")
+            found = self.value if type(self.value) is float else IN_WORDS.get(type(self.value), "a date or time")
             raise self.error(f"{subject} must be {IN_WORDS[kind]}, not {found}.")
 
 

@@ -1,5 +1,6 @@
 """Course folders: the template works, and every mistake is reported with its file and line."""
 
+import shutil
 import subprocess
 import sys
 
@@ -105,6 +106,15 @@ def test_a_course_has_reader_studies_too(folder, capsys):
         ("data.toml", "normal(0, 0.5)", "normal(0, -1)", "sd is -1"),
         ("demo.toml", "data=weeds&stat", "data=weed&stat", "weed"),
         ("demo.toml", '"compare"', '"comparison"', "comparison"),
+        ("demo.toml", "view=line_up", "view=lineup", "lineup"),
+        ("demo.toml", "view=line_up", "lesson=empty-plots", "no use for “lesson”"),
+        ("demo.toml", "view=line_up", "pin=data%3Dweed", "weed"),
+        ("demo.toml", "view=line_up", "model=custom&formula=weeds~sun+mulch", "%2B"),
+        ("demo.toml", "data=weeds&view", "http://localhost:8501/?data=weeds&view", "only what follows"),
+        ("demo.toml", 'state = "data=weeds&view=line_up"', 'state = "lesson=emty"\npage = "learn"', "emty"),
+        ("demo.toml", '"My first lecture"', "“My first lecture”", "straight quotes"),
+        ("demo.toml", "then reveal", r"then reveal $\theta$", "single quotes"),
+        ("demo.toml", "then reveal", r"then reveal $\nu$", "single quotes"),
         ("demo.toml", "minutes = 2", 'minutes = "two"', "whole number"),
         (LESSON, 'figure = "check"', 'figure = "chek"', "chek"),
         (LESSON, "{{p}} < 0.01", "{{p}} > 0.5", "is false"),
@@ -117,15 +127,38 @@ def test_a_mistake_is_reported_with_its_file_and_line(folder, file, old, new, wo
         add_course(folder)
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (LESSON, "1-empty-plots.md"),
+        (LESSON, f"{LESSON}.txt"),
+        (LESSON, "lessons/1-empty-plots.Rmd"),
+        ("demo.toml", "demo.toml.txt"),
+    ],
+)
+def test_a_misnamed_file_is_reported_unless_it_is_a_backup(folder, right, wrong):
+    (folder / right).rename(folder / wrong)
+    with pytest.raises(ppc.InputError, match=f"^{wrong}, line 1: .* {right}"):
+        add_course(folder)
+    shutil.copy(folder / wrong, folder / right)
+    add_course(folder)
+
+
+def test_rows_that_are_left_out_keep_the_files_line_numbers(folder):
+    (folder / "data/weeds.csv").write_text(
+        "weeds,sun,mulch\n1,1,no\n,4,no\n" + "0,5,no\n2,6,yes\n1,8,no\n4,9,yes\n" * 5
+    )
+    edit(folder / "data.toml", 'rows_are = "plots"', 'rows = "sun > 3"')
+    (folder / LESSON).unlink()
+    add_course(folder)
+    assert Scenario.from_query(Query({"data": "weeds"})).model().left_out == [3]
+
+
 def test_mistakes_in_the_folder_itself(folder):
     with pytest.raises(ppc.InputError, match="not empty"):
         write_template(folder)
     with pytest.raises(ppc.InputError, match=r"no course\.toml"):
         add_course(folder / "data")
-    (folder / LESSON).rename(folder / "lesson.md")
-    with pytest.raises(ppc.InputError, match="Move it into lessons/"):
-        add_course(folder)
-    (folder / "lesson.md").unlink()
     (folder / "data.toml").write_text((TEMPLATE / "data.toml").read_text().replace("[weeds", "[fev"))
     with pytest.raises(ppc.InputError, match="“fev” is taken"):
         add_course(folder)

@@ -6,8 +6,8 @@ import pytest
 
 import ppc_core as ppc
 from ppc_core.checks.menu import MENU
-from ppc_core.lessons import GLOSSARY, glossary
-from ppc_core.lessons.guide import GUIDE
+from ppc_core.lessons import FOLDER, GLOSSARY, glossary
+from ppc_core.lessons.guide import GUIDE, proofread_demo
 from ppc_core.lessons.lesson import all_lessons, lesson_named
 from ppc_core.lessons.links import values_of
 from ppc_core.lessons.placeholders import FIGURE_LINE, PLACEHOLDER, FigureLine, fill, holds
@@ -112,4 +112,5 @@ def test_the_guides_links_show_what_they_say(stop):
 
 
 def test_the_guide_takes_twenty_minutes():
+    proofread_demo(FOLDER / "guide.toml")
     assert sum(stop.minutes for stop in GUIDE) == 20

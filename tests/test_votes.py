@@ -9,7 +9,7 @@ from ppc_core.serving.network import address_for_others
 
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=80))
 def test_the_visual_p_is_a_binomial_tail(picks):
-    poll = Polls().start("lecturer", "subject")
+    poll = Polls().start("lecturer", "subject", {})
     for voter, panel in enumerate(picks):
         poll.vote(str(voter), panel)
     right = picks.count(poll.real)
@@ -19,7 +19,7 @@ def test_the_visual_p_is_a_binomial_tail(picks):
 
 def test_one_vote_each_and_none_after_the_answer():
     polls = Polls()
-    poll = polls.start("lecturer", "subject")
+    poll = polls.start("lecturer", "subject", {})
     for voter, panel in (("a", 3), ("a", 4), ("b", 3), ("c", 13)):
         poll.vote(voter, panel)
     polls.reveal("lecturer")
@@ -29,14 +29,14 @@ def test_one_vote_each_and_none_after_the_answer():
 
 def test_only_the_host_reveals_restarts_or_ends():
     polls = Polls()
-    poll = polls.start("lecturer", "subject")
+    poll = polls.start("lecturer", "subject", {})
     polls.reveal("student")
     polls.end("student")
-    assert polls.start("student", "subject").code != poll.code
+    assert polls.start("student", "subject", {}).code != poll.code
     assert polls.with_code(poll.code.lower()) is poll
     assert not poll.is_revealed
     poll.vote("a", 1)
-    assert polls.start("lecturer", "other").code == poll.code
+    assert polls.start("lecturer", "other", {}).code == poll.code
     assert not polls.with_code(poll.code).picks
     polls.end("lecturer")
     assert polls.with_code(poll.code) is None

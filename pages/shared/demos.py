@@ -142,6 +142,7 @@ def plug_in(scenario: Scenario, query: Query) -> None:
 def line_up(scenario: Scenario, query: Query) -> None:
     can_vote = state.visit().page == "check"
     poll = voting.poll_on(scenario) if can_vote else None
+    paused = voting.paused_poll() if can_vote else None
     kind = scenario.replicates().design.kind
     has_scatter = kind is not Support.CATEGORICAL and (kind is not Support.BINARY or scenario.dataset.ordered)
     x = scenario.columns.x if has_scatter else ""
@@ -150,10 +151,13 @@ def line_up(scenario: Scenario, query: Query) -> None:
         if poll:
             voting.buttons(scenario, poll)
             turn, reveal, outcome = poll.turn, poll.is_revealed, poll.result
+        elif paused:
+            voting.paused_buttons(scenario, paused)
+            turn, reveal, outcome = state.note(Dealer).round_for(scenario), False, ""
         else:
             turn, reveal, outcome = _own_guess(scenario, query)
-        if can_vote and not poll:
-            voting.start_button(scenario, "Class vote", ":material/qr_code:")
+            if can_vote:
+                voting.start_button(scenario, "Class vote", ":material/qr_code:")
         if x:
             widgets.buttons(SHAPE, SHAPES, shape)
         if reveal:

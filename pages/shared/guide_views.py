@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import streamlit as st
 
-from pages.shared import controls, show, state, widgets
+from pages.shared import browser, controls, show, state, widgets
 from ppc_core.export.markup import tag
 from ppc_core.lessons.guide import DEMOS, Demo, link_of, numbered, stops_around
 from ppc_core.scenarios.fields import HIDE_DIAGNOSIS, PROJECTOR, STOP, VIEW, only
@@ -56,6 +56,7 @@ def bar(query: Query) -> None:
     place = f"{list(stops).index(number) + 1} of {len(stops)}: "
     with st.container(key="demo-bar", horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
         st.html(tag("p", place, tag("strong", stops[number].title), title=stops[number].say), width="content")
-        widgets.button("Previous", lambda: go(-1), disabled=number - 1 not in stops, shortcut="PageUp")
-        widgets.button("Next", lambda: go(1), disabled=number + 1 not in stops, shortcut="PageDown", type="primary")
+        widgets.button("Previous", lambda: go(-1), disabled=number - 1 not in stops, key="demo-previous")
+        widgets.button("Next", lambda: go(1), disabled=number + 1 not in stops, key="demo-next", type="primary")
         widgets.button("All stops", to_list, type="tertiary")
+    browser.mount("remote", "remote", None, lambda _: None)

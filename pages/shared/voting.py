@@ -1,5 +1,7 @@
 """The class's vote on the line-up: the lecturer's panel, and the ballot on a student's phone."""
 
+from functools import partial
+
 import segno
 import streamlit as st
 from streamlit import net_util
@@ -19,21 +21,43 @@ NOT_OPEN = "Phones cannot reach the app, since it listens on this computer only.
 
 
 def poll_on(scenario: Scenario) -> Poll | None:
-    """This browser's, if it is about these replicates."""
+    """This browser's, if it is about these replicates. Otherwise it is paused, since the class sees other panels."""
     poll = POLLS.hosted_by(state.tab().secret)
-    return poll if poll and poll.subject == repr(scenario.simulation) else None
+    if poll is None:
+        return None
+    poll.is_paused = poll.subject != repr(scenario.simulation)
+    return None if poll.is_paused else poll
 
 
 def start_button(scenario: Scenario, label: str, icon: str) -> None:
-    widgets.button(label, lambda: POLLS.start(state.tab().secret, repr(scenario.simulation)), icon=icon)
+    def start() -> None:
+        POLLS.start(state.tab().secret, repr(scenario.simulation), state.visit().link)
+
+    widgets.button(label, start, icon=icon)
+
+
+def _end_button() -> None:
+    widgets.button("End the vote", lambda: POLLS.end(state.tab().secret), icon=":material/close:", type="tertiary")
 
 
 def buttons(scenario: Scenario, poll: Poll) -> None:
-    host = state.tab().secret
-    if not poll.is_revealed:
-        widgets.button("Reveal", lambda: POLLS.reveal(host), icon=":material/visibility:", type="primary")
+    """Reveal keeps its place, so that a second click cannot land on New round."""
+    reveal = partial(POLLS.reveal, state.tab().secret)
+    widgets.button("Reveal", reveal, icon=":material/visibility:", type="primary", disabled=poll.is_revealed)
     start_button(scenario, "New round", ":material/shuffle:")
-    widgets.button("End the vote", lambda: POLLS.end(host), icon=":material/close:", type="tertiary")
+    _end_button()
+
+
+def paused_poll() -> Poll | None:
+    poll = POLLS.hosted_by(state.tab().secret)
+    return poll if poll and poll.is_paused and not poll.is_revealed else None
+
+
+def paused_buttons(scenario: Scenario, poll: Poll) -> None:
+    widgets.button("Back to the vote", lambda: state.visit().open(poll.link), icon=":material/undo:", type="primary")
+    start_button(scenario, "Start again on these", ":material/shuffle:")
+    _end_button()
+    show.notice(f"The vote is about other panels, so it is paused at {counted(len(poll.picks), 'vote')}.")
 
 
 def _tally(poll: Poll) -> Html:
@@ -62,8 +86,13 @@ def panel(poll: Poll) -> None:
         code = tag("img", src=segno.make(address).png_data_uri(scale=8, border=3), alt="QR code of the vote's address")
         st.html(tag("figure", code, tag("figcaption", address), kind="invitation"))
 
-    @st.fragment(run_every=None if poll.is_revealed else SECONDS_BETWEEN_TALLIES)
+    drawn = poll, poll.is_revealed
+
+    @st.fragment(run_every=SECONDS_BETWEEN_TALLIES)
     def live() -> None:
+        if (POLLS.hosted_by(state.tab().secret), poll.is_revealed) != drawn:  # by another tab
+            st.rerun()
+        poll.is_paused = False  # this tab shows its panels, whatever another one does
         st.html(_tally(poll))
 
     live()
@@ -88,12 +117,14 @@ def ballot(code: str) -> None:
                 on_click=poll.vote,
                 args=(voter, number),
                 type="primary" if number == pick else "secondary",
-                disabled=poll.is_revealed or pick is not None,
+                disabled=not poll.is_open or pick is not None,
                 width="stretch",
             )
     if poll.is_revealed:
         show.notice(sentences(f"You picked panel {pick}." if pick else "", poll.result))
     elif pick:
         show.notice(f"You picked panel {pick}. Wait for the answer.")
+    elif poll.is_paused:
+        show.notice("The vote is paused. Wait for the lecturer.")
     else:
         show.lead("You have one vote. It is anonymous.")

@@ -31,7 +31,7 @@ def read_datasets(path: Path, shelf: str) -> dict[str, Dataset]:
         entry = settings[key].build(Entry)
         table = _table(settings[key], entry, path.parent)
         with settings[key]["rows"].blamed():
-            dataset = replace(entry, shelf=entry.shelf or shelf).dataset(key, table)
+            dataset = replace(entry, shelf=entry.shelf or shelf).dataset(key, entry.chosen_rows(table))
         if entry.title in (each.title for each in (EXAMPLES | datasets).values()):
             raise settings[key]["title"].error("Another data set has this title.")
         datasets[key] = saved_with_scripts(dataset)

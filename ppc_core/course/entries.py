@@ -23,6 +23,8 @@ def data_file(course: Path, name: str) -> Path:
     path = folder / name
     if not path.resolve().is_relative_to(course.resolve() / FILES):
         raise InputError(f"{name} lies outside the course's folder {FILES}/. Copy it there.")
+    if not folder.is_dir():
+        raise InputError(f"{name} belongs in a folder called {FILES}, in lower case, which the course does not have.")
     if not path.is_file():
         there = listing(sorted(each.name for each in folder.glob("[!.]*"))) or "nothing"
         raise InputError(f"There is no file {name} in {FILES}/, which holds: {there}.")

@@ -1,8 +1,9 @@
 """Adding a course folder to the app, and writing one to start from."""
 
+import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ VERSION = 1
 TEMPLATE = Path(__file__).parent / "template"
 SETTINGS = COURSE, DATA, FROC, DEMO = "course.toml", "data.toml", "studies.toml", "demo.toml"
 LESSONS = "lessons"
+ENDINGS = r"(?i)(\.(r?md|qmd|markdown|txt|bak)~?)+$"
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,28 @@ def _course(folder: Path) -> Course:
     course = settings.build(Course)
     if not course.title.strip():
         raise settings["title"].error("The title is blank.")
-    for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() == ".toml" and path.name not in SETTINGS:
-            raise mistake(path.name, 1, f"A course has no such file. It reads {listing(SETTINGS)}.")
-    for path in sorted(folder.rglob("[!_.]*.md")):
-        if path.parent != folder / LESSONS and path.is_file() and path.read_bytes().startswith(lesson.FENCE.encode()):
-            raise mistake(str(path.relative_to(folder)), 1, f"This looks like a lesson. Move it into {LESSONS}/.")
+    _require_names(folder)
     return course
+
+
+def _require_names(folder: Path) -> None:
+    """A misnamed file would be missed only in class. Beside a file of the right name, it is taken for a backup."""
+    for path in sorted(folder.glob("[!.]*")):
+        meant = f"{path.name.lower().partition('.')[0]}.toml"
+        if path.name not in SETTINGS and path.suffix.lower() == ".toml":
+            raise mistake(path.name, 1, f"A course has no such file. It reads {listing(SETTINGS)}.")
+        if ".toml." in path.name.lower() and meant in SETTINGS and not (folder / meant).exists():
+            raise mistake(path.name, 1, f"Rename this file to {meant}.")
+    for path in sorted([*folder.glob("[!_.]*"), *folder.glob("[!_.]*/**/[!_.]*")]):
+        meant = f"{LESSONS}/{re.sub(ENDINGS, '', path.name)}.md"
+        if path.is_file() and _starts_like_a_lesson(path) and not (folder / meant).exists():
+            raise mistake(path.relative_to(folder).as_posix(), 1, f"This looks like a lesson. Save it as {meant}.")
+
+
+def _starts_like_a_lesson(path: Path) -> bool:
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(len(lesson.FENCE)) == lesson.FENCE
+    return False
 
 
 @contextmanager

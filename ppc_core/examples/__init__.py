@@ -17,7 +17,8 @@ FOLDER = Path(__file__).parent
 
 
 def _classic(key: str, entry: Entry) -> Dataset:
-    return entry.dataset(key, pd.read_csv(FOLDER / "data" / entry.file, dtype=dict.fromkeys(entry.labels, str)))
+    table = pd.read_csv(FOLDER / "data" / entry.file, dtype=dict.fromkeys(entry.labels, str))
+    return entry.dataset(key, entry.chosen_rows(table).reset_index(drop=True))
 
 
 _CLASSIC: dict[str, Entry] = Settings.read(FOLDER / "classic.toml").typed(dict[str, Entry])

@@ -38,15 +38,16 @@ class Entry:
     fewest: int = SMALLEST_N
 
     def chosen_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """They keep their labels, so that messages name the file's own lines."""
         if not self.rows:
             return table
         holds = np.nan_to_num(Scope(table).numbers(parse(self.rows)))
         if holds.shape != (1, len(table)) or not np.isin(holds, (0, 1)).all() or not holds.any():
             raise InputError(f"rows must be a condition that some rows meet, such as x > 0; it is {self.rows}.")
-        return table[holds[0] == 1].reset_index(drop=True)
+        return table[holds[0] == 1]
 
     def dataset(self, key: str, table: pd.DataFrame) -> Dataset:
         described = {
             name: value for name, value in vars(self).items() if name not in ("file", "sheet", "rows", "labels")
         }
-        return Dataset(key, table=self.chosen_rows(table), **described)
+        return Dataset(key, table=table, **described)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ppc_core.language.evaluation import unknown
 from ppc_core.lessons import FOLDER
-from ppc_core.lessons.links import require_valid, values_of
-from ppc_core.scenarios.fields import MODES, SCREENS, STOP, Link, only
+from ppc_core.lessons.lesson import lesson_files, lesson_named
+from ppc_core.lessons.links import require_suited, require_valid, values_of
+from ppc_core.scenarios.fields import LESSON, MODES, SCREENS, STOP, Link, only
 from ppc_core.settings import Settings
 
 
@@ -42,8 +44,13 @@ def proofread_demo(path: Path) -> None:
     for stop in settings["stops"]:
         if stop["page"].value is not None:
             stop["page"].require_one_of(SCREENS, "page")
+        state = stop["state"].value or ""
         with stop["state"].blamed():
-            require_valid(stop["state"].value or "")
+            require_valid(state)
+            require_suited(state, stop["page"].value or Stop.page)
+            wanted = values_of(state).get(LESSON.key)
+            if wanted and not lesson_named(wanted, lesson_files()):
+                raise unknown("lesson", wanted, list(lesson_files()))
 
 
 BUNDLED = read_demo(FOLDER / "guide.toml")

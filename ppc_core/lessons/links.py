@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl
 
 from ppc_core.checks.expressions import DataColumns
-from ppc_core.errors import InputError
+from ppc_core.errors import InputError, listing
 from ppc_core.examples import EXAMPLES
 from ppc_core.examples.studies import STUDIES
 from ppc_core.language.evaluation import FACTOR, unknown
@@ -11,15 +11,19 @@ from ppc_core.language.syntax import parse
 from ppc_core.plots import GALLERY
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import (
+    BEFORE,
     BY,
     DATA,
     FIELDS,
     LESIONS,
     MODEL,
+    PIN,
     PLOT,
+    SCREENS,
     SPLIT,
     STAT,
     STUDY,
+    VIEW,
     Choice,
     Link,
     Number,
@@ -37,6 +41,8 @@ def values_of(text: str) -> Link:
 
 def require_valid(text: str, start: str = "") -> None:
     """Refuses what can be seen without fitting. The values in `text` change those in `start`."""
+    if "?" in text.partition("=")[0]:
+        raise InputError(f"Write only what follows the ? of the address: {text.partition('?')[2]}")
     for part in filter(None, text.split("&")):
         key, equals, _ = part.partition("=")
         if not equals:
@@ -51,11 +57,28 @@ def require_valid(text: str, start: str = "") -> None:
             query.number(field)
     for field, options in ((DATA, EXAMPLES), (STUDY, STUDIES), (PLOT, GALLERY)):
         _require_option(query, field, list(options))
-    _require_regression(query)
+    try:
+        _require_regression(query)
+    except InputError as error:
+        raise InputError(
+            f"{error} In a link, + means a space: write a plus as %2B." if "+" in text else error
+        ) from None
+    for pinned in filter(None, map(query.text, (PIN, BEFORE))):
+        require_valid(pinned)
     if query.text(LESIONS):
         FrocScenario.from_query(query)
     if field_at_fault := next(iter(query.complaints), None):
         raise InputError(f"{field_at_fault.key} cannot be {query.text(field_at_fault)} here.")
+
+
+def require_suited(text: str, page: str) -> None:
+    """Of a valid link: that this page has a use for all of it."""
+    query, screen = Query(values_of(text)), SCREENS[page]
+    _require_option(query, VIEW, list(screen.views))
+    for field in (FIELDS[key] for key in query.values):
+        if field not in (VIEW, *screen.carried, *screen.local):
+            others = listing([name for name, each in SCREENS.items() if field in (*each.carried, *each.local)])
+            raise InputError(f"The page {page} has no use for “{field.key}”. These pages have: {others}.")
 
 
 def _require_option(query: Query, field: Choice, options: list[str]) -> None:

@@ -156,19 +156,75 @@ FROC = (STUDY, OWN_STUDY, LESIONS, KIND, THRESHOLDS, PER, MEASURE, *_SAMPLING)
 
 @dataclass(frozen=True)
 class Screen:
-    """`carried` are the fields that the menu brings along from other pages."""
+    """`carried` are the fields that the menu brings along from other pages, and `local` the others that it reads.
+    `views` are titles by key, the default first."""
 
     title: str
     carried: tuple[Field, ...]
+    local: tuple[Field, ...]
+    views: Mapping[str, str]
 
 
+_OF_A_MODEL = (*REGRESSION, PIN, BEFORE, *MODES)
 SCREENS = {
-    "check": Screen("Check", (*REGRESSION, PIN, BEFORE, *MODES)),
-    "froc": Screen("FROC", (*FROC, *MODES)),
-    "compare": Screen("Compare", (*REGRESSION, PIN, BEFORE, *MODES)),
-    "sample_size": Screen("Sample size", (*REGRESSION, PIN, BEFORE, *FROC, *MODES)),
-    "learn": Screen("Learn", (LESSON, LEVEL, CASE, *MODES)),
-    "your_data": Screen("Your data", (*REGRESSION, PIN, BEFORE, *MODES)),
+    "check": Screen(
+        "Check",
+        _OF_A_MODEL,
+        (PLOT, SPLIT, SECOND, SCALE, EVERY_GROUP, STEP, SHAPE, ROUND, GUESS, REVEAL, CHART),
+        {
+            "overview": "Overview",
+            "diagnosis": "Diagnosis",
+            "plots": "Plots",
+            "steps": "Step through",
+            "line_up": "Line-up",
+            "plug_in": "Plug-in",
+            "model": "Model and priors",
+            "estimates": "Estimates",
+            "sampler": "Sampler",
+            "export": "Export",
+        },
+    ),
+    "froc": Screen(
+        "FROC",
+        (*FROC, *MODES),
+        (CELL, READER, MODALITY, CURVE, AXIS, CHART),
+        {
+            "breakdown": "Breakdown",
+            "p_value": "p-value",
+            "curves": "Curves",
+            "auc": "AUC",
+            "compare": "Compare models",
+            "estimates": "Estimates",
+            "model": "Model and sampler",
+            "export": "Export",
+            "counts": "Enter or upload",
+            "introduction": "What is FROC?",
+        },
+    ),
+    "compare": Screen(
+        "Compare",
+        _OF_A_MODEL,
+        (MODEL_A, MODEL_B, SCALE, EXPORTED, CHART),
+        {"grid": "All checks", "pair": "Side by side", "loo": "Leave-one-out", "export": "Export"},
+    ),
+    "sample_size": Screen(
+        "Sample size",
+        (*_OF_A_MODEL, *FROC),
+        (TRUTH, STATS),
+        {"calibration": "Could it fail?", "n": "p against n", "power": "Power", "froc": "FROC calibration"},
+    ),
+    "learn": Screen(
+        "Learn",
+        (LESSON, LEVEL, CASE, *MODES),
+        tuple(FIELDS.values()),  # a lesson may have any control
+        {"lessons": "Lessons", "mystery": "Mystery data", "glossary": "Glossary", "guide": "For lecturers"},
+    ),
+    "your_data": Screen(
+        "Your data",
+        _OF_A_MODEL,
+        (),
+        {"table": "Fit a model to your table", "draws": "Check draws from another program"},
+    ),
 }
 
 

@@ -12,27 +12,34 @@ from ppc_core.errors import InputError
 from ppc_core.formatting import counted
 from ppc_core.limits import MAX_VOTERS, MAX_VOTES_OPEN, WORKSPACE_HOURS
 from ppc_core.plots.demos import LINE_UP_PANELS, hiding_place
-from ppc_core.scenarios.fields import LARGEST_NUMBER
+from ppc_core.scenarios.fields import LARGEST_NUMBER, Link
 
 CODE_LETTERS, CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 6  # none that look alike on a projector
 
 
 @dataclass(eq=False)
 class Poll:
-    """One round. `subject` identifies the replicates; `turn` hides the real data, so it never goes into a link."""
+    """One round. `subject` identifies the replicates, and `link` leads back to them. `turn` hides the real data, so it
+    never goes into a link."""
 
     code: str
     subject: str
+    link: Link
     turn: int = field(default_factory=lambda: 1 + secrets.randbelow(LARGEST_NUMBER))
     name: str = field(default_factory=lambda: secrets.token_hex(4))
     started: float = field(default_factory=time.monotonic)
     picks: dict[str, int] = field(default_factory=dict)  # by voter
     is_revealed: bool = False
+    is_paused: bool = False  # while the host's screen shows other panels
 
     def vote(self, voter: str, panel: int) -> None:
         """A voter's first pick counts, if it comes before the answer."""
-        if not self.is_revealed and 1 <= panel <= LINE_UP_PANELS and len(self.picks) < MAX_VOTERS:
+        if self.is_open and 1 <= panel <= LINE_UP_PANELS and len(self.picks) < MAX_VOTERS:
             self.picks.setdefault(voter, panel)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.is_revealed and not self.is_paused
 
     @property
     def real(self) -> int:
@@ -92,7 +99,7 @@ class Polls:
         with self._lock:
             return next((poll for poll in self._current().values() if poll.code == code.strip().upper()), None)
 
-    def start(self, host: str, subject: str) -> Poll:
+    def start(self, host: str, subject: str, link: Link) -> Poll:
         """A new round keeps the host's code, so that the phones follow."""
         with self._lock:
             polls = self._current()
@@ -101,7 +108,7 @@ class Polls:
             code = (
                 polls[host].code if host in polls else "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
             )
-            polls[host] = Poll(code, subject)
+            polls[host] = Poll(code, subject, link)
             return polls[host]
 
     def reveal(self, host: str) -> None:

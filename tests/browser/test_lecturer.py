@@ -38,6 +38,28 @@ def test_a_class_votes_once_each_and_only_the_lecturer_reveals(visit):
     phones[1].sees("No vote is open")
 
 
+def test_a_vote_counts_only_for_the_panels_on_the_screen(visit):
+    lecturer = visit("?view=line_up").click("Class vote")
+    link = lecturer.page.locator(".invitation figcaption").inner_text().split("/", 3)[3]
+    tap(visit(link, **PHONE), 3)
+    late = visit(link, **PHONE)
+    lecturer.choose("Model", "Lognormal").sees("paused at 1 vote")
+    expect(late.sees("paused").page.get_by_role("button", name="3", exact=True)).to_be_disabled()
+    lecturer.click("Back to the vote").shows(Model="Normal").sees("1 vote,")
+    tap(late.sees("You have one vote"), 4)
+    lecturer.new_tab("?view=line_up").sees("2 votes").click("New round")
+    lecturer.settled().sees("0 votes")
+
+
+def test_the_remote_outranks_the_control_in_focus(visit):
+    visitor = visit(f"?{GUIDE[2].state}&stop=3")
+    place = visitor.page.get_by_role("button", name="Next").bounding_box()
+    visitor.page.get_by_role("slider").focus()
+    visitor.page.keyboard.press("PageDown")
+    visitor.sees(GUIDE[3].title).drawn()
+    assert visitor.page.get_by_role("button", name="Next").bounding_box() == place
+
+
 def test_next_and_previous_lead_through_the_demo(visit):
     visitor = visit("learn?view=guide&projector=1").click(GUIDE[0].title, role="link")
     for number, stop in enumerate(GUIDE, 1):
