@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from os.path import commonprefix
 
 LARGEST_WRITTEN_OUT = 1e9
 
@@ -48,9 +49,15 @@ def sum_in_parts(parts: Sequence[float]) -> tuple[str, list[str]]:
 
 
 def shortened(names: Sequence[str], most: int) -> list[str]:
-    """Long names lose their middle. If some then look alike, all are numbered."""
+    """Long names lose their middle. Those that then look alike show where they differ, or else get numbers."""
     head = most // 2
     short = [name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}" for name in names]
-    if len(set(short)) < len(set(names)):
+    apart = list(short)
+    for at, name in enumerate(names):
+        alike = {other for other, its_short in zip(names, short, strict=True) if its_short == short[at]}
+        if len(alike) > 1:
+            rest = name[commonprefix(list(alike)).rfind(" ") + 1 :]  # noqa: RUF071
+            apart[at] = f"…{rest}" if len(rest) < most else f"…{rest[: most - 2]}…"
+    if len(set(apart)) < len(set(names)):
         return [f"{at}. {name}" for at, name in enumerate(short, 1)]
-    return short
+    return apart

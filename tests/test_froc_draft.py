@@ -1,14 +1,21 @@
 """Entering a study: what is typed or pasted arrives whole, or is refused by name."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ppc_core as ppc
+from ppc_core.formatting import shortened
 from ppc_core.froc.draft import Draft, Unfinished
 from ppc_core.froc.pasting import paste
 from ppc_core.readers.files import File
+from ppc_core.scenarios.study_menu import StudyMenu, Written
+from ppc_core.scenarios.study_sources import StudyFile, TypedStudy
+from ppc_core.scenarios.visit import Visit
+from ppc_core.scenarios.workspace import Workspace
 
 MANY = Draft.of(ppc.example_study("odd_reader"))
 ONE = Draft.of(ppc.example_study("chakraborty3"))
@@ -97,6 +104,61 @@ def test_building_from_nothing():
 def test_numbered_levels_may_come_surest_first():
     study = ONE.renamed("levels", 0, ["3", "2", "1"]).study()
     assert study.hits.ravel().tolist() == [97, 32, 31]
+
+
+@given(st.permutations(range(1, 6)), st.sampled_from(["{}", "{}0%", "{} points"]), st.integers(0, 4))
+def test_neither_the_pasted_order_nor_a_new_name_changes_which_level_is_surer(order, form, renamed):
+    rows = [(form.format(level), 10 * level, 6 - level) for level in order]
+    draft = paste(Draft(n_lesions="200"), 0, cells(("level", "h", "f"), *rows))
+    for each in (draft, draft.with_levels_in(np.argsort(order).tolist()).renamed("levels", renamed, ["some word"])):
+        assert each.study().hits.ravel().tolist() == [10, 20, 30, 40, 50]
+        assert ppc.read_froc(File("counts.csv", ppc.to_csv(each.table()))).hits.ravel().tolist() == [10, 20, 30, 40, 50]
+
+
+def test_words_that_seem_to_come_surest_first_are_queried():
+    draft = paste(Draft(n_lesions="100"), 0, cells(("Definite", 30, 3), ("Probable", 20, 10), ("Possible", 10, 30)))
+    with pytest.raises(ppc.InputError, match="Reverse the levels"):
+        draft.study()
+    study = draft.with_levels_in([2, 1, 0]).study()
+    assert (study.level_titles[-1], study.hits[-1].item()) == ("3 (Definite)", 30)
+    assert draft.renamed("levels", 0, ["1 Definite", "2 Probable", "3 Possible"]).study().hits[-1].item() == 10
+
+
+def tab_of(workspace, link=None):
+    visit = Visit(workspace)
+    visit.arrive("froc", link or {})
+    return StudyMenu(visit, Written())
+
+
+def test_an_old_tab_never_overwrites_a_newer_version():
+    first = tab_of(Workspace())
+    first.adopt(old := TypedStudy.new("Mine", ONE, ()))
+    link = first.visit.link
+    tab_of(first.visit.workspace, link).adopt(newer := replace(old, draft=ONE.with_count(0, "1")))
+    first.choose("odd_reader")
+    assert list(first.own.values()) == [newer]
+    first.visit.arrive("froc", link)
+    first.adopt(replace(old, draft=ONE.with_count(0, "2")))
+    assert {each.name: each.draft.counts[0] for each in first.own.values()} == {"Mine": "2", "Mine (2)": "1"}
+
+
+def test_studies_stay_in_the_menu_through_undo_and_uploads():
+    menu = tab_of(Workspace())
+    menu.adopt(typed := TypedStudy.new("Mine", ONE, ()))
+    link = menu.visit.link
+    menu.adopt(replace(typed, draft=MANY))
+    menu.remove()
+    assert not menu.own
+    menu.visit.arrive("froc", link)
+    for content in (ppc.to_csv(ONE.table()), b"a,b\n1,2\n", ppc.to_csv(MANY.table())):
+        menu.adopt(StudyFile(File("counts.csv", content)))
+    assert [menu.titles[key] for key in menu.own] == ["Mine", "Yours: counts.csv", "Yours: counts.csv (2)"]
+    assert [Draft.of(each.study()) for each in menu.own.values()] == [ONE, ONE, MANY]
+
+
+def test_long_names_keep_the_words_that_tell_them_apart():
+    names = [f"Digital breast tomosynthesis {word} AI assistance" for word in ("with", "without")]
+    assert shortened([*names, "CT"], 20) == ["…with AI assistance", "…without AI assista…", "CT"]
 
 
 @given(st.sampled_from([Draft(), ONE, MANY]), st.integers(0, 5), st.integers(1, 12), st.integers(1, 2))

@@ -11,9 +11,9 @@ from ppc_core import InputError, example_study, to_csv
 from ppc_core.froc.draft import Draft, Unfinished
 from ppc_core.limits import MAX_FROC_LEVELS
 from ppc_core.readers.files import TABLE_FILES
-from ppc_core.scenarios.fields import STUDY, VIEW
+from ppc_core.scenarios.fields import VIEW
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.study_sources import StudyFile, TypedStudy
+from ppc_core.scenarios.study_sources import OwnStudy, StudyFile, TypedStudy
 
 
 def view(query: Query) -> None:
@@ -41,14 +41,22 @@ def _on_show() -> TypedStudy:
 
 
 def _new(name: str, draft: Draft) -> TypedStudy:
-    return TypedStudy.new(name, draft, [source.title for source in froc_views.typed_studies().values()])
+    return TypedStudy.new(name, draft, froc_views.study_menu().titles.values())
+
+
+def _adopt(source: OwnStudy) -> None:
+    froc_views.study_menu().adopt(source)
+
+
+def _remove() -> None:
+    froc_views.study_menu().remove()
 
 
 def _change(edit: Callable[[Draft], Draft]) -> None:
     old = _on_show()
     draft = edit(old.draft)
     if draft != old.draft:
-        froc_views.adopt(replace(old, draft=draft))
+        _adopt(replace(old, draft=draft))
 
 
 def _editor(source: TypedStudy) -> None:
@@ -85,41 +93,32 @@ def _verdict(query: Query) -> None:
 def _ways_in(query: Query) -> None:
     source = froc_views.own_study(query)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.button("Start a new study", lambda: froc_views.adopt(_new("New study", Draft())), icon=":material/add:")
+        widgets.button("Start a new study", lambda: _adopt(_new("New study", Draft())), icon=":material/add:")
         downloads.button("Template", "froc-template.csv", lambda: to_csv(example_study("chakraborty3").table()))
     if isinstance(source, TypedStudy):
         _manage(source)
-    widgets.uploader("Upload a study", lambda uploads: froc_views.adopt(StudyFile(uploads[0])), TABLE_FILES)
+    widgets.uploader("Upload a study", lambda uploads: _adopt(StudyFile(uploads[0])), TABLE_FILES)
     show.small("A table like the template, a JAFROC workbook, or a BayesianFROC data list.")
     if isinstance(source, StudyFile):
         _file(source)
 
 
 def _manage(source: TypedStudy) -> None:
-    def remove() -> None:
-        state.change({STUDY: None})
-        state.visit().workspace.unlist(source.listed_as)
-
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.text(
             "Name of this study",
             source.name,
-            lambda name: froc_views.adopt(replace(_on_show(), name=name.strip() or source.name)),
+            lambda name: _adopt(replace(_on_show(), name=name.strip() or source.name)),
             max_chars=80,
         )
-        downloads.button("Save (CSV)", "counts.csv", lambda: to_csv(source.draft.table()))
-        widgets.button("Remove", remove, type="tertiary", icon=":material/close:")
+        with st.container(key="save-counts", width="content"):
+            downloads.button("Save (CSV)", "counts.csv", lambda: to_csv(source.draft.table()))
+        widgets.button("Remove", _remove, type="tertiary", icon=":material/close:")
 
 
 def _file(source: StudyFile) -> None:
-    def remove() -> None:
-        froc_views.adopt(StudyFile())
-        state.change({STUDY: None})
-
-    files.in_use(source.files[0], remove, "remove-study")
+    files.in_use(source.files[0], _remove, "remove-study")
     with suppress(InputError):
         if source.has_ratings():
             levels = {0: "automatic"} | {count: str(count) for count in range(2, MAX_FROC_LEVELS + 1)}
-            widgets.menu(
-                "Confidence levels", levels, source.levels, lambda n: froc_views.adopt(replace(source, levels=n))
-            )
+            widgets.menu("Confidence levels", levels, source.levels, lambda n: _adopt(replace(source, levels=n)))

@@ -50,6 +50,8 @@ def _names(draft: Draft, axis: str) -> Html:
         for at, name in enumerate(names)
     ]
     add = tag("button", "+ Add", type="button", data_at=f"add {axis}", aria_label=f"Add a {one}")
+    if axis == "levels" and not draft.has_numbered_levels:
+        chips.append(tag("button", "⇄ Reverse", type="button", data_at="reverse", aria_label="Reverse the levels"))
     size = tag(
         "label", tag("span", axis.capitalize()), _number_box(f"size {axis}", f"Number of {axis}", str(len(names)))
     )
@@ -57,9 +59,10 @@ def _names(draft: Draft, axis: str) -> Html:
 
 
 def _counts(draft: Draft) -> Html:
-    rows = []
+    rows, ends = [], {draft.order[0]: " (least sure)", draft.order[-1]: " (most sure)"}
     for row, (modality, reader, level) in enumerate(np.ndindex(draft.shape)):
-        labels = [(draft.levels[level], 1)]
+        is_marked = len(ends) > 1 and row < len(draft.levels)  # in the first reader's rows
+        labels = [(draft.levels[level] + (ends.get(level, "") if is_marked else ""), 1)]
         if level == 0:
             labels[:0] = [(name, len(draft.levels)) for name in (draft.modalities[modality], draft.readers[reader])]
         cells = [tag("th", name, rowspan=span, data_at=f"label {row} {at}") for at, (name, span) in enumerate(labels)]
@@ -90,8 +93,12 @@ def _edited(draft: Draft, action: str, at: str, text: str) -> Draft:
         case ["name", axis, place] if int(place) < len(getattr(draft, axis)):
             names = [cell for row in pasted_rows(text) for cell in row if cell] if action == "paste" else [text]
             return draft.renamed(axis, int(place), list(dict.fromkeys(names)))
-        case ["remove", axis, place] if int(place) < len(getattr(draft, axis)):
-            return draft.without(axis, int(place))
+        case ["remove", axis, place] if tidy(text) in getattr(draft, axis):
+            # By its name first, since another removal may have moved it.
+            places = [each for each, name in enumerate(getattr(draft, axis)) if name == tidy(text)]
+            return draft.without(axis, int(place) if int(place) in places else places[0])
+        case ["reverse"]:
+            return draft.with_levels_in(draft.order[::-1])
         case ["add", axis]:
             return draft.resized(axis, len(getattr(draft, axis)) + 1)
         case ["size", axis]:
@@ -109,6 +116,7 @@ def editor(draft: Draft, change: Callable[[Callable[[Draft], Draft]], None]) -> 
     edits = state.note(Edits)
 
     def apply(sent: list[dict[str, Any]]) -> None:
+        state.screen_note(Refusal).error = None
         for edit in sent:
             if edit["id"] > edits.done:
                 edits.done = edit["id"]

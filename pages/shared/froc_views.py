@@ -9,7 +9,6 @@ from pages.shared import browser, model_views, show, state, widgets
 from pages.shared.streaming import stream
 from ppc_core import plots
 from ppc_core.errors import InputError
-from ppc_core.examples.studies import STUDIES
 from ppc_core.export import froc_tables, markup
 from ppc_core.froc.model import froc_model, suitable_thresholds
 from ppc_core.scenarios.fields import (
@@ -28,27 +27,17 @@ from ppc_core.scenarios.fields import (
 from ppc_core.scenarios.froc import FrocScenario
 from ppc_core.scenarios.froc_comparison import FrocComparison, froc_comparison, rivals
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.study_sources import OWN_STUDIES, StudyFile, StudySource, TypedStudy
+from ppc_core.scenarios.study_menu import StudyMenu, Written
+from ppc_core.scenarios.study_sources import OWN_STUDIES, OwnStudy
 
 
-def typed_studies() -> dict[str, TypedStudy]:
-    """By their places in the menu. The one on show may be an earlier version, after Back."""
-    visit = state.visit()
-    sources = [*visit.workspace.listed().values(), own_study(visit.query())]
-    return {source.listed_as: source for source in sources if isinstance(source, TypedStudy)}
+def study_menu() -> StudyMenu:
+    return StudyMenu(state.visit(), state.note(Written))
 
 
-def adopt(source: StudySource) -> None:
-    state.visit().change({LESIONS: None}, source)
-    if isinstance(source, TypedStudy):
-        state.visit().workspace.enlist(source.listed_as, source)
-
-
-def own_study(query: Query) -> StudyFile | TypedStudy | None:
-    """The one that the link shows, if this browser has it."""
-    kind = OWN_STUDIES.get(query.text(STUDY))
-    source = state.visit().source(kind) if kind else None
-    return None if source is None or source.is_empty else source
+def own_study(query: Query) -> OwnStudy | None:
+    """A lesson's query may name an example while the link does not."""
+    return study_menu().shown if query.text(STUDY) in OWN_STUDIES else None
 
 
 def note_missing_study(query: Query) -> None:
@@ -80,21 +69,9 @@ def thresholds(query: Query) -> None:
 
 
 def study(query: Query) -> None:
-    visit, shown = state.visit(), own_study(query)
-
-    def choose(key: str) -> None:
-        left = own_study(visit.query())
-        if isinstance(left, TypedStudy):  # as it was last seen, so that an undo holds
-            visit.workspace.enlist(left.listed_as, left)
-        if key in typed_studies():
-            adopt(typed_studies()[key])
-        else:
-            state.change(visit.showing(StudyFile) if key == StudyFile.key else {STUDY: key})
-
-    titles = {key: example.title for key, example in STUDIES.items()} | visit.own_titles({StudyFile.key: StudyFile})
-    titles |= {key: source.title for key, source in typed_studies().items()}
-    current = shown.listed_as if isinstance(shown, TypedStudy) else query.preference(STUDY, titles)
-    widgets.menu(STUDY, titles, current, choose)
+    titles, shown = study_menu().titles, own_study(query)
+    current = shown.listed_as if shown else query.preference(STUDY, titles)
+    widgets.menu(STUDY, titles, current, lambda key: study_menu().choose(key))
 
 
 def offer_next_model(scenario: FrocScenario) -> None:
@@ -214,7 +191,8 @@ def comparison(scenario: FrocScenario, query: Query) -> None:
         browser.clickable(froc_tables.comparison(found, scenario.model_name), "models", open_model)
         show.lead(found.conclusion)
         show.small(
-            f"Click a model to open it. p is of the {MEASURE.options[scenario.measure].lower()}.",
+            "The shaded model is the one chosen above; click another to open it.",
+            f"p is of the {MEASURE.options[scenario.measure].lower()}.",
             "The elpd says how well each count is predicted "
             "by a refit without it; higher is better. A model can pass its check and still predict badly, if it has "
             "nearly a parameter for each count.",

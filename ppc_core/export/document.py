@@ -22,7 +22,7 @@ META = '<meta charset="utf-8"><meta name="viewport" content="width=device-width,
 PAGE_STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c1e26; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin: 2rem 0 .5rem; break-after: avoid; } figure, .results { margin: 1rem 0; }
- svg { max-width: 100%; height: auto; }
+svg { max-width: 100%; height: auto; overflow: visible; }
 .author { font-size: 1.2rem; margin-top: -.5rem; } .notes { white-space: pre-wrap; } h1, p { overflow-wrap: anywhere; }
 figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
 @media print { body { margin: 0; font-size: 11pt; }
@@ -39,6 +39,7 @@ def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") ->
     # The text is measured here and drawn by the reader's browser. These fonts share their widths; others get room.
     spec["config"]["font"] = "Liberation Sans, Arial, Helvetica, sans-serif"
     spec["config"]["legend"]["columnPadding"] = 40 * zoom
+    spec["padding"] = 12 * zoom
     if form == "png":
         return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()

@@ -36,7 +36,7 @@ def totals(chi: ChiSquare, axis: str) -> Html:
     total, parts = sum_in_parts(chi.parts(axis).tolist())
     rows: list[Sequence[object]] = [
         (_name(label), part, found.interval_text, markup.p_mark(found), markup.remark(found))
-        for (label, found), part in zip(chi.totals(axis).items(), parts, strict=True)
+        for label, found, part in zip(chi.titles[axis], chi.totals(axis).values(), parts, strict=True)
     ]
     whole = chi.check()
     rows.append(

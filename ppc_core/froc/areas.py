@@ -133,5 +133,5 @@ def _conclusion(whom: str, differences: pd.DataFrame) -> str:
     lead = f"{better} lies {abs(largest['difference']):.3f} above {worse}"
     if len(differences) == 1:
         return f"{lead} {whom}."
-    count = f"{len(clear):,} of {len(differences):,} differences {'is' if len(clear) == 1 else 'are'} clear {whom}"
-    return f"{count}{': ' if len(clear) == 1 else '; the largest: '}{lead}."
+    count = f"{len(clear):,} of {len(differences):,} differences {'is' if len(clear) == 1 else 'are'} clear"
+    return f"{whom.capitalize()}, {count}{': ' if len(clear) == 1 else '; the largest: '}{lead}."

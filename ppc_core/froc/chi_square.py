@@ -105,6 +105,11 @@ class ChiSquare:
         levels = self.study.level_names
         return dict(zip(AXES, (TERMS, levels, self.study.modalities, self.study.readers), strict=True))
 
+    @property
+    def titles(self) -> dict[str, tuple[str, ...]]:
+        """The labels, for people to read."""
+        return self.labels | {"confidence": self.study.level_titles}
+
     def check(self, **where: object) -> Check:
         """The check of all terms or of a slice, such as term="hits", reader=2 or confidence=1, by their labels."""
         index: list[slice | int] = [slice(None)] * 5
@@ -165,7 +170,7 @@ class ChiSquare:
     def explain(self, row: int) -> list[str]:
         """One count of `table()` in words: its name, its value and expectation, and its term with the numbers in."""
         at = np.unravel_index(row, self.observed.shape)
-        term, level, modality, reader = (self.labels[axis][place] for axis, place in zip(AXES, at, strict=True))
+        term, level, modality, reader = (self.titles[axis][place] for axis, place in zip(AXES, at, strict=True))
         low, expected, high = self.expected.reshape(3, -1)[:, row]
         formula = self.statistic.detects.replace("observed", str(self.observed[at])).replace(
             "expected", number(expected)
@@ -207,11 +212,11 @@ class ChiSquare:
         if self.p_value > 0.5:
             return "The counts lie closer to their expectations than chance would put them."
         at = np.unravel_index(np.argmax(parts), parts.shape)
-        named = {axis: self.labels[axis][place] for axis, place in zip(AXES, at, strict=True)}
+        named = {axis: self.titles[axis][place] for axis, place in zip(AXES, at, strict=True)}
         shares = {axis: self.parts(axis) / parts.sum() for axis in AXES if len(self.labels[axis]) > 1}
         # The slice whose share most exceeds an even one.
         axis = max(shares, key=lambda name: shares[name].max() - 1 / len(shares[name]))
-        heaviest = self.labels[axis][int(shares[axis].argmax())]
+        heaviest = self.titles[axis][int(shares[axis].argmax())]
         cell = f" in modality {named['modality']}, reader {named['reader']}" if parts[0, 0].size > 1 else ""
         count = counted(int(self.observed[at]), named["term"].removesuffix("s"))
         return (

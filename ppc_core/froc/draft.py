@@ -16,7 +16,7 @@ from ppc_core.limits import MAX_FROC_NAME_CHARACTERS
 
 AXES = {"modalities": "modality", "readers": "reader", "levels": "level"}  # in the order of the counts' axes
 WHOLE_NUMBER = re.compile(r"([0-9]{1,9})([.,]00?)?")  # 1.000 may mean a thousand
-NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 def whole_number(text: str) -> int | None:
@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
 class Draft:
     """`counts` run through (modality, reader, level, term), as the rows of the table on the page do.
 
-    Levels that are all numbers are confidences, in any order. Otherwise they are words, the least sure first.
+    Levels that all start with a number, such as 75% or “5 definite”, go by it. Otherwise the least sure comes first.
     """
 
     modalities: tuple[str, ...] = ("1",)
@@ -73,7 +73,28 @@ class Draft:
         """From the `first` on. The study grows if there are more names than places."""
         grown = self.resized(axis, max(first + len(names), len(getattr(self, axis))))
         old = getattr(grown, axis)
-        return grown.with_grid(grown.grid(), **{axis: (*old[:first], *map(tidy, names), *old[first + len(names) :])})
+        new = grown.with_grid(grown.grid(), **{axis: (*old[:first], *map(tidy, names), *old[first + len(names) :])})
+        if axis == "levels" and not new.has_numbered_levels:  # from now on, their places must keep their order
+            return new.with_levels_in(grown.order)
+        return new
+
+    @property
+    def has_numbered_levels(self) -> bool:
+        return all(map(NUMBER.match, self.levels))
+
+    @property
+    def _confidences(self) -> list[float]:
+        numbers = [float(found[0]) for found in map(NUMBER.match, self.levels) if found]
+        return numbers if self.has_numbered_levels else list(range(1, len(self.levels) + 1))
+
+    @property
+    def order(self) -> list[int]:
+        """The levels' places, from the least sure."""
+        return np.argsort(self._confidences, kind="stable").tolist()
+
+    def with_levels_in(self, order: Sequence[int]) -> "Draft":
+        """Each keeps its counts."""
+        return self.with_grid(self.grid()[:, :, order], levels=tuple(self.levels[at] for at in order))
 
     def resized(self, axis: str, size: int) -> "Draft":
         """New ones are numbered, and blank. Only blank ones are cut off, so that a slip of the finger loses nothing."""
@@ -106,7 +127,7 @@ class Draft:
 
     def table(self) -> pd.DataFrame:
         """To save, finished or not. `read_froc` reads a finished one, and pasting any."""
-        levels = self.levels if self._levels_are_numbers else range(1, len(self.levels) + 1)
+        levels = self.levels if self._levels_are_numbers else np.argsort(self.order) + 1
         places = pd.MultiIndex.from_product([self.modalities, self.readers, levels])
         table = places.to_frame(index=False, name=["modality", "reader", "confidence"])
         counts = {"hits": self.counts[::2], "false_alarms": self.counts[1::2]}
@@ -127,12 +148,17 @@ class Draft:
             first = self.count_name(self.counts.index(""))
             raise Unfinished(f"Still blank: {counted(self.blanks, 'count')}. The first: {first}.")
         counts = np.reshape([whole_number(text) or 0 for text in self.counts], (*self.shape, -1)).transpose(3, 2, 0, 1)
-        totals_and_names = n_lesions, n_images, self.modalities, self.readers
-        if not self._levels_are_numbers:
-            return FrocStudy(counts[0], counts[1], *totals_and_names, ratings=self.levels)
-        confidences = np.array(self.levels, dtype=float)
-        order = np.argsort(confidences)
-        return FrocStudy(counts[0, order], counts[1, order], *totals_and_names, tuple(confidences[order]))
+        hits, false_alarms = counts[:, self.order]
+        known = hits, false_alarms, n_lesions, n_images, self.modalities, self.readers
+        if self._levels_are_numbers:
+            return FrocStudy(*known, confidences=tuple(sorted(self._confidences)))
+        study = FrocStudy(*known, ratings=tuple(self.levels[at] for at in self.order))
+        if not self.has_numbered_levels and _seems_reversed(study):
+            raise InputError(
+                f"The first level, “{self.levels[0]}”, counts as the least sure, but the hits lie nearer to it than "
+                "the false alarms do. Reverse the levels or, if their order is right, start each name with its number."
+            )
+        return study
 
     def _require_names(self) -> None:
         for axis, one in AXES.items():
@@ -142,10 +168,19 @@ class Draft:
                     raise InputError(f"{one.capitalize()} number {place + 1} has no name.")
                 if name in names[:place]:
                     raise InputError(f"Two {axis} are called “{name}”. Rename one.")
+        if len(set(self._confidences)) < len(self.levels):
+            raise InputError("Two levels start with the same number, so their order is not clear. Rename one.")
 
 
 class Unfinished(InputError):
     """Nothing is wrong, but something is still to be entered."""
+
+
+def _seems_reversed(study: FrocStudy) -> bool:
+    """Readers are surer of lesions than of false alarms. Words alone do not say which end is which."""
+    hits, alarms = (counts.sum(axis=(1, 2)) for counts in (study.hits, study.false_alarms))
+    ranks = np.arange(len(hits))
+    return bool(hits @ ranks * alarms.sum() < alarms @ ranks * hits.sum())
 
 
 def _total(name: str, text: str) -> int:
@@ -159,5 +194,5 @@ def _total(name: str, text: str) -> int:
 
 def _continued(names: tuple[str, ...], size: int) -> tuple[str, ...]:
     """New names count on from the largest number among them."""
-    largest = max((int(float(name)) for name in names if NUMBER.fullmatch(name)), default=len(names))
+    largest = max((int(float(found[0])) for found in map(NUMBER.match, names) if found), default=len(names))
     return (*names, *map(str, range(largest + 1, largest + 1 + size)))[:size]

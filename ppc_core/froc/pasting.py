@@ -163,4 +163,5 @@ def _with_labels(draft: Draft, axis: str, given: list[str]) -> Draft:
     require_size(shape[2], *shape[:2])
     grown = np.full((*shape, len(COUNTS)), "", dtype=object)
     grown.swapaxes(0, along)[: len(kept)] = grid.swapaxes(0, along)[kept]
-    return draft.with_grid(grown, **{axis: names})
+    draft = draft.with_grid(grown, **{axis: names})
+    return draft.with_levels_in(draft.order) if axis == "levels" and new else draft

@@ -115,6 +115,12 @@ class FrocStudy:
         return tuple(map(level_name, self.confidences))
 
     @property
+    def level_titles(self) -> tuple[str, ...]:
+        """Each level's number, and its ratings where those say more."""
+        pairs = zip(self.level_names, self.ratings or self.level_names, strict=True)
+        return tuple(name if name == held else f"{name} ({held})" for name, held in pairs)
+
+    @property
     def level_note(self) -> str:
         """Which ratings went into which level. Blank where the levels are plainly 1, 2, …"""
         if self.ratings:

@@ -19,6 +19,7 @@ __all__ = ["auc", "curves", "distribution", "heat_map", "latent", "modality_grou
 
 FULL_COLOUR = 10  # a term this large is rare under the model; the scale never stretches below it
 NOTABLE = 4  # smaller terms are printed only where tiles are few
+LEGIBLE = 0.72  # the least opacity on which dark figures can be read, on a light page and on a dark one
 TILE_WIDTH, ROW_HEIGHT, FEW_TILES = 24, 19, 10  # the least pixels for a tile with a number in it; tiles across
 AXES_WIDTH = 130  # pixels
 USUAL_WIDTH = 620
@@ -82,7 +83,11 @@ def _tile_text(part: float, more: bool, has_room: bool) -> str:
     sign = "+" if more else "−"
     if not has_room:
         return sign
-    return sign + (f"{part:.1f}" if part < NOTABLE else f"{part:.0f}" if part < 999.5 else "≫")
+    if part < NOTABLE:
+        return f"{sign}{part:.1f}"
+    if part < 999.5:
+        return f"{sign}{part:.0f}"
+    return f"{sign}{part / 1000:.0f}k" if part < 99_500 else f"{sign}1e{np.log10(part):.0f}"
 
 
 @Plot
@@ -94,6 +99,7 @@ def heat_map(chi: ChiSquare, selected: int | None = None, width: float = USUAL_W
     x, y, headings, x_title, y_title, x_ticks, y_ticks = _grid(chi, width)
     size, observed, expected = chi.contributions.ravel(), chi.observed.ravel(), chi.expected[1].ravel()
     strength = 0.06 + 0.94 * np.minimum(size / max(FULL_COLOUR, np.quantile(size, 0.97)), 1) ** 0.8
+    strength = np.where(size >= NOTABLE, np.maximum(strength, LEGIBLE), strength)
     tips = [
         f"Modality {row.modality}, reader {row.reader}, confidence {row.confidence}: {row.observed} {row.term}, "
         f"{number(row.expected)} expected; adds {number(part)}"
@@ -111,7 +117,7 @@ def heat_map(chi: ChiSquare, selected: int | None = None, width: float = USUAL_W
         tiles(Style("rect", REPLICATED, "Fewer than expected", shaded=True), ~more, strength=strength[~more]),
         *(
             Layer(Style("text", colour, size=11), x=x[labelled & at], y=y[labelled & at], text=texts[labelled & at])
-            for colour, at in (("#111111", strength > 0.5), (NEUTRAL, strength <= 0.5))
+            for colour, at in (("#111111", strength >= LEGIBLE), (NEUTRAL, strength < LEGIBLE))
         ),
         tiles(Style("outline", OTHER, size=3), np.array([] if selected is None else [selected], int)),
         tiles(Style("rect", NEUTRAL, opacity=0.001, clickable=True), slice(None), series=np.arange(len(x)), tip=tips),

@@ -76,7 +76,7 @@ def _curve(fit: Fit, modality: int, reader: int, afroc: bool, colour: str, legen
 @Plot
 def curves(fit: Fit, reader: int | None = 0, afroc: bool = False, modalities: range | None = None) -> Figure:
     """Lesions found against false alarms as the reader grows less strict. Higher is better. Dots are the counts, and
-    lines the model, with a 90% band; dashes lie beyond the data.
+    lines the model, with a 90% band; any dashes lie beyond the data.
 
     With `reader=None`, each reader has a panel. `modalities` is one of `modality_groups`, by default the first.
     """

@@ -20,6 +20,11 @@ from ppc_core.scenarios.sources import Source
 from ppc_core.scenarios.workload import shared
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(each for each in names if each not in taken)
+
+
 class StudySource(Source):
     subject, token = STUDY, OWN_STUDY
 
@@ -43,6 +48,10 @@ class StudyFile(StudySource):
     def files(self) -> tuple[File, ...]:
         return (self.file,) if self.file else ()
 
+    @property
+    def listed_as(self) -> str:
+        return "".join(self.digests)
+
     @shared
     def has_ratings(self) -> bool:
         return is_jafroc(self.files[0])
@@ -63,8 +72,7 @@ class TypedStudy(StudySource):
 
     @classmethod
     def new(cls, name: str, draft: Draft, taken: Collection[str]) -> "TypedStudy":
-        names = chain([name], (f"{name} ({number})" for number in count(2)))
-        return cls(draft, next(each for each in names if each not in taken), secrets.token_hex(5))
+        return cls(draft, unused_name(name, taken), secrets.token_hex(5))
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -94,4 +102,5 @@ class TypedStudy(StudySource):
         return self.draft.study()
 
 
-OWN_STUDIES: dict[str, type[StudyFile | TypedStudy]] = {kind.key: kind for kind in (StudyFile, TypedStudy)}
+OwnStudy = StudyFile | TypedStudy
+OWN_STUDIES: dict[str, type[OwnStudy]] = {kind.key: kind for kind in (StudyFile, TypedStudy)}

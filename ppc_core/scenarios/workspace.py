@@ -107,7 +107,8 @@ class Workspace:
             return self._size()
 
     def _size(self) -> int:
-        files = {id(file): file for step in self._steps.values() for file in step.source.files}
+        sources = [*(step.source for step in self._steps.values()), *self._listed.values()]
+        files = {id(file): file for source in sources for file in source.files}
         return sum(len(file.content) for file in files.values())
 
     def _make_room(self) -> None:

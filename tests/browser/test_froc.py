@@ -72,6 +72,14 @@ def test_fast_typing_loses_nothing(visit):
     ]
 
 
+def test_a_double_click_removes_one_reader_and_save_waits_for_the_last_edit(visit):
+    visitor = visit("froc?view=counts")
+    visitor.page.get_by_role("button", name="Remove reader 2").dblclick(delay=150)
+    visitor.settled().shows(**{"Number of readers": "3", "Name of reader 2": "3"})
+    count(visitor, 1).fill("777")
+    assert b",777," in visitor.download("Save")
+
+
 def test_an_upload_is_refused_by_name_and_a_paste_too(visit):
     visitor = visit("froc?view=counts")
     template = visitor.download("Template")

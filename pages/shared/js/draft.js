@@ -58,8 +58,26 @@ export default function ({ data, parentElement, setTriggerValue }) {
   holder.onchange = (event) => commit(event.target)
   for (const box of holder.querySelectorAll("input")) box.onblur = () => commit(box)
   holder.onclick = (event) => {
-    if (event.target.tagName === "BUTTON") send("click", event.target.dataset.at)
+    if (event.target.tagName !== "BUTTON") return
+    const name = event.target.closest(".chip")?.querySelector("input")
+    // In a double click, the next name's × has slid under the pointer.
+    if (!name || event.detail < 2) send("click", event.target.dataset.at, name?.value)
   }
+
+  // A click on Save comes with the edit that it ends. It waits for that, or the file would lack it.
+  const saveButton = () => document.querySelector(".st-key-save-counts button")
+  function saveWhenDone() {
+    const isBusy = holder.pending.length || !document.querySelector("[data-test-script-state=notRunning]")
+    if (holder.isConnected) isBusy ? setTimeout(saveWhenDone, 100) : saveButton()?.click()
+  }
+  function deferSave(event) {
+    if (!holder.isConnected || !event.isTrusted || !saveButton()?.contains(event.target)) return
+    event.stopPropagation()
+    saveWhenDone()
+  }
+  removeEventListener("click", window.deferSave, true)
+  addEventListener("click", (window.deferSave = deferSave), true)
+
   holder.onpaste = (event) => {
     const text = event.clipboardData.getData("text/plain")
     if (!/[\t\r\n]/.test(text.trim()) || !/^(count|name) /.test(event.target.dataset.at)) return
