@@ -114,18 +114,19 @@ def comparison(found: FrocComparison, current: str) -> Html:
             return [WAITING if result is None else "too large"] * 3
         return [tag("span", markup.p_mark(each), markup.remark(each), kind="cell") for each in result]
 
-    def score(name: str) -> list[object]:
+    def score(name: str) -> object:
         if ranking is None or name not in ranking.index:
-            return ["too large" if isinstance(found.scores[name], str) else WAITING] * 2
+            return "too large" if isinstance(found.scores[name], str) else WAITING
         row = ranking.loc[name]
         gap = "best" if name == ranking.index[0] else f"{row['difference']:,.1f} ± {row['difference se']:,.1f}"
         elpd = sentences(f"{row['elpd']:,.1f}", "" if row["converged"] else "(rough)")
-        return [elpd.replace("-", "−"), gap.replace("-", "−")]
+        parts = (tag("span", text.replace("-", "−")) for text in (elpd, f"({gap})"))
+        return tag("span", *parts, kind="cell")
 
     rows = (
-        (markup.pick(name, name, "Open this model's breakdown", name == current), *checks(name), *score(name))
+        (markup.pick(name, name, "Open this model's breakdown", name == current), *checks(name), score(name))
         for name in found.checks
     )
     return markup.table(
-        ("Model", "Hits: p", "False alarms: p", "Total: p", "Leave-one-out elpd", "Difference ± se"), rows
+        ("Model", "Hits: p", "False alarms: p", "Total: p", "Leave-one-out elpd (difference ± se)"), rows
     )
