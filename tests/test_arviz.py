@@ -144,3 +144,57 @@ def test_a_froc_fit_has_its_readers_labels():
     study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, ["CT"], ["Ann", "Bo"])
     auc = ppc.fit(ppc.Froc(study), 1000).to_arviz().posterior["auc"]
     assert [auc[name].values.tolist() for name in auc.dims[2:]] == [["CT"], ["Ann", "Bo"]]
+
+
+TABLE = pd.DataFrame({"y": OBSERVED, "x": np.arange(20.0) % 7, "z": np.arange(20.0)})
+SHUFFLED, NAMES = TABLE.sample(frac=1, random_state=0), [f"r{at}" for at in range(20)]
+
+
+def labelled(labels=range(20), name="y", observed=OBSERVED):
+    along = {"row": list(labels)}
+    groups = {
+        "posterior_predictive": {name: draws_of(xr.DataArray(TABLE["z"], along))},  # each tells its observation
+        "observed_data": {name: xr.DataArray(observed, along)},
+        "constant_data": {"x": xr.DataArray(TABLE["x"], along)},
+    }
+    return xr.DataTree.from_dict({group: xr.Dataset(each) for group, each in groups.items()})
+
+
+@pytest.mark.parametrize(
+    ("tree", "y", "data"),
+    [
+        (labelled(), None, SHUFFLED),
+        (labelled(), "y", TABLE[::-1]),
+        (labelled(), None, SHUFFLED[["x", "z"]]),
+        (labelled(), None, SHUFFLED[["z"]].rename_axis("row")),
+        (labelled(), None, SHUFFLED[["z"]].reset_index(names="row")),
+        (labelled(NAMES), None, SHUFFLED[["z"]].rename(index=NAMES.__getitem__)),
+        (labelled(name="obs"), None, SHUFFLED[["y", "z"]]),
+        (labelled(observed=OBSERVED > 0), None, SHUFFLED[["y", "z"]]),
+        (labelled(), SHUFFLED["y"], SHUFFLED),
+        # Fitted as it stands, by a program that numbers the rows afresh.
+        (labelled(), None, TABLE.set_axis(SHUFFLED.index)),
+        (labelled(), TABLE["y"].set_axis(SHUFFLED.index), TABLE.set_axis(SHUFFLED.index)),
+        (labelled(observed=(OBSERVED * 3 + 1).astype("float32")), None, TABLE.assign(x=TABLE["x"] ** 2)),
+        (labelled(observed=OBSERVED > 0), None, TABLE.assign(y=np.where(OBSERVED > 0, "dead", "well"))),
+    ],
+)
+def test_a_tables_rows_pair_with_their_own_observations(tree, y, data):
+    found = ppc.read_draws(tree, y, data=data)
+    assert found.design.data["z"].tolist() == found.y_rep[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("tree", "y", "data", "cause"),
+    [
+        (labelled(), None, SHUFFLED.reset_index(drop=True), "column y of data holds .* in another order"),
+        (labelled(), None, SHUFFLED[["x"]].reset_index(drop=True), "column x of data holds .* in another order"),
+        (labelled(), OBSERVED, SHUFFLED, "column y of data holds .* in another order"),
+        (labelled(name="log(z)", observed=np.log1p(TABLE["z"])), None, SHUFFLED.reset_index()[["z"]], "not match"),
+        (labelled(), None, SHUFFLED[["z"]], "nothing tells which"),
+        (labelled(), None, TABLE[1:], "19 rows"),
+    ],
+)
+def test_a_table_whose_rows_may_be_others_is_refused(tree, y, data, cause):
+    with pytest.raises(ppc.InputError, match=cause):
+        ppc.read_draws(tree, y, data=data)

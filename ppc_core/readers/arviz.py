@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from ppc_core.arrays import Array
-from ppc_core.errors import InputError, listing
+from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.evaluation import unknown
 from ppc_core.readers.draw_names import (
     certain_variable,
@@ -21,6 +21,15 @@ from ppc_core.readers.draw_names import (
     which_variable,
 )
 from ppc_core.readers.pairing import NO_LOG_LIKELIHOOD, Found, pair_with_vector
+from ppc_core.readers.row_order import (
+    Order,
+    Witness,
+    agreeing,
+    have_same_values,
+    merely_counts,
+    orders_by_label,
+    outcome_column,
+)
 from ppc_core.readers.trees import CONSTANTS, LOG_LIKELIHOOD, OBSERVED, POSTERIOR, REPLICATES, Tree
 
 SAMPLE = ("chain", "draw")
@@ -68,18 +77,69 @@ class ArvizDraws:
         # A namesake of another size is no guide to the order of values that the user gives.
         if stored is not None and (is_stored or stored.size == layout.size):
             layout = stored
+        if data is not None:
+            data = pd.DataFrame(data)
+            require_distinct(data.columns)
         if not is_stored:
-            layout = _in_order_of(layout, y, data)
+            layout = self._in_order_of(layout, y, data, partner if layout is stored else "")
         found = Found(variable, self._chains(arrays, layout))
         try:
             found.log_likelihood = self._log_likelihood([partner, variable], arrays, layout)
         except InputError as error:
             found.notes.append(f"{NO_LOG_LIKELIHOOD} {error}")
         if is_stored:
-            found.y, found.outcome, found.data = layout.to_numpy().ravel(), partner, self._constants(layout)
+            found.y, found.outcome = layout.to_numpy().ravel(), partner
+            found.data = self._constants(layout) if data is None else self._paired(data, layout, partner, found.notes)
         else:
             _check_own_values(found, layout, np.asarray(y, dtype=float), has_values=stored is not None)
         return found
+
+    def _paired(self, data: pd.DataFrame, observed: xr.DataArray, outcome: str, notes: list[str]) -> pd.DataFrame:
+        """The user's table, with its rows in the order of the stored observations."""
+        if len(data) != observed.size:
+            raise InputError(f"data has {len(data):,} rows, but {outcome} has {observed.size:,} observations.")
+        witnesses = self._witnesses(data, observed, outcome)
+        order, *others = agreeing(_orders(observed, data, data.index), witnesses)
+        if not order.is_certain and any(not np.array_equal(order.places, each.places) for each in others):
+            raise InputError(
+                "The index of data gives its rows another order than their positions do, and nothing tells which was "
+                f"fitted. Add the observed values as a column {outcome}, or pass data.reset_index(drop=True) if the "
+                "rows are in the fitted order."
+            )
+        if not np.array_equal(order.places, np.arange(len(data))):
+            notes.append(f"Paired the rows of data with the draws by the labels in {order.holder}.")
+        return data.iloc[np.argsort(order.places)]
+
+    def _in_order_of(self, layout: xr.DataArray, y: Any, data: pd.DataFrame | None, outcome: str) -> xr.DataArray:
+        """Follows the user's own values. `outcome` names the observed variable, if `layout` holds one."""
+        if isinstance(y, xr.DataArray) and set(y.dims) == set(layout.dims):
+            return _aligned(layout, y, "The file")
+        if layout.ndim != 1 or np.size(y) != layout.size:
+            return layout
+        own, witnesses = pd.Series(np.asarray(y, dtype=float).ravel()), []
+        is_observed = bool(outcome) and have_same_values(own, _values(layout))
+        if is_observed:
+            witnesses.append(Witness("y", own, _values(layout), OBSERVED))
+        if data is not None and len(data) == layout.size:
+            witnesses += self._witnesses(data, layout, outcome if is_observed else "")
+        index = y.index if isinstance(y, pd.Series) else None
+        order, *others = agreeing(_orders(layout, data, index), witnesses)
+        is_unlabelled = AUTOMATIC_DIMENSION.fullmatch(str(layout.dims[0])) or (
+            index is not None and merely_counts(index)
+        )
+        if others and not order.is_certain and is_unlabelled:
+            order = others[-1]
+        return layout.isel({layout.dims[0]: order.places})
+
+    def _witnesses(self, data: pd.DataFrame, layout: xr.DataArray, outcome: str) -> list[Witness]:
+        """The columns of `data` that are stored with the draws too. A constant of other values may be anything."""
+        witnesses = []
+        if outcome and (column := outcome_column(data, outcome, _values(layout))) is not None:
+            witnesses.append(Witness(f"The column {column} of data", data[column], _values(layout), OBSERVED))
+        for name, stored in self._constants(layout).items():
+            if name in data and have_same_values(data[name], stored):
+                witnesses.append(Witness(f"The column {name} of data", data[name], stored, CONSTANTS))
+        return witnesses
 
     def _chains(self, arrays: Sequence[xr.DataArray], layout: xr.DataArray) -> list[Array]:
         chains: list[Array] = []
@@ -216,23 +276,16 @@ def _sizes(array: xr.DataArray) -> str:
     return f"({listing(f'{name}: {size}' for name, size in array.sizes.items() if name not in SAMPLE)})"
 
 
-def _in_order_of(layout: xr.DataArray, y: Any, data: pd.DataFrame | None) -> xr.DataArray:
-    """Follows the user's labels: those of y, or a column of `data` that is named after the dimension."""
-    if isinstance(y, xr.DataArray) and set(y.dims) == set(layout.dims):
-        return _aligned(layout, y, "The file")
-    if layout.ndim != 1 or layout.dims[0] not in layout.indexes:
-        return layout
-    dimension = layout.dims[0]
-    labels = layout.indexes[dimension]
-    if isinstance(data, pd.DataFrame) and dimension in data:
-        theirs = pd.Index(data[dimension])
-    elif isinstance(y, pd.Series) and not AUTOMATIC_DIMENSION.fullmatch(str(dimension)):
-        theirs = y.index
-    else:
-        return layout
-    if isinstance(theirs, pd.RangeIndex) or not labels.is_unique or len(theirs) != len(labels):
-        return layout
-    return layout.sel({dimension: list(theirs)}) if set(theirs) == set(labels) else layout
+def _orders(layout: xr.DataArray, data: pd.DataFrame | None, index: pd.Index | None) -> list[Order]:
+    """Those that the user's rows may be in. The last is by position."""
+    by_position = Order(np.arange(layout.size))
+    if layout.ndim != 1:
+        return [by_position]
+    return [*orders_by_label(layout.get_index(layout.dims[0]), data, index), by_position]
+
+
+def _values(layout: xr.DataArray) -> pd.Series:
+    return pd.Series(layout.to_numpy().ravel())
 
 
 def _check_own_values(found: Found, layout: xr.DataArray, y: np.ndarray, has_values: bool) -> None:

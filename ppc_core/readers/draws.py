@@ -112,9 +112,7 @@ def replicates_from(
 ) -> ImportedReplicates:
     if y is None or isinstance(y, str):
         found = draws.find(y, variable, data, name)
-        return ImportedReplicates(
-            found, cast("ArrayLike", found.y), found.data if data is None else data, found.outcome
-        )
+        return ImportedReplicates(found, cast("ArrayLike", found.y), found.data, found.outcome)
     try:
         values = np.asarray(y, dtype=float)
     except (TypeError, ValueError) as error:
