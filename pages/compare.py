@@ -103,7 +103,7 @@ def export(comparison: Comparison, query: Query) -> None:
         comparison.checks(),
         compare({name: rival.loo() for name, rival in rivals.items()}),
         checks_of(pair),
-        [*pair[0].about(not query.text(HIDE_DIAGNOSIS)), comparison.refitted],
+        [*pair[0].about(not query.text(HIDE_DIAGNOSIS)), comparison.refitted, comparison.about_priors],
     )
     key = query.preference(EXPORTED, comparison.rivals)
     widgets.menu(EXPORTED, comparison.labels, key, width=320, label="Model whose draws and R script to download")
@@ -131,7 +131,7 @@ def several_models(scenario: Scenario, query: Query, paired: bool) -> None:
         if view in ("loo", "export"):
             comparison = comparison.on_shared_rows().rankable()
         with st.container():
-            for reason in filter(None, [*comparison.left_out, comparison.refitted]):
+            for reason in filter(None, [*comparison.left_out, comparison.refitted, comparison.about_priors]):
                 show.notice(reason)
             if paired and scenario.substitution:
                 show.notice(scenario.substitution)

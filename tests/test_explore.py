@@ -8,6 +8,7 @@ import sys
 import threading
 import urllib.request
 import zipfile
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 import cloudpickle
@@ -19,8 +20,9 @@ from scipy import stats
 import ppc_core as ppc
 from ppc_core.export import scripts
 from ppc_core.export.bundle import bundle
+from ppc_core.scenarios.choices import as_written
 from ppc_core.scenarios.comparison import Comparison
-from ppc_core.scenarios.fields import SEED, N
+from ppc_core.scenarios.fields import DRAWS, FORMULA, SEED, N
 from ppc_core.scenarios.openings import opening_of
 from ppc_core.scenarios.study_sources import TypedStudy
 from ppc_core.scenarios.visit import Visit
@@ -93,6 +95,21 @@ def test_a_fit_stands_until_something_changes_and_stays_on_the_menu():
     assert (visit.scenario().fit().seed, visit.scenario().fit().request.draws) == (6, 1500)
     visit.change({SEED: None, N: 30})
     assert len(visit.scenario().fit().y) == sum(visit.scenario().dataset.rows(30, seed=5).Age < 17)
+
+
+def test_a_fit_is_checked_on_its_rivals_groups_and_its_priors_stay_on_their_scale():
+    priors = {"Days": "normal(5, 1)"}
+    visit = visit_to(ppc.Regression("Reaction ~ Days", ppc.example("sleepstudy")[:60].astype(float), priors=priors))
+    visit.change(visit.scenario().link_to(as_written(visit.scenario().choice)))
+    visit.change({FORMULA: "Reaction ~ Days + (1 | Subject)", DRAWS: 1000})
+    comparison = Comparison.of(visit.scenario())
+    rivals = comparison.rivals
+    assert [rivals[key].choice.priors for key in ("student_t", "gamma", "lognormal")] == [priors, {}, {}]
+    assert "Gamma; Lognormal; Weibull" in comparison.about_priors
+    pair = replace(comparison, rivals={key: rivals[key] for key in ("python", comparison.written)})
+    given, with_groups = ({each.statistic.label: each.p_value for each in found} for found in pair.checks().values())
+    assert given.keys() == with_groups.keys()
+    assert given["Spread of Subject means"] < 0.01
 
 
 def test_a_table_keeps_its_kinds_of_column_and_a_study_its_counts():

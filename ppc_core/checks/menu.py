@@ -33,6 +33,9 @@ class Need(Flag):
     SLOPES = auto()
 
 
+OF_A_COLUMN = Need.X | Need.PAIR | Need.GROUPS | Need.SLOPES
+
+
 @dataclass(frozen=True)
 class Statistic:
     key: str

@@ -10,7 +10,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import as_number, column, group_columns, numeric_columns, slope_columns
-from ppc_core.checks.menu import MENU, Need, Statistic
+from ppc_core.checks.menu import MENU, OF_A_COLUMN, Need, Statistic
 from ppc_core.language.categories import Categories
 from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.design import Design
@@ -35,7 +35,7 @@ def suitable_statistics(
     found = {}
     for entry in MENU:
         kinds = [[whole]]
-        if entry.needs & (Need.PAIR | Need.GROUPS | Need.SLOPES | Need.X):
+        if entry.needs & OF_A_COLUMN:
             kinds.append(numbers if Need.X in entry.needs else groupings)
         if Need.CATEGORY in entry.needs:
             kinds.append(_of_categories(design, y, MOST_CROSSED if len(kinds) > 1 else MOST_CATEGORIES))

@@ -117,12 +117,12 @@ class Regression(Model):
         of_curve = [subject.name for subject in self.predictors[0].terms[0].defaults] if self.nonlinear else []
         needed = {name: self.chosen_priors[name] for name in of_curve}
         model = Regression(data=self.table, priors=needed, units=self.design.units, only=self.only, **arguments)
-        if not self._is_on_scale_of(model):
+        if not self.is_on_scale_of(model):
             return model
         unused = model.unused_priors(self.chosen_priors)
         return model.with_priors({name: text for name, text in self.chosen_priors.items() if name not in unused})
 
-    def _is_on_scale_of(self, other: "Regression") -> bool:
+    def is_on_scale_of(self, other: "Regression") -> bool:
         """Whether their coefficients are on one scale. A lognormal's and a normal's are not, though their links are."""
         y = Outcome(np.array([0.5]))
         return self.family.link == other.family.link and bool(self.family.rough_mean(y) == other.family.rough_mean(y))

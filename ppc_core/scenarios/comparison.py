@@ -1,10 +1,11 @@
 """The models that can be compared on one data set."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ppc_core.checks.leave_one_out import has_probabilities
+from ppc_core.checks.menu import OF_A_COLUMN, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
@@ -25,6 +26,7 @@ class Comparison:
     left_out: list[str]
     written: str = ""  # the key of the current model, if the visitor wrote it
     refitted: str = ""
+    about_priors: str = ""
 
     @classmethod
     def of(cls, scenario: Scenario, kept: Iterable[ModelChoice] = ()) -> "Comparison":
@@ -47,7 +49,8 @@ class Comparison:
                 rivals[key] = replace(rival, by=lead.columns.by, x=lead.columns.x)
         if others := [rival.choice.label for key, rival in usable.items() if key not in rivals]:
             left_out.append(f"Left out, since their outcome is not {outcome}: {'; '.join(others)}.")
-        return cls(rivals, left_out, lead.choice.key if lead.choice.key.startswith(f"{CUSTOM}-") else "")
+        written = lead.choice.key if lead.choice.key.startswith(f"{CUSTOM}-") else ""
+        return cls(rivals, left_out, written, about_priors=_about_priors(scenario, rivals))
 
     def on_shared_rows(self) -> "Comparison":
         """Predictions can be ranked only on the rows that every model can use."""
@@ -78,19 +81,13 @@ class Comparison:
 
     def checks(self) -> dict[str, list[Check]]:
         """By label. Each model is checked on the others' predictors too, where it may well fail."""
-        of_predictors = {
-            entry.key: entry
+        of_columns = {
+            entry.expression: entry
             for rival in self.rivals.values()
             for entry in rival.columns.menu.values()
-            if ":" in entry.key
+            if entry.needs & OF_A_COLUMN
         }
-        checks = {}
-        for rival in self.rivals.values():
-            further = tuple(entry for key, entry in of_predictors.items() if key not in rival.columns.menu)
-            checks[rival.choice.label] = own = rival.checks()
-            with suppress(InputError):  # its rows may lack a level
-                checks[rival.choice.label] = own + rival.simulation.further_checks(further)
-        return checks
+        return {rival.choice.label: rival.checks() + _further(rival, of_columns) for rival in self.rivals.values()}
 
     @property
     def labels(self) -> dict[str, str]:
@@ -102,6 +99,38 @@ class Comparison:
         wishes = (self.written, self.rivals[first].dataset.repair)
         defaults = {MODEL_A: first, MODEL_B: next((key for key in wishes if key in self.rivals and key != first), last)}
         return [self.rivals[query.preference(side, self.rivals, key)] for side, key in defaults.items()]
+
+
+def _further(rival: Scenario, statistics: Mapping[str, Statistic]) -> list[Check]:
+    """Those, by expression, that its menu lacks. A key that means another statistic there gives way to the text."""
+    menu = rival.columns.menu
+    own = {entry.expression for entry in menu.values()}
+    lacking = [
+        replace(entry, key=expression) if entry.key in menu else entry
+        for expression, entry in statistics.items()
+        if expression not in own
+    ]
+    with suppress(InputError):
+        return rival.simulation.further_checks(tuple(lacking))
+    checks = []
+    for entry in lacking:
+        with suppress(InputError):  # its rows may lack a level
+            checks += rival.simulation.further_checks((entry,))
+    return checks
+
+
+def _about_priors(scenario: Scenario, rivals: Mapping[str, Scenario]) -> str:
+    """Names the relatives that do not share the priors which the visitor chose."""
+    reset = [
+        relative.label
+        for relative in scenario.relatives()
+        if relative.priors != scenario.choice.priors
+        and relative.key in rivals
+        and rivals[relative.key].choice.definition == relative.definition
+    ]
+    return (
+        f"These are on another scale than your priors, so they have the defaults: {'; '.join(reset)}." if reset else ""
+    )
 
 
 def overlays(pair: list[Scenario], scale: str) -> tuple[Figure, str]:

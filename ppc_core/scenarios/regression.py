@@ -16,6 +16,7 @@ from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
 from ppc_core.lazy import lazy
 from ppc_core.models.model import Model
+from ppc_core.models.regression import Regression
 from ppc_core.plots import GALLERY, Figure, Offer, Plot
 from ppc_core.replicates import Replicates
 from ppc_core.scenarios import choices
@@ -174,12 +175,17 @@ class Scenario:
         """For the visitor's own table, which comes with no list of models."""
         if not self.dataset.listed_models and self.dataset.takes_formulas:
             with suppress(InputError):
-                return choices.relatives(
-                    self.choice,
-                    self.sample.model_without_priors(self.choice),
-                    self.sample.families(self.choice.formula),
-                )
+                model = self.sample.model_without_priors(self.choice)
+                found = choices.relatives(self.choice, model, self.sample.families(self.choice.formula))
+                return [self._with_fitting_priors(relative, model) for relative in found]
         return []
+
+    def _with_fitting_priors(self, relative: ModelChoice, model: Regression) -> ModelChoice:
+        """A prior that was chosen for a slope in metres says nothing of one in log metres."""
+        with suppress(InputError):  # it is left out, or says why when it is chosen
+            if relative.priors and not model.is_on_scale_of(self.sample.model_without_priors(relative)):
+                return self.sample.with_default_priors(relative)
+        return relative
 
     def models(self, kept: Iterable[ModelChoice] = ()) -> choices.Menu:
         """The models on offer, among them those that the visitor has `kept` for an outcome of these data."""
