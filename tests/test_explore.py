@@ -67,7 +67,7 @@ def a_fit():
     "make",
     [
         lambda: a_fit().replicate(),
-        lambda: a_fit().replicate(new_groups=True),
+        lambda: a_fit().replicate(seed=5, new_groups=True),
         lambda: ppc.prior_predictive(ppc.Regression("FEV ~ Age", DATA), 500, seed=7),
         lambda: ppc.bootstrap(ppc.Regression("FEV ~ Age", DATA), 500),
         lambda: ppc.fit(custom_model(), 500).replicate(),

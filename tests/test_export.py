@@ -102,9 +102,10 @@ def test_the_compare_zip_runs_from_any_folder_and_prints_each_p_at_80_columns(tm
 
 def test_the_script_prints_every_p_value_and_label(capsys):
     scenario = Scenario.from_query(Query({"data": "newcomb"}))
-    run(scripts.check_script(scenario))
+    assert run(scripts.check_script(scenario))["check"].units == scenario.check().units != ""
     lines = capsys.readouterr().out.splitlines()[-len(scenario.checks()) :]
     for line, found in zip(lines, scenario.checks(), strict=True):
+        assert found.statistic.label in line
         *_, p = line.removesuffix(found.label).split()
         assert float(p) == pytest.approx(found.p_value, abs=1e-5)
 

@@ -153,3 +153,11 @@ def test_any_text_stays_a_name_a_comment_or_a_string(text):
     assert re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", plain(text, {"x"}))
     assert all(line.startswith("# ") for line in comment(text).splitlines())
     assert re.fullmatch(r'"[^"\\\n]*"', quoted(text))
+
+
+def test_replicates_of_one_estimate_come_in_a_file_and_names_keep_their_letters():
+    replicates = ppc.bootstrap(ppc.Regression("größe ~ 1", {"größe": DATA["x"]}), 100)
+    script = r_script(replicates, [ppc.check(replicates, "max(y)")], "")
+    assert "brm" not in script.text
+    assert "replicates.csv" in script.files
+    assert "y <- data$grosse" in script.text

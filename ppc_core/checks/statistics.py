@@ -1,6 +1,6 @@
 """Which statistics suit the data, and statistics as users give them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
 from itertools import product
@@ -139,7 +139,9 @@ def as_statistic(statistic: StatisticLike) -> Statistic:
 
 
 def listed(statistics: StatisticLike | Iterable[StatisticLike]) -> list[StatisticLike]:
-    """One or several, as a list."""
+    """One or several, as a list. The keys of a mapping are their labels."""
+    if isinstance(statistics, Mapping):
+        return [replace(as_statistic(each), key=str(label), label=str(label)) for label, each in statistics.items()]
     return list(statistics) if isinstance(statistics, Iterable) and not isinstance(statistics, str) else [statistics]
 
 

@@ -90,6 +90,7 @@ class Given:
     fit: Fit | None = None
     request: Request | None = None
     seed: int = 1
+    replicates_seed: int | None = None  # if the fit's replicates were drawn with one of their own
 
 
 @dataclass(frozen=True, eq=False, repr=False)

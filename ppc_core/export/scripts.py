@@ -9,6 +9,7 @@ import numpy as np
 
 from ppc_core.checks.checking import compare_all
 from ppc_core.checks.menu import Statistic
+from ppc_core.checks.statistics import as_statistics
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, ModelChoice
 from ppc_core.examples.own import TABLE_FILE, as_parquet
@@ -69,7 +70,9 @@ def _data(scenario: Scenario) -> str:
 
 
 def _arguments(scenario: Scenario, choice: ModelChoice, only: str = "") -> str:
-    options = choice.options | {"priors": scenario.sample.priors_in_use(choice)}
+    model = scenario.sample.model_without_priors(choice)
+    units = {name: unit for name, unit in scenario.dataset.units.items() if name in (model.design.name, *model.columns)}
+    options = choice.options | {"priors": scenario.sample.priors_in_use(choice), "units": units}
     listed = [f"{choice.formula!r}, data", *(f"{name}={value!r}" for name, value in options.items() if value)]
     if not only and scenario.dataset.only is not None:
         only = f"~data.index.isin({np.flatnonzero(~np.asarray(scenario.dataset.only)).tolist()})"
@@ -86,9 +89,23 @@ def _model(scenario: Scenario) -> str:
     return "\n".join(lines)
 
 
+def _replicates(scenario: Scenario) -> str:
+    arguments = []
+    if scenario.simulation.replicates_seed is not None:
+        arguments.append(f"seed={scenario.simulation.replicates_seed}")
+    if scenario.source == "new_groups" and scenario.model().groups:
+        arguments.append("new_groups=True")
+    return f"fit.replicate({', '.join(arguments)})"
+
+
 def _table(statistics: Iterable[Statistic]) -> str:
-    expressions = dict.fromkeys(entry.expression for entry in statistics)
-    return "statistics = [\n" + "".join(f"    {expression!r},\n" for expression in expressions) + "]"
+    """By their labels on the page."""
+    expressions = {entry.label: entry.expression for entry in as_statistics(_distinct(statistics))}
+    return "statistics = {\n" + "".join(f"    {label!r}: {text!r},\n" for label, text in expressions.items()) + "}"
+
+
+def _distinct(statistics: Iterable[Statistic]) -> list[Statistic]:
+    return list({entry.expression: entry for entry in statistics}.values())
 
 
 def _printed(replicates: str) -> str:
@@ -101,8 +118,7 @@ def check_script(scenario: Scenario, with_diagnosis: bool = False) -> str:
         return _script_of_arrays(scenario)
     lines, sampling = [_imports(scenario), _data(scenario)], scenario.sampling
     if scenario.fitted:
-        new_groups = "new_groups=True" if scenario.source == "new_groups" and scenario.model().groups else ""
-        lines += [_model(scenario), f"fit = {sampling.code}", f"replicates = fit.replicate({new_groups})"]
+        lines += [_model(scenario), f"fit = {sampling.code}", f"replicates = {_replicates(scenario)}"]
     elif not scenario.dataset.imported:
         lines += [_model(scenario), f"replicates = ppc.prior_predictive(model, {sampling.draws}, {sampling.seed})"]
     lines += [f"check = ppc.check(replicates, {scenario.statistic.expression!r})", "print(check)", ""]
@@ -144,5 +160,5 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
         lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
     statistics = (entry for scenario in scenarios for entry in scenario.columns.menu.values())
     lines += ["", _table(statistics), "for name, fit in fits.items():", "    print(name)"]
-    lines += [f"    {_printed('fit.replicate()')}", "print(ppc.compare(fits).to_string())", ""]
+    lines += [f"    {_printed(_replicates(scenarios[0]))}", "print(ppc.compare(fits).to_string())", ""]
     return "\n".join(lines)

@@ -86,7 +86,8 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
         return Opening("froc", _typed(subject))
     if isinstance(subject, ModelReplicates) and subject.fit:
         link = {SOURCE.key: "new_groups"} if subject.source == "new-group" else {}
-        return _opening_of_model(_given_fit(replace(subject.fit, seed=subject.seed)), ordered, link)
+        own_seed = None if subject.seed == subject.fit.seed else subject.seed
+        return _opening_of_model(replace(_given_fit(subject.fit), replicates_seed=own_seed), ordered, link)
     if isinstance(subject, ModelReplicates) and subject.source == "prior" and not isinstance(subject.model, Froc):
         given = Given(subject.model, request=Request(subject.draws), seed=subject.seed)
         return _opening_of_model(given, ordered, {SOURCE.key: "prior"})

@@ -30,6 +30,12 @@ class Simulation:
     def fit(self) -> Fit:
         return self.sample.fit(self.choice, self.sampling)
 
+    @property
+    def replicates_seed(self) -> int | None:
+        """That of replicates from Python, until the visitor samples otherwise. None stands for the fit's."""
+        given = self.sample.dataset.given
+        return given.replicates_seed if given and self.sampling == Sampling.of(given) else None
+
     def replicates(self) -> Replicates:
         return self.sample.dataset.imported or self._drawn()
 
@@ -42,7 +48,8 @@ class Simulation:
             return bootstrap(model, draws, seed).hold(progress)
         if self.source == "plug_in":
             return self.fit().plug_in().hold(progress)
-        return self.fit().replicate(new_groups=self.source == "new_groups" and bool(model.groups)).hold(progress)
+        new_groups = self.source == "new_groups" and bool(model.groups)
+        return self.fit().replicate(self.replicates_seed, new_groups).hold(progress)
 
     @shared
     def check(self, statistic: Statistic) -> Check:

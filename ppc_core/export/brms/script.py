@@ -19,6 +19,7 @@ from ppc_core.models.support import Support
 from ppc_core.replicates import ModelReplicates, Replicates
 
 REPLICATES_FILE = "replicates.csv"
+DRAWN_BY_BRMS = ("posterior", "prior", "new-group")  # plug-in and bootstrap replicates are of one estimate
 LARGEST_SEED = 2**31 - 1
 COMPARING = """\
 # p is the share of replicates whose statistic is higher than the data's, with half the ties.
@@ -60,7 +61,8 @@ def r_script(replicates: Replicates, checks: Iterable[Check], title: str) -> RSc
         outcome = table.add(design.name, replicates.y)
         files: dict[str, Callable[[], bytes]] = {DATA_FILE: table.csv}
         model, seed = None, 1
-        if isinstance(replicates, ModelReplicates) and isinstance(replicates.model, Regression):
+        is_bayesian = replicates.source in DRAWN_BY_BRMS
+        if is_bayesian and isinstance(replicates, ModelReplicates) and isinstance(replicates.model, Regression):
             model, seed = RModel(replicates.model, table, outcome), replicates.seed % LARGEST_SEED
             new_groups = replicates.source == "new-group"
             drawing = [model.code(seed, replicates.source == "prior"), replicates_code(model, new_groups)]
@@ -70,7 +72,8 @@ def r_script(replicates: Replicates, checks: Iterable[Check], title: str) -> RSc
             )
         else:
             files[REPLICATES_FILE] = partial(replicates_csv, replicates)
-            drawing = [f'yrep <- unname(as.matrix(read.csv("{REPLICATES_FILE}")))']
+            origin = comment(f"The app's own {replicates.source} replicates. Nothing is fitted here.")
+            drawing = [f'{origin}\nyrep <- unname(as.matrix(read.csv("{REPLICATES_FILE}")))']
             statistics, differences = RStatistics(replicates, table, "the model is not in R"), []
         listed, made = _listed(checks, statistics, differences)
     if model and statistics.used & MODEL_TERMS.keys():

@@ -19,6 +19,9 @@ RESERVED = (
     *("TRUE", "FALSE", "NULL", "Inf", "NaN", "NA", "Intercept", "intercept"),
 )
 SIGNS = str.maketrans({"+": " plus ", "<": " lt ", ">": " gt "})
+# Letters that are no plain letter with an accent, so that decomposing them would lose them.
+LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "µ": "u", "μ": "u"}
+SPELLINGS = str.maketrans(LETTERS | {letter.upper(): LETTERS[letter].title() for letter in "æœøłđðþ"})
 
 
 class NotInR(Exception):
@@ -41,7 +44,7 @@ def vector(items: Iterable[str]) -> str:
 
 def plain(text: str, taken: Collection[str], joint: str = "_", is_name: bool = True) -> str:
     """Its words in ASCII, and a number if that is taken. A name must start with a letter; a label need not."""
-    letters = unicodedata.normalize("NFKD", text.translate(SIGNS))
+    letters = unicodedata.normalize("NFKD", text.translate(SIGNS | SPELLINGS))
     words = re.findall(r"[A-Za-z0-9]+", "".join(sign for sign in letters if not unicodedata.combining(sign)))
     stem = joint.join(words)[:LONGEST_NAME].rstrip("_")
     if not stem or (is_name and stem[0].isdigit()):
@@ -55,7 +58,9 @@ def plain(text: str, taken: Collection[str], joint: str = "_", is_name: bool = T
 
 def quoted(text: str) -> str:
     """An R string for people to read. It keeps only signs that need no escape and that every locale has."""
-    letters = unicodedata.normalize("NFKD", text.replace("−", "-")).encode("ascii", "ignore").decode()
+    letters = (
+        unicodedata.normalize("NFKD", text.replace("−", "-").translate(SPELLINGS)).encode("ascii", "ignore").decode()
+    )
     return '"' + re.sub(r"[^\w %,./()\[\]<>=!&|^*+-]", "", letters) + '"'
 
 
