@@ -112,10 +112,23 @@ def test_a_fit_is_checked_on_its_rivals_groups_and_its_priors_stay_on_their_scal
     assert given["Spread of Subject means"] < 0.01
 
 
+@pytest.mark.filterwarnings("ignore::ppc_core.models.regression.RowsLeftOut")
+@pytest.mark.parametrize("index", [np.arange(60) // 2 * 3, DATA.index.map("r{}".format)])
+def test_left_out_rows_keep_their_names_in_the_app_and_in_its_script(index, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = DATA.assign(FEV=DATA.FEV.mask(np.isin(range(60), [0, 3]))).set_axis(index)
+    for subject in (table, ppc.Regression("FEV ~ 1", table, only=np.arange(60) < 50)):
+        scenario = visit_to(subject).scenario()
+        assert scenario.model().left_out == [index[0], index[3]]
+        assert run_as_downloaded(scenario, tmp_path)["model"].note == scenario.model().note
+
+
 def test_a_table_keeps_its_kinds_of_column_and_a_study_its_counts():
     order = pd.Categorical(["lo", "hi", "lo"], ["lo", "hi"], ordered=True)
     table = pd.DataFrame({"y": [1.5, 2, 4], 7: order, "odd": [1, "a", None], "day": pd.date_range("2024", periods=3)})
-    shown = visit_to(table).scenario().dataset.table
+    dataset = visit_to(table.assign(month=pd.period_range("2024-01", periods=3, freq="M"))).scenario().dataset
+    shown = dataset.table
+    assert (dataset.title, shown["month"][1]) == ("From Python: your DataFrame", pd.Timestamp("2024-02-01"))
     assert (shown["7"].array == order).all()
     assert shown["odd"].tolist()[:2] == ["1", "a"]
     assert shown["day"].tolist() == table["day"].tolist()
@@ -132,7 +145,7 @@ def test_bad_input_is_refused_before_anything_starts():
         for subject, options, message in [
             (np.ones(3), {}, "not a ndarray"),
             (DATA, {"y": "FEV"}, "go with draws"),
-            (DATA[:0], {}, "is empty"),
+            (DATA[:0], {}, "Your DataFrame is empty"),
             (model, {}, "cannot be copied"),
             (DATA, {"port": busy.getsockname()[1]}, "cannot listen on port"),
         ]:

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+import warnings
 import zipfile
 from html.parser import HTMLParser
 from pathlib import Path
@@ -162,8 +163,8 @@ def test_left_out_rows_go_by_their_lines_on_screen_in_the_report_and_in_the_scri
         model = scenario.model()
         assert set(model.left_out) == set(missing) if n == "60" else set(model.left_out) < set(missing)
         assert f"lines {', '.join(map(str, model.left_out))}." in str(ppc.report(scenario.fit(), "max(y)").sections)
-        with pytest.warns(UserWarning, match="left out"):
-            assert run(scripts.check_script(scenario))["model"].left_out == model.left_out
+        with warnings.catch_warnings(action="error"):  # it says so once, in the note
+            assert run(scripts.check_script(scenario, with_diagnosis=True))["model"].left_out == model.left_out
         assert model.note in capsys.readouterr().out
     renumbered = ppc.read_table("trial.csv")[::-1].reset_index(drop=True)
     with pytest.warns(UserWarning, match="left out: rows 3, 6, 9"):

@@ -6,14 +6,15 @@ import streamlit as st
 
 from pages.shared import show, state, widgets
 from ppc_core.limits import WORKSPACE_HOURS
-from ppc_core.readers.files import File
+from ppc_core.readers.files import File, TableInMemory
 from ppc_core.scenarios.workspace import HANDED_OVER
 
 
 def in_use(file: File, remove: Callable[[], object], key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":material/description: **{show.plain(file.name)}**", width="content")
-        widgets.button("Remove file", remove, key=key, type="tertiary", icon=":material/close:")
+        st.markdown(f":material/description: **{show.plain(file.label)}**", width="content")
+        label = "Remove table" if isinstance(file, TableInMemory) else "Remove file"
+        widgets.button(label, remove, key=key, type="tertiary", icon=":material/close:")
 
 
 def privacy() -> None:

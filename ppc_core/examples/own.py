@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,11 @@ from ppc_core.limits import MAX_CATEGORIES
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.regression import Regression
+from ppc_core.models.rows import renumbered, row_names
 from ppc_core.models.suiting import suggested_family
 from ppc_core.readers.draws import ImportedReplicates
+from ppc_core.readers.files import File, TableInMemory
+from ppc_core.readers.stored_tables import SAVED_ROWS
 from ppc_core.replicates import ModelReplicates, Replicates
 
 UPLOAD, IMPORTED, PYTHON = "upload", "draws", "python"
@@ -84,9 +88,7 @@ def given_dataset(title: str, given: Given, ordered: bool) -> Dataset:
     if not isinstance(model, Regression):
         models = (ModelChoice(PYTHON, "Custom, from Python", "y ~ 1"),)
         return Dataset(PYTHON, title, "", "", models, model.design.data, given=given, ordered=ordered)
-    table = model.table.rename(columns=str)
-    if model.only is not None:  # it goes by position
-        table = table.reset_index(drop=True)
+    table = renumbered(model.table.rename(columns=str))  # since `only` goes by position
     choice = ModelChoice(
         PYTHON,
         f"{model.family.label}, from Python",
@@ -106,16 +108,32 @@ def given_dataset(title: str, given: Given, ordered: bool) -> Dataset:
 def saved_with_scripts(dataset: Dataset) -> Dataset:
     """For a table that an exported script could not find anywhere else."""
     assert dataset.table is not None
-    files = {TABLE_FILE: partial(as_parquet, dataset.table.reset_index(drop=True))}
+    files = {TABLE_FILE: partial(as_parquet, renumbered(dataset.table))}
     return replace(dataset, code=f"data = ppc.read_table({TABLE_FILE!r})", code_files=files)
 
 
+def table_in_memory(table: pd.DataFrame) -> File:
+    """For a DataFrame from Python. Its periods become the dates on which they start, as 2026-03 does in a file."""
+    if table.empty:
+        size = f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
+        raise InputError(f"Your DataFrame is empty: it has {size}.")
+    require_distinct(table.columns)
+    table = table.copy(deep=False)
+    for name, column in table.items():
+        if isinstance(column.dtype, pd.PeriodDtype):
+            table[name] = column.dt.to_timestamp()
+    return File.open(TableInMemory(TABLE_FILE, as_parquet(table)))
+
+
 def as_parquet(table: pd.DataFrame) -> bytes:
-    """It keeps dates and the order of categories. A column of any other objects becomes text."""
+    """It keeps dates, the order of categories and the rows' names. A column of any other objects becomes text."""
     table = table.rename(columns=str)
     require_distinct(table.columns)
-    table.attrs = {}
+    names, unit, sheet = row_names(table)
+    table.attrs = {SAVED_ROWS: {"names": list(map(_plain_name, names)), "unit": unit, "sheet": sheet}}
     for name, column in table.items():
+        if isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):  # a model takes them for labels
+            column = column.astype("category")
         if isinstance(column.dtype, pd.CategoricalDtype):
             table[name] = column.cat.rename_categories(level_name) if column.cat.categories.dtype != bool else column
         elif isinstance(column.dtype, pd.SparseDtype):
@@ -123,6 +141,10 @@ def as_parquet(table: pd.DataFrame) -> bytes:
         elif not _suits_arrow(column):
             table[name] = column.astype(object).map(level_name, na_action="ignore").astype("str")
     return table.to_parquet()
+
+
+def _plain_name(name: object) -> int | str:
+    return int(name) if isinstance(name, Integral) else str(name)
 
 
 def _suits_arrow(column: pd.Series) -> bool:

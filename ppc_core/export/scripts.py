@@ -76,15 +76,19 @@ def _arguments(scenario: Scenario, choice: ModelChoice, only: str = "") -> str:
     listed = [f"{choice.formula!r}, data", *(f"{name}={value!r}" for name, value in options.items() if value)]
     if not only and scenario.dataset.only is not None:
         only = f"~data.index.isin({np.flatnonzero(~np.asarray(scenario.dataset.only)).tolist()})"
-    return ", ".join([*listed, f"only={only}"] if only else listed)
+    if only:
+        listed.append(f"only={only}")
+    if model.left_out:  # the script prints the model's note instead
+        listed.append("warn=False")
+    return ", ".join(listed)
 
 
-def _model(scenario: Scenario) -> str:
+def _model(scenario: Scenario, with_note: bool = True) -> str:
     arguments = _arguments(scenario, scenario.choice, "shared" if scenario.shared_by else "")
     lines, model = [f"model = ppc.Regression({arguments})"], scenario.sample.model(scenario.choice)
     if INTERCEPT_NOTE in model.notes():
         lines[:0] = [f"# {part}" for part in textwrap.wrap(INTERCEPT_NOTE, 100)]
-    if model.left_out:
+    if model.left_out and with_note:
         lines.append("print(model.note)  # model.left_out has the full list")
     return "\n".join(lines)
 
@@ -156,8 +160,11 @@ def comparison_script(scenarios: Sequence[Scenario]) -> str:
         used = f"ppc.Regression({_arguments(scenarios[0], choice)}).used"
         lines.append(f"shared &= {used}" if at else f"shared = {used}  # the rows that all models can use")
     lines.append("fits = {}")
+    notes = set()
     for scenario in scenarios:
-        lines += [_model(scenario), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
+        note = scenario.sample.model(scenario.choice).note
+        lines += [_model(scenario, note not in notes), f"fits[{scenario.choice.label!r}] = {scenario.sampling.code}"]
+        notes.add(note)
     statistics = (entry for scenario in scenarios for entry in scenario.columns.menu.values())
     lines += ["", _table(statistics), "for name, fit in fits.items():", "    print(name)"]
     lines += [f"    {_printed(_replicates(scenarios[0]))}", "print(ppc.compare(fits).to_string())", ""]

@@ -49,6 +49,7 @@ class Regression(Model):
     as "normal(0, 10)"; `.priors` lists those in force. `units` maps columns to their units, for charts and sentences.
     `subset` is a condition that filters the table. With `nonlinear`, the right side is arithmetic, in which names that
     are no columns are parameters. `only` is a mask of the rows to fit, like `.used`; lags may still reach the others.
+    With `warn=False`, rows that are left out for a missing value are named only in `.note`.
     """
 
     rows: Rows
@@ -67,6 +68,7 @@ class Regression(Model):
         subset: str | None = None,
         nonlinear: bool = False,
         only: Array | None = None,
+        warn: bool = True,
     ) -> None:
         self.formula, self.sigma, self.zero_share, self.subset = formula, sigma, zero_share, subset
         self.link, self.nonlinear, self.only = link, nonlinear, only
@@ -93,7 +95,7 @@ class Regression(Model):
         self._notes = [*frame.notes, *outcome_notes(design.name, self.family, self.outcome)]
         in_utc = dict.fromkeys(map(str, whole.select_dtypes("datetimetz")), "UTC")
         self.design = replace(design, units=in_utc | dict(units or {}), dates=date_columns(whole))
-        if self.left_out:
+        if self.left_out and warn:
             warnings.warn(self.notes()[0], RowsLeftOut, stacklevel=2)
 
     def frame(self) -> ModelFrame:
@@ -116,7 +118,8 @@ class Regression(Model):
         arguments |= {"family": self.family.name, **changes}
         of_curve = [subject.name for subject in self.predictors[0].terms[0].defaults] if self.nonlinear else []
         needed = {name: self.chosen_priors[name] for name in of_curve}
-        model = Regression(data=self.table, priors=needed, units=self.design.units, only=self.only, **arguments)
+        arguments |= {"priors": needed, "units": self.design.units, "only": self.only}
+        model = Regression(data=self.table, warn=False, **arguments)
         if not self.is_on_scale_of(model):
             return model
         unused = model.unused_priors(self.chosen_priors)

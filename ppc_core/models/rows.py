@@ -47,16 +47,27 @@ class Rows:
 
 
 def named_rows(whole: pd.DataFrame) -> tuple[pd.DataFrame, str, str]:
-    """The table indexed by its rows' names, with their unit and their sheet.
-
-    The names are its file's own numbers, if it has one; or else its labels, counted from 1 if they count from 0.
-    """
+    """The table indexed by its rows' names, with their unit and their sheet."""
     if len(whole) > MAX_ROWS:
         raise InputError(f"The table has {len(whole):,} rows; the limit is {MAX_ROWS:,}. Take a sample.")
-    data, in_file = plain_table(whole), whole.attrs.get("rows")
-    if isinstance(in_file, RowNames) and in_file.still_name(whole):
-        return data.set_axis(in_file.numbers[whole.index]), in_file.unit, in_file.sheet
-    return data.set_axis(data.index + 1) if _merely_count(data.index) else data, "row", ""
+    names, unit, sheet = row_names(whole)
+    return plain_table(whole).set_axis(names), unit, sheet
+
+
+def row_names(table: pd.DataFrame) -> tuple[pd.Index, str, str]:
+    """Its file's own numbers, if it has one; or else its labels, counted from 1 if they count from 0."""
+    in_file = table.attrs.get("rows")
+    if isinstance(in_file, RowNames) and in_file.still_name(table):
+        return pd.Index(in_file.numbers[table.index]), in_file.unit, in_file.sheet
+    return table.index + 1 if _merely_count(table.index) else table.index, "row", ""
+
+
+def renumbered(table: pd.DataFrame) -> pd.DataFrame:
+    """With an index that counts from 0. Its rows keep their names, also in any part of it."""
+    names, unit, sheet = row_names(table)
+    table = table.reset_index(drop=True)
+    table.attrs = {"rows": RowNames.of(table, names.to_numpy(), unit, sheet)}
+    return table
 
 
 def _merely_count(labels: pd.Index) -> bool:

@@ -44,7 +44,7 @@ class File:
             name = Path(str(getattr(source, "name", "the file"))).name
             file = cls(name, content.encode() if isinstance(content, str) else content)
         if len(file.content) > MAX_FILE_BYTES:
-            raise InputError(f"{file.name} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+            raise InputError(f"{file.label} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         if not file.content.strip():
             raise InputError(f"{file.name} is empty.")
         return file
@@ -55,6 +55,11 @@ class File:
 
     def __repr__(self) -> str:
         return f"File({self.name!r}, {self.digest})"
+
+    @property
+    def label(self) -> str:
+        """What the user knows it as."""
+        return self.name
 
     @property
     def extension(self) -> str:
@@ -81,6 +86,17 @@ class File:
         if not text or "\0" in text:
             raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
         return text
+
+
+class TableInMemory(File):
+    """A DataFrame from Python. Only an exported script knows it by a file's name."""
+
+    @property
+    def label(self) -> str:
+        return "Your DataFrame"
+
+    def __repr__(self) -> str:
+        return f"TableInMemory({self.digest})"
 
 
 Source = str | os.PathLike[str] | File | IO[Any]

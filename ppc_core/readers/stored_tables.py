@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
+from ppc_core.language.rows import RowNames
 from ppc_core.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
@@ -21,6 +23,7 @@ from ppc_core.readers.layout import ROW_NAMES, VECTOR
 from ppc_core.readers.r_data import FREQUENCY, WAY_OUT, axis_names, is_array, matrix_columns, r_objects
 
 BYTES_PER_CELL = 8
+SAVED_ROWS = "ppc_rows"  # among a Parquet file's attrs: what its rows were called in the table that was saved
 READSTAT = Path(__file__).with_name("readstat.py")
 READSTAT_SECONDS = 120  # far more than the largest file takes
 
@@ -34,7 +37,7 @@ def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]
         table = _stata_or_spss(file, choices, notes)
     require_size(*table.shape)
     require_distinct([str(name) for name in table])
-    left_out = list(table.attrs.get("left_out", []))
+    left_out, saved_rows = list(table.attrs.get("left_out", [])), table.attrs.get(SAVED_ROWS)
     columns = {}
     for heading, column in table.reset_index(drop=True).items():
         plain = _plain(column)
@@ -51,7 +54,17 @@ def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]
     texts = pd.DataFrame({name: _as_text(table[name]) for name in choices.types})
     for heading, column in convert(texts.set_axis(texts.index + 1), None, choices, notes).items():
         table[heading] = column
+    table.attrs = {"notes": notes, "rows": _row_names(table, saved_rows)}
     return table
+
+
+def _row_names(table: pd.DataFrame, saved: object) -> RowNames:
+    """Those that were saved with the table, unless it has changed since. Otherwise they count from 1."""
+    match saved:
+        case {"names": list(names), "unit": "row" | "line" as unit, "sheet": str(sheet)} if len(names) == len(table):
+            if all(isinstance(name, int | str) for name in names):
+                return RowNames.of(table, pd.Index(names).to_numpy(), unit, sheet)
+    return RowNames.of(table, np.arange(1, len(table) + 1), "row")
 
 
 def _as_text(column: pd.Series) -> pd.Series:
@@ -62,6 +75,8 @@ def _plain(column: pd.Series) -> pd.Series | None:
     """With the types that a CSV file gives, or None for lists and the like."""
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mM":
         return column
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
     kind = pd.api.types.infer_dtype(column)
     if kind == "boolean":
         return column.astype("boolean" if column.hasnans else bool)
@@ -125,7 +140,7 @@ def _parquet(file: File) -> pd.DataFrame:
         groups = map(stored.metadata.row_group, range(stored.num_row_groups))
         file.require_unpacked(max(sum(group.total_byte_size for group in groups), rows * columns * BYTES_PER_CELL))
         table = stored.read().to_pandas(date_as_object=False)
-        table.attrs = {}
+        table.attrs = {SAVED_ROWS: table.attrs.get(SAVED_ROWS)}
         has_labels = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         return table.reset_index(allow_duplicates=True) if has_labels else table
 

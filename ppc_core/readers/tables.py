@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 
-import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
@@ -46,9 +45,7 @@ def read_table(
     if file.extension in STORED_TABLES:
         if (header, last_row, separator) != (None, None, None):
             raise InputError(f"{file.name} stores its own columns, so it takes no header, last row or separator.")
-        table = read_stored(file, sheet, choices, notes)
-        table.attrs = {"notes": notes, "rows": RowNames.of(table, np.arange(1, len(table) + 1), "row")}
-        return table
+        return read_stored(file, sheet, choices, notes)
     grid = grid_of(file, sheet, separator, header or 1, last_row)
     texts = text_table(grid, notes, header, to_end=last_row is not None)
     table = convert(texts, grid.separator, choices, notes)

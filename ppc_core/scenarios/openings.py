@@ -11,7 +11,7 @@ import pandas as pd
 
 from ppc_core.errors import InputError, listing
 from ppc_core.examples.dataset import Given
-from ppc_core.examples.own import TABLE_FILE, as_parquet
+from ppc_core.examples.own import table_in_memory
 from ppc_core.fitting import Fit, Request
 from ppc_core.froc.draft import Draft
 from ppc_core.froc.model import Froc
@@ -79,7 +79,9 @@ def opening_of(subject: Any, y: Any, variable: str | None, data: pd.DataFrame | 
     elif is_path:
         return opening_of_file(subject, ordered)
     if isinstance(subject, pd.DataFrame | pd.Series):
-        table = TableFile(File.open(File(TABLE_FILE, as_parquet(pd.DataFrame(subject)))), ordered=ordered)
+        table = TableFile(
+            table_in_memory(subject.to_frame() if isinstance(subject, pd.Series) else subject), ordered=ordered
+        )
         table.dataset()  # so that a table with nothing to model is refused here
         return Opening("your_data", table)
     if isinstance(subject, FrocStudy):

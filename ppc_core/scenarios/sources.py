@@ -17,7 +17,7 @@ from ppc_core.language.categories import holds_numbers
 from ppc_core.lazy import lazy
 from ppc_core.readers.column_types import LABELS, NUMBERS
 from ppc_core.readers.draws import Draws, ImportedReplicates, is_netcdf, observed_column, open_draws, replicates_from
-from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File
+from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File, TableInMemory
 from ppc_core.readers.preview import kind_of, outer_rows, row_uses
 from ppc_core.readers.tables import read_table, table_names
 from ppc_core.replicates import Replicates
@@ -45,7 +45,8 @@ class Source:
 
     @property
     def title(self) -> str:
-        return f"Yours: {self.files[0].name}"
+        file = self.files[0]
+        return "From Python: your DataFrame" if isinstance(file, TableInMemory) else f"Yours: {file.name}"
 
     @property
     def digests(self) -> list[str]:
