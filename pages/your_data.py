@@ -23,7 +23,7 @@ from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import DATA, SCREENS, VIEW, changed
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, TableFile
+from ppc_core.scenarios.sources import OWN_DATASETS, DrawFiles, FromPython, TableFile
 from ppc_core.scenarios.visit import KINDS_BY_VIEW
 
 VIEWS = {KINDS_BY_VIEW[view].key: title for view, title in SCREENS["your_data"].views.items()}
@@ -195,6 +195,18 @@ def own_draws(query: Query) -> None:
         check_button()
 
 
+def from_python() -> None:
+    """What `explore` was given is no upload, so the forms below do not show it."""
+    source = state.visit().source(FromPython)
+    if source.is_empty:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.button(
+            "Check it", lambda: state.go_to("check", state.visit().showing(FromPython)), icon=":material/query_stats:"
+        )
+        show.small(source.summary, "What you upload here joins it in the Data menu.", essential=True)
+
+
 def switch_view(key: str) -> None:
     visit = state.visit()
     visit.open(changed(visit.link, {**visit.showing(OWN_DATASETS[key]), VIEW: None}))
@@ -202,6 +214,7 @@ def switch_view(key: str) -> None:
 
 query = navigation.opened()
 kind = query.text(DATA)
+from_python()
 widgets.buttons(VIEW, VIEWS, kind, switch_view)
 with st.container(key=f"view-{kind}"):
     (own_table if kind == TableFile.key else own_draws)(query)

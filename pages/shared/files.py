@@ -9,6 +9,11 @@ from ppc_core.limits import WORKSPACE_HOURS
 from ppc_core.readers.files import File, TableInMemory
 from ppc_core.scenarios.workspace import HANDED_OVER
 
+ABOUT_HANDED_OVER = (
+    "Forgetting also takes the data that the app was started on off your menus. They stay in memory until it stops, "
+    "and the address that it printed brings them back."
+)
+
 
 def in_use(file: File, remove: Callable[[], object], key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -29,6 +34,6 @@ def privacy() -> None:
         show.small(
             "Your uploads and models stay in the server's memory, for this browser only, until "
             f"{WORKSPACE_HOURS} hours after your last click. A reload keeps them.",
-            "Any data that the app was started on stay until it stops." if HANDED_OVER else "",
+            ABOUT_HANDED_OVER if HANDED_OVER else "",
             essential=True,
         )

@@ -13,6 +13,7 @@ import pandas as pd
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, Given
 from ppc_core.examples.own import IMPORTED, PYTHON, UPLOAD, given_dataset, imported_dataset, own_dataset
+from ppc_core.formatting import sentences
 from ppc_core.language.categories import holds_numbers
 from ppc_core.lazy import lazy
 from ppc_core.readers.column_types import LABELS, NUMBERS
@@ -286,6 +287,15 @@ class FromPython(Source):
         assert self.content
         design = self.content.model.design if isinstance(self.content, Given) else self.content.design
         return f"From Python: {design.name}"
+
+    @property
+    def summary(self) -> str:
+        assert self.content
+        if isinstance(self.content, Given):
+            model, kind = self.content.model, "fit" if self.content.fit else "model"
+            return f"From Python, the app has your {kind} of {model.design.name}, with {len(model.y):,} observations."
+        notes = self.content.notes if isinstance(self.content, ImportedReplicates) else []
+        return sentences(f"From Python, the app has {self.content}.", *notes)
 
     @property
     def digests(self) -> list[str]:

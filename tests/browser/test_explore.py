@@ -16,5 +16,7 @@ def test_a_custom_model_opens_for_whoever_has_the_address(browser):
         assert "check.py" in zipfile.ZipFile(io.BytesIO(visitor.download("Script"))).namelist()
         assert "check.R" in zipfile.ZipFile(io.BytesIO(visitor.download("R code"))).namelist()
         visitor.go("Compare").sees("leave-one-out score")
-        Visitor(other.new_page(), address).open(visitor.link).sees("Open the address that ppc.explore printed")
+        link = visitor.link
+        visitor.go("Your data").sees("your model of deaths").click("Check it").sees("Overview")
+        Visitor(other.new_page(), address).open(link).sees("Open the address that ppc.explore printed")
     assert not app.is_running
