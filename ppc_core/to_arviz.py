@@ -9,6 +9,7 @@ import xarray as xr
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
+from ppc_core.froc.model import Froc
 from ppc_core.language.categories import holds_numbers, level_name
 from ppc_core.replicates import ModelReplicates
 from ppc_core.sampling.diagnostics import SUPERCHAINS
@@ -30,8 +31,11 @@ def tree_of(replicates: ModelReplicates, thin: int) -> xr.DataTree:
     sample = {name: np.arange(size) for name, size in zip(SAMPLE, draws.shape, strict=True)}
     rows, outcome = {ROW: _row_labels(replicates)}, _name(replicates.design.name, (*SAMPLE, ROW))
 
+    # A count of a FROC study is known by its place, and not by its number.
+    places = _places(replicates.design.data) if isinstance(replicates.model, Froc) else {}
+
     def by_draw(values: Array) -> xr.Dataset:
-        return xr.Dataset({outcome: ((*SAMPLE, ROW), values.reshape(*draws.shape, -1))}, sample | rows)
+        return xr.Dataset({outcome: ((*SAMPLE, ROW), values.reshape(*draws.shape, -1))}, sample | rows | places)
 
     # ArviZ tells counts from measurements by their type.
     kind = np.int64 if replicates.design.discrete else float
@@ -40,12 +44,20 @@ def tree_of(replicates: ModelReplicates, thin: int) -> xr.DataTree:
         "posterior": _posterior(replicates, draws).assign_coords(sample),
         "posterior_predictive": by_draw(replicates.take(draws.ravel()).astype(kind, copy=False)),
         "log_likelihood": by_draw(replicates.log_likelihood(draws.ravel())),
-        "observed_data": xr.Dataset({outcome: (ROW, replicates.y.astype(kind))}, rows),
+        "observed_data": xr.Dataset({outcome: (ROW, replicates.y.astype(kind))}, rows | places),
     }
     if columns:
         groups["constant_data"] = xr.Dataset(columns, rows)
     made_by = {"inference_library": "ppc-explorer", "inference_library_version": version("ppc-explorer")}
     return xr.DataTree.from_dict({name: group.assign_attrs(made_by) for name, group in groups.items()})
+
+
+def _places(table: pd.DataFrame) -> dict[str, tuple[str, Array]]:
+    """As coordinates along the rows. Confidence levels stay whole numbers."""
+    return {
+        str(name): (ROW, column.to_numpy() if holds_numbers(column) else _plain(column))
+        for name, column in table.items()
+    }
 
 
 def _posterior(replicates: ModelReplicates, draws: Array) -> xr.Dataset:

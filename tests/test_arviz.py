@@ -142,7 +142,13 @@ def test_the_trees_log_likelihood_is_scipys_and_counts_stay_whole():
 
 def test_a_froc_fit_has_its_readers_labels():
     study = ppc.FrocStudy([[[3, 4]], [[9, 8]]], [[[7, 9]], [[1, 2]]], 20, 10, ["CT"], ["Ann", "Bo"])
-    auc = ppc.fit(ppc.Froc(study), 1000).to_arviz().posterior["auc"]
+    fit = ppc.fit(ppc.Froc(study), 1000)
+    tree = fit.to_arviz()
+    counts = tree.observed_data["count"].set_xindex(["reader", "term"])
+    assert sorted(counts.sel(reader="Bo", term="hits")) == [4, 8]
+    assert tree.posterior_predictive["count"].groupby("reader").sum().sizes["reader"] == 2
+    assert list(ppc.read_draws(tree).design.data) == list(fit.model.design.data)
+    auc = tree.posterior["auc"]
     assert [auc[name].values.tolist() for name in auc.dims[2:]] == [["CT"], ["Ann", "Bo"]]
 
 

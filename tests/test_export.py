@@ -169,3 +169,15 @@ def test_left_out_rows_go_by_their_lines_on_screen_in_the_report_and_in_the_scri
     renumbered = ppc.read_table("trial.csv")[::-1].reset_index(drop=True)
     with pytest.warns(UserWarning, match="left out: rows 3, 6, 9"):
         ppc.Regression("y ~ x", renumbered)
+
+
+def test_a_report_on_froc_fits_has_their_chi_squares():
+    study = ppc.example_study("chakraborty3")
+    fits = {kind: ppc.fit(ppc.Froc(study, kind=kind), 500) for kind in ("binormal", "search")}
+    made = ppc.report(fits)
+    assert made.results["statistic"].nunique() == 3
+    for row in made.results.itertuples():
+        assert row.p_value == pytest.approx(ppc.check(fits[row.model].replicate(), row.expression).p_value)
+    assert "undefined" not in str(made.sections["Leave-one-out prediction"])
+    with pytest.raises(ppc.InputError, match="needs a fit of each"):
+        ppc.report({"replicates": fits["search"].replicate()})

@@ -1,6 +1,7 @@
 """Reports on a check, and on a comparison of models."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from ppc_core.export.markup import tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
 from ppc_core.froc.chi_square import chi_square
+from ppc_core.froc.counts import TERMS
 from ppc_core.froc.model import Froc
 from ppc_core.replicates import ModelReplicates, Replicates
 
@@ -33,6 +35,22 @@ def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
     else:
         summary = y.describe()
     return [*about, markup.frame(summary.to_frame(design.label).T)]
+
+
+def _study(model: Froc, about: Sequence[str]) -> list[object]:
+    table = model.study.table()
+    return [*about, f"{model.study.size.capitalize()}.", markup.frame(table, len(table))]
+
+
+def _chi_squares(fit: Fit) -> list[Check]:
+    """Of a FROC fit: the total, and then those of the hits and the false alarms."""
+    chi = chi_square(fit)
+    checks = [chi.check()]
+    for term in TERMS:
+        found = chi.check(term=term)
+        label, expression = f"{found.statistic.label} of the {term}", f"chi_square(y[term == {term!r}])"
+        checks.append(replace(found, statistic=replace(found.statistic, label=label, expression=expression)))
+    return checks
 
 
 def _diagnosis(found: Diagnosis) -> list[object]:
@@ -86,10 +104,14 @@ def comparison_report(
     about: Sequence[str] = (),
 ) -> Report:
     """`pair` holds the checks to draw side by side."""
+    first = next(iter(fits.values()))
+    shown = ranking
+    if ranking["largest k"].isna().all():  # the scores are of exact refits
+        shown = ranking.drop(columns=["largest k", "high k"])
     sections: dict[str, Sequence[object]] = {
         "Checks": [markup.grid(checks)],
-        "Leave-one-out prediction": [markup.frame(ranking), high_k_advice(ranking)],
-        "Data": _data(next(iter(fits.values())).replicate(), about),
+        "Leave-one-out prediction": [markup.frame(shown), high_k_advice(ranking)],
+        "Data": _study(first.model, about) if isinstance(first.model, Froc) else _data(first.replicate(), about),
         **{f"Model: {name}": [*model_section(fit.model), *sampling_section(fit)] for name, fit in fits.items()},
     }
     results = pd.concat({name: check_table(found) for name, found in checks.items()}, names=["model", None])
@@ -113,6 +135,12 @@ def report(
     def checks_of(replicates: Replicates) -> list[Check]:
         return [check(replicates, each) for each in chosen] if chosen else check_all(replicates)
 
+    def checks_of_rival(fit: Fit) -> list[Check]:
+        if not isinstance(fit.model, Froc):
+            return checks_of(fit.replicate())
+        further = checks_of(fit.replicate()) if chosen else []
+        return [*_chi_squares(fit), *further]
+
     def diagnosis_of(replicates: Replicates) -> Diagnosis | None:
         if isinstance(diagnosis, Diagnosis):
             return diagnosis
@@ -121,8 +149,10 @@ def report(
     if isinstance(subject, Replicates):
         return check_report(subject, checks_of(subject), diagnosis=diagnosis_of(subject))
     if isinstance(subject, Mapping):
+        for each in subject.values():
+            require(each, Fit, "A report on several models needs a fit of each")
         ranking = compare(subject)
-        checks = {name: checks_of(fit.replicate()) for name, fit in subject.items()}
+        checks = {name: checks_of_rival(fit) for name, fit in subject.items()}
         return comparison_report(subject, checks, ranking, {name: found[0] for name, found in checks.items()})
     if isinstance(subject.model, Froc):
         return froc_report(subject, chi_square(subject), checks=checks_of(subject.replicate()) if chosen else ())

@@ -59,7 +59,7 @@ def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]
 
 
 def _row_names(table: pd.DataFrame, saved: object) -> RowNames:
-    """Those that were saved with the table, unless it has changed since. Otherwise they count from 1."""
+    """Those that were saved with the table, unless it has gained or lost rows. Otherwise they count from 1."""
     match saved:
         case {"names": list(names), "unit": "row" | "line" as unit, "sheet": str(sheet)} if len(names) == len(table):
             if all(isinstance(name, int | str) for name in names):
