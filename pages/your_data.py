@@ -200,11 +200,15 @@ def from_python() -> None:
     source = state.visit().source(FromPython)
     if source.is_empty:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.button(
-            "Check it", lambda: state.go_to("check", state.visit().showing(FromPython)), icon=":material/query_stats:"
-        )
-        show.small(source.summary, "What you upload here joins it in the Data menu.", essential=True)
+
+    def check_it() -> None:
+        state.go_to("check", state.visit().showing(FromPython))
+
+    with st.container(border=True):
+        show.lead(source.summary)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.button("Check it", check_it, icon=":material/query_stats:")
+            show.small("What you upload below joins it in the Data menu.", essential=True)
 
 
 def switch_view(key: str) -> None:
