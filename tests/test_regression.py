@@ -339,3 +339,8 @@ def test_arguments_go_by_name_too(lecture):
         assert ppc.check(lecture, named).observed == ppc.check(lecture, plain).observed
     with pytest.raises(ppc.InputError, match=r"no argument “y”.*write =="):
         ppc.check(lecture, "mean(y = 0)")
+
+
+def test_a_column_of_lists_does_not_stand_in_the_way():
+    data = pd.DataFrame({"y": [1.0, 2, 3, 5], "x": [1, 2, 4, 3], "tags": [[1], [2, 3], None, {"a": 1}]})
+    assert ppc.Regression("y ~ x", data).y.tolist() == [1, 2, 3, 5]

@@ -97,11 +97,14 @@ def date_columns(data: pd.DataFrame) -> tuple[str, ...]:
 
 
 def plain_table(data: pd.DataFrame) -> pd.DataFrame:
-    """With text for names and, as in R, dates as days since 1970 and durations as days."""
+    """With text for names and, as in R, dates as days since 1970 and durations as days. Lists become text."""
     data = pd.DataFrame(data).rename(columns=str)
     require_distinct(data.columns)
     for name, column in data.select_dtypes(["datetime", "datetimetz"]).items():
         data[name] = column - pd.Timestamp(0, tz=column.dt.tz)
     for name, column in data.select_dtypes("timedelta").items():
         data[name] = column / pd.Timedelta(days=1)
+    for name, column in data.items():
+        if column.dtype == object and not all(map(pd.api.types.is_hashable, column)):
+            data[name] = column.map(str, na_action="ignore")
     return data
