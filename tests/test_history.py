@@ -5,8 +5,9 @@ from dataclasses import replace
 import ppc_core as ppc
 from ppc_core.export import history
 from ppc_core.readers.files import File
-from ppc_core.scenarios import tried
+from ppc_core.scenarios import choices, tried
 from ppc_core.scenarios.fields import DATA, FAMILY, FORMULA, MODEL, NAME, PRIORS, STAT
+from ppc_core.scenarios.repairing import repaired
 from ppc_core.scenarios.sources import TableFile
 from ppc_core.scenarios.visit import Visit
 from ppc_core.scenarios.workspace import Workspace
@@ -26,14 +27,56 @@ def test_models_are_listed_once_in_the_order_seen_and_only_for_their_data():
     look(visit, {MODEL: "normal"})
     look(visit, {PRIORS: '{"Age": "normal(0, 1)"}'})
     look(visit, {MODEL: "custom-a", FORMULA: "FEV ~ Age", NAME: "Gamma"})
+    look(visit, {FORMULA: "FEV ~ Hieght"})
     labels = look(visit, {FORMULA: "FEV ~ Ht"})
-    assert labels == ["Gamma", "Normal", "Normal, edited priors", "Gamma (2)"]
-    assert tried.models_tried(visit)[-1].formula == "FEV ~ Ht"
+    assert labels == ["Gamma", "Normal", "Normal, edited priors", "Gamma (2)", "Gamma (3)"]
+    assert [choice.formula for choice in tried.models_tried(visit)[-2:]] == ["FEV ~ Age", "FEV ~ Ht"]
     visit.remove_model("custom-a", {MODEL: "gamma"})
     reloaded = Visit(visit.workspace)
     assert look(reloaded, {DATA: "fev"}) == labels[:3]
     tried.forget_models(visit.workspace)
     assert look(reloaded, {}) == ["Normal", "Normal, edited priors"]
+
+
+def edit(visit, **changes):
+    scenario = visit.scenario()
+    return look(visit, scenario.link_to(choices.after_edit(scenario.choice, replace(scenario.choice, **changes))))
+
+
+def repaired_lognormal():
+    visit = Visit(Workspace())
+    look(visit, {DATA: "fev", MODEL: "lognormal"})
+    before = visit.scenario()
+    look(visit, before.link_to(repaired(before, before.simulation.diagnosis().causes[0])))
+    return visit
+
+
+def test_a_repairs_name_stays_with_its_model_but_a_typed_name_follows_edits():
+    visit = repaired_lognormal()
+    edit(visit, formula="FEV ~ Age + Ht")
+    labels = edit(visit, formula="FEV ~ Ht + Gender")
+    assert labels[:2] == ["Lognormal", "Lognormal, add Ht"]
+    assert [label.partition(": ")[2] for label in labels[2:]] == ["FEV ~ Age + Ht", "FEV ~ Ht + Gender"]
+    assert [choice.name for choice in visit.kept_models()] == ["Lognormal, add Ht", ""]
+    visit = repaired_lognormal()
+    edit(visit, name="Mine")
+    edit(visit, formula="FEV ~ Ht")
+    assert [choice.name for choice in visit.kept_models()] == ["Mine"]
+
+
+def test_the_models_tried_come_with_the_reason_for_each_repair_unless_that_is_hidden():
+    visit = repaired_lognormal()
+
+    def section(with_diagnosis):
+        report = ppc.Report("Title", ppc.example("newcomb"), {})
+        history.add_models_tried(report, visit.scenario(), tried.models_tried(visit), with_diagnosis, left_out=2)
+        return " ".join(report.history["Models tried"])
+
+    shown, hidden = section(True), section(False)
+    for reason in ("FEV depends on Ht", "Residuals along Ht", "Skewness of the residuals"):
+        assert reason in shown and reason not in hidden
+    assert "<td></td>" not in shown
+    assert "leaves out 2 other models" in hidden
 
 
 def test_a_report_on_own_data_gives_each_model_and_says_why_one_cannot_be_fitted():
@@ -45,7 +88,7 @@ def test_a_report_on_own_data_gives_each_model_and_says_why_one_cannot_be_fitted
     look(visit, {MODEL: "custom-c", FORMULA: "y ~ x", FAMILY: "lognormal"})
     now, first = visit.scenario(), visit.pinned(pin)
     report = ppc.Report("Title", ppc.example("newcomb"), {}, author="A & B", notes="<i>")
-    history.add_models_tried(report, now, tried.models_tried(visit))
+    history.add_models_tried(report, now, tried.models_tried(visit), with_diagnosis=True)
     history.add_before_and_after(report, first, now, with_diagnosis=False)
     history.add_pinned(report, first, now)
     assert list(report.figures) == ["Before and after: Skewness", "Pinned and now: Skewness"]

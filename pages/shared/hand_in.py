@@ -54,7 +54,8 @@ def _boxes(usual_title: str) -> list[str]:
 
     def reply(held: dict[str, Any]) -> object:
         texts.update({key: str(held[key]) for key in keys.values() if key in held})
-        return {"keys": keys, "known": {key: texts.get(key, "") for key in keys.values()}, "usualTitle": usual_title}
+        known = {key: texts.get(key, "") for key in keys.values()}
+        return {"keys": keys, "known": known, "usualTitle": usual_title, "prefix": browser.REPORT_PREFIX}
 
     browser.held("hand_in", reply)
     return [texts.get(key, "").strip() for key in keys.values()]
@@ -63,14 +64,15 @@ def _boxes(usual_title: str) -> list[str]:
 def _add_history(report: Report) -> None:
     visit = state.visit()
     scenario, query = visit.scenario(), visit.query()
-    tried = [] if scenario.dataset.imported or visit.page == "compare" else _pick_models(scenario)
+    every = [] if scenario.dataset.imported or visit.page == "compare" else models_tried(visit)
+    tried, with_diagnosis = _pick_models(scenario, every), not query.text(HIDE_DIAGNOSIS)
     earlier = [choice for choice in tried if choice.definition != scenario.choice.definition]
     if earlier:
-        history.add_models_tried(report, scenario, tried)
+        history.add_models_tried(report, scenario, tried, with_diagnosis, left_out=len(every) - len(tried))
     with _unless_unusable("the check before and after"):
         if query.text(BEFORE):
             before = visit.pinned(query.text(BEFORE))
-            history.add_before_and_after(report, before, scenario, not query.text(HIDE_DIAGNOSIS))
+            history.add_before_and_after(report, before, scenario, with_diagnosis)
         elif earlier and tried[0] is earlier[0] and scenario.source == "posterior":
             first = replace(scenario, choice=earlier[0], stat=scenario.statistic.expression)
             if first.model().design.name == scenario.model().design.name:
@@ -88,9 +90,9 @@ def _unless_unusable(what: str) -> Iterator[None]:
         show.notice(f"The report leaves out {what}. {error}")
 
 
-def _pick_models(scenario: Scenario) -> list[ModelChoice]:
+def _pick_models(scenario: Scenario, tried: list[ModelChoice]) -> list[ModelChoice]:
     """Those tried, less any that the visitor takes out. The model on show always stays."""
-    tried, included, data = models_tried(state.visit()), state.note(Picked).included, scenario.dataset.key
+    included, data = state.note(Picked).included, scenario.dataset.key
     others = [choice.label for choice in tried if choice.definition != scenario.choice.definition]
     usual = [*others[:1], *others[2 - USUAL_MODELS :]]
     picked = [label for label in others if included.get((data, label), label in usual)]

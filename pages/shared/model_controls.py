@@ -40,7 +40,8 @@ def choose(choice: ModelChoice) -> None:
 
 def edit(edited: Callable[[ModelChoice], ModelChoice]) -> None:
     """Edits the model as it is by now, which may be newer than the one that was drawn."""
-    choose(edited(choices.as_written(state.visit().scenario().choice)))
+    choice = choices.as_written(state.visit().scenario().choice)
+    choose(choices.after_edit(choice, edited(choice)))
 
 
 def copy() -> None:
@@ -50,7 +51,8 @@ def copy() -> None:
 def _copy_name(choice: ModelChoice) -> str:
     """Without a name, a copy would be taken for its original."""
     taken = {each.name for each in state.visit().kept_models()}
-    names = (f"{choice.name or 'Model'} {number}" for number in range(2, len(taken) + 3))
+    stem = choice.name if choice.name and not choices.has_automatic_name(choice) else "Model"
+    names = (f"{stem} {number}" for number in range(2, len(taken) + 3))
     return next(name for name in names if name not in taken)
 
 

@@ -1,10 +1,12 @@
 """How a report's model was arrived at: the models tried, the pinned check, and before and after."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from ppc_core import plots
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.errors import InputError
@@ -12,9 +14,15 @@ from ppc_core.examples.dataset import ModelChoice
 from ppc_core.export import markup
 from ppc_core.export.document import Report
 from ppc_core.export.markup import Html, tag
-from ppc_core.formatting import sentences
+from ppc_core.formatting import counted, sentences
 from ppc_core.scenarios.regression import Scenario
-from ppc_core.scenarios.repairing import before_and_after, mended_finding, outcome_of_repair, prediction_gain
+from ppc_core.scenarios.repairing import (
+    before_and_after,
+    mended_finding,
+    outcome_of_repair,
+    prediction_gain,
+    reason_to_repair,
+)
 
 UNNAMED = "Statistic"  # a finding's statistic has a name too long for half a plot
 
@@ -24,20 +32,51 @@ def _described(scenario: Scenario) -> Html:
     return tag("div", model, tag("p", "; ".join(priors), kind="small"))
 
 
-def add_models_tried(report: Report, scenario: Scenario, tried: Sequence[ModelChoice]) -> None:
-    """All on the rows that are on show, so that their checks can be compared."""
-    models, checks = [], {}
+def _side_by_side(rivals: Mapping[str, Scenario], aimed: Mapping[str, Sequence[Statistic]]) -> dict[str, list[Check]]:
+    """Each model's menu, and then what troubles any other or is `aimed` at a diagnosis. A gap would read as a pass."""
+    menus = {name: rival.checks() for name, rival in rivals.items()}
+    troubled = [found.statistic for menu in menus.values() for found in menu if found.label not in markup.QUIET]
+    on_a_menu = {statistic.expression for statistic in troubled}
+    further = {name: [each for each in aimed[name] if each.expression not in on_a_menu] for name in rivals}
+    checks = {}
+    for name, rival in rivals.items():
+        by_label = {found.statistic.label: found for found in menus[name]}
+        # Its own come first, since families differ in the residuals that one label stands for.
+        for statistic in chain(further[name], troubled, *further.values()):
+            if statistic.label not in by_label:
+                with suppress(InputError):  # another model's statistic may not suit this one
+                    by_label[statistic.label] = rival.check_of(statistic)
+        checks[name] = list(by_label.values())
+    return checks
+
+
+def add_models_tried(
+    report: Report, scenario: Scenario, tried: Sequence[ModelChoice], with_diagnosis: bool, left_out: int = 0
+) -> None:
+    """All on the rows that are on show, so that their checks can be compared.
+
+    The menu's checks can all pass on a model that needs a repair, so those of every diagnosis join them.
+    """
+    models, rivals = [], {}
+    aimed: dict[str, tuple[Statistic, ...]] = {}
     for choice in tried:
         rival = replace(scenario, choice=choice, source="posterior")
         is_current = choice.definition == scenario.choice.definition
         name = tag("strong", choice.label, " (this report's model)" if is_current else "")
         try:
-            checks[choice.label] = rival.checks()
-            models.append(tag("li", name, _described(rival)))
+            rival.checks()  # a model that cannot be fitted raises here
+            reason = reason_to_repair(rival.simulation) if with_diagnosis else None
         except InputError as error:
             models.append(tag("li", name, f" could not be fitted. {error}"))
+            continue
+        rivals[choice.label], aimed[choice.label] = rival, reason.statistics if reason else ()
+        diagnosis = markup.diagnosis_line(reason.headline, reason.has_findings) if reason else ""
+        models.append(tag("li", name, _described(rival), diagnosis))
+    checks = _side_by_side(rivals, aimed)
     troubled = {found.statistic.label for each in checks.values() for found in each if found.label not in markup.QUIET}
     parts: list[object] = [tag("ol", *models)]
+    if left_out:
+        parts.append(f"This list leaves out {counted(left_out, 'other model')} tried on these data.")
     if troubled:
         shown = {name: [found for found in each if found.statistic.label in troubled] for name, each in checks.items()}
         parts += ["The p-values of every check that at least one of them has trouble with:", markup.grid(shown)]

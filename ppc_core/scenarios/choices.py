@@ -5,6 +5,7 @@ A link spells out any model that is not listed, so it needs no workspace to open
 
 import json
 import secrets
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -49,8 +50,18 @@ def is_own(choice: ModelChoice) -> bool:
     return is_written(choice) or choice.key.endswith(EDITED)
 
 
-def new_key() -> str:
-    return f"{CUSTOM}-{secrets.token_hex(3)}"
+def new_key(automatic_name: str = "") -> str:
+    key = f"{CUSTOM}-{secrets.token_hex(3)}"
+    return key + _mark_of(automatic_name) if automatic_name else key
+
+
+def _mark_of(name: str) -> str:
+    """Ends the key of a model that the app named. So a link carries that fact, and any other name undoes it."""
+    return f"-auto{zlib.crc32(name.encode(errors='replace')):08x}"
+
+
+def has_automatic_name(choice: ModelChoice) -> bool:
+    return choice.key.endswith(_mark_of(choice.name))
 
 
 def spelled_model(query: Query, fallback: ModelChoice) -> ModelChoice:
@@ -112,8 +123,15 @@ def as_written(choice: ModelChoice) -> ModelChoice:
     return choice if is_written(choice) else replace(choice, key=NEW)
 
 
+def after_edit(old: ModelChoice, new: ModelChoice) -> ModelChoice:
+    """An automatic name describes one model. That model keeps it, and the edited one goes on as an unnamed copy."""
+    if has_automatic_name(old) and (new.formula, new.options) != (old.formula, old.options):
+        return replace(new, key=NEW, name="")
+    return new
+
+
 def as_copy(choice: ModelChoice) -> ModelChoice:
-    copy = replace(choice, key=new_key())
+    copy = replace(choice, key=new_key(choice.name if has_automatic_name(choice) else ""))
     return replace(copy, label=_label(copy))
 
 

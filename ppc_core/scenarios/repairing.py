@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ppc_core.checks.leave_one_out import compare
+from ppc_core.checks.menu import Statistic
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import Finding
+from ppc_core.diagnosis.search import obstacle
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.formatting import number, sentences
@@ -17,6 +19,8 @@ from ppc_core.scenarios import choices
 from ppc_core.scenarios.choices import LONGEST_LABEL
 from ppc_core.scenarios.comparison import Comparison
 from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.simulation import Simulation
+from ppc_core.scenarios.workload import shared
 
 
 def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] = ()) -> ModelChoice | None:
@@ -30,7 +34,7 @@ def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] =
     if twin := next((each for each in known if each.definition == new.definition), None):
         return twin
     name = _name(scenario.choice, model.family, words, {each.label for each in known})
-    return replace(new, name=name, label=name)
+    return replace(new, key=choices.new_key(name), name=name, label=name)
 
 
 def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
@@ -43,6 +47,25 @@ def _name(old: ModelChoice, family: Family, words: str, taken: set[str]) -> str:
         names.insert(0, ", ".join(filter(None, [family.label, rest, others])))
     numbered = f"Repair {sum(each.startswith('Repair ') for each in taken) + 1}: {change}"[:LONGEST_LABEL]
     return next((name for name in names if name not in taken and len(name) <= LONGEST_LABEL), numbered)
+
+
+class Reason(NamedTuple):
+    """A diagnosis in brief, with the checks that are aimed at its causes."""
+
+    headline: str
+    has_findings: bool
+    statistics: tuple[Statistic, ...]
+
+
+@shared
+def reason_to_repair(simulation: Simulation) -> Reason | None:
+    """Unlike the diagnosis, it holds no replicates, so that those of many models can be kept."""
+    if obstacle(simulation.replicates()):
+        return None
+    found = simulation.diagnosis()
+    # A flaw that the groups' own effects hide shows only in other replicates.
+    statistics = tuple(statistic_of(cause) for cause in found.causes if not cause.hidden_by)
+    return Reason(found.headline, bool(found.findings), statistics)
 
 
 def before_and_after(before: Scenario, after: Scenario) -> dict[str, Check]:

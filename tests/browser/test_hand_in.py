@@ -28,6 +28,9 @@ def test_a_report_holds_the_students_words_and_the_way_to_its_model(visit):
     assert "Homework 3" in visitor.download("Report").decode()
     assert "Homework" not in visitor.link and "Student" not in visitor.link
     visitor.open("?data=newcomb&view=export").shows(**{"Your name": "Å. <b>Student</b>", "Notes": ""})
+    visitor.page.once("dialog", lambda dialog: dialog.accept())
+    assert visitor.click("Clear my name and notes").shows(**{"Your name": ""}).stored == {}
+    assert "Å." not in visitor.download("Report").decode()
 
 
 def test_notes_follow_another_tab_and_go_with_forgotten_data(visit):

@@ -9,7 +9,9 @@ const FORM = `
     .hand-in :is(input, textarea) { font: inherit; color: inherit; background: var(--st-secondary-background-color);
       border: 0; border-radius: .5rem; padding: .4rem .7rem; flex: 1; width: 100%; }
     .hand-in textarea { resize: vertical; flex: auto; }
-    .hand-in p { grid-column: 1 / -1; }
+    .hand-in footer { grid-column: 1 / -1; display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .6rem; }
+    .hand-in button { font: inherit; color: inherit; background: none; border: 0; padding: 0; cursor: pointer;
+      text-decoration: underline; }
     @media (max-width: 640px) { .hand-in { display: flex; flex-direction: column; font-size: 1rem; } }
   </style>
   <div class="hand-in">
@@ -17,10 +19,11 @@ const FORM = `
     <label>Your name <input name="name" maxlength="200" autocomplete="off"></label>
     <label>Notes <textarea name="notes" rows="3"
       placeholder="What you checked, what you found, what you changed, and why you stopped."></textarea></label>
-    <p class="small essential"></p>
+    <footer><p class="small essential"></p><button type="button">Clear my name and notes</button></footer>
   </div>`
 const KEPT = "These stay in this browser, with a title and notes for each data set, until you delete them. No link holds them."
 const NOT_KEPT = "This browser's storage is off or full, so a reload will lose these."
+const CONFIRM = "Delete your name, and the titles and notes of all data sets, from this browser?"
 
 export default function ({ data, parentElement, setStateValue }) {
   const holder = parentElement.querySelector(".holder")
@@ -64,6 +67,15 @@ export default function ({ data, parentElement, setStateValue }) {
     addEventListener("storage", follow, { signal }) // another tab has changed it
   }
   tell()
+
+  holder.querySelector("button").onclick = () => {
+    if (!confirm(CONFIRM)) return
+    withStorage((storage) => {
+      for (const key of Object.keys(storage)) if (key.startsWith(data.prefix)) storage.removeItem(key)
+    })
+    for (const [box] of boxes) box.value = ""
+    tell()
+  }
 
   // A report that is asked for right after typing waits until the server has the last words.
   const isReady = () => isTold() && document.querySelector("[data-test-script-state=notRunning]")
