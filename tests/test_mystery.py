@@ -50,7 +50,8 @@ def test_the_reply_is_to_the_answer_that_was_given():
     assert debrief.reply(zeros, Kind.EXTRA_ZEROS) == ""
     assert "it is an echo" in debrief.reply(zeros, Kind.OVERDISPERSION)
     assert "opposite direction" in debrief.reply(zeros, Kind.UNDERDISPERSION)
-    assert "raises no doubt" in debrief.reply(cases[Kind.OMITTED], Kind.SKEW)
+    unfounded = debrief.reply(cases[Kind.OMITTED], Kind.SKEW)
+    assert unfounded.startswith("Skew would bow") and "raises no doubt" in unfounded
     assert FLAWS[Kind.EXTRA_ZEROS].echoes in debrief.why_red(zeros)
     assert "dispersion" in [found.statistic.key for found in debrief.other_reds(zeros)]
 
@@ -63,6 +64,13 @@ def test_a_repair_is_judged_by_fitting_it():
     assert "predicts new rows better" in debrief.outcome_of(curve, Kind.CURVE)
     assert debrief.outcome_of(curve, Kind.HEAVY_TAILS).startswith("The flaw stays")
     assert cases[NONE].is_mended_by(NONE) and not cases[NONE].is_mended_by(cases[NONE].possible[0])
+
+
+def test_the_diagnosis_says_whether_what_a_right_repair_leaves_is_chance():
+    by_chance, with_a_finding = mystery.case(3, HARD), mystery.case(3)
+    for text in (debrief.outcome_of(by_chance, by_chance.answer), debrief.why_red(by_chance)):
+        assert "down to chance" in text and "finds nothing left" in text
+    assert "repaired model finds skew" in debrief.what_is_left(with_a_finding, with_a_finding.answer)
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

@@ -72,9 +72,10 @@ def _open_next(level: str, after: int = 0) -> None:
 def _case_picker(level: str, number: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.buttons(LEVEL, LEVEL.options, level, _open_next)
-        st.markdown("Case", width="content", help="The same level and number give everyone the same case.")
-        style = {"label_visibility": "collapsed", "width": 130}
-        widgets.whole_number(CASE, number, lambda chosen: learn_links.open_case(level, chosen), **style)
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):  # these wrap as one
+            st.markdown("Case", width="content", help="The same level and number give everyone the same case.")
+            style = {"label_visibility": "collapsed", "width": 130}
+            widgets.whole_number(CASE, number, lambda chosen: learn_links.open_case(level, chosen), **style)
         widgets.button(
             "Random case",
             lambda: learn_links.open_case(level, random.randint(1, LARGEST_NUMBER)),
@@ -133,6 +134,6 @@ def _repair(case: Case) -> None:
         quiz.respond(case.is_mended_by(repair), show.plain(debrief.outcome_of(case, repair)))
     if repair != NONE:
         with right:
-            show.small("Fitted:", case.repaired(repair).model().describe()[0], essential=True)
+            show.small(debrief.fitted(case, repair), essential=True)
             if case.kind:
                 show.plot(plots.side_by_side, debrief.before_and_after(case, repair), height=CHECK_HEIGHT)

@@ -1,6 +1,7 @@
 """The score, Continue, and the way to clear them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -16,6 +17,11 @@ KEPT = "Only first answers count. They are kept in this browser, and nowhere els
 NOT_KEPT = "This browser's storage is off or full, so your answers will be lost on a reload."
 
 
+@dataclass
+class Clearing:
+    is_asked_for: bool = False
+
+
 def bar(lessons: Mapping[str, Lesson], on_show: object) -> None:
     """`on_show` is a lesson's name, or a case's level and number."""
     progress = stored_progress.progress()
@@ -29,7 +35,9 @@ def bar(lessons: Mapping[str, Lesson], on_show: object) -> None:
 
 def _summary(progress: Progress, lessons: Mapping[str, Lesson], of_cases: bool) -> str:
     score = progress.of_cases(FLAW) if of_cases else progress.of_lessons(lessons.values())
-    return f"Score: {score}" if score.answered else "Your progress"
+    if not score.answered:
+        return "Your progress"
+    return f"{'Cases' if of_cases else 'Lessons'}: {score} right"
 
 
 def _continue(progress: Progress, lessons: Mapping[str, Lesson], on_show: object) -> None:
@@ -52,10 +60,22 @@ def _details(progress: Progress, lessons: Mapping[str, Lesson]) -> None:
         rows.append((f"{title} cases: the repair", progress.of_cases(REPAIR, level)))
     st.html(markup.table(("", "Right at first try"), rows))
     show.small(KEPT if stored_progress.is_kept() else NOT_KEPT, essential=True)
-    widgets.button("Clear my progress", _clear, icon=":material/delete:", disabled=not progress.attempts)
+    if not state.screen_note(Clearing).is_asked_for:
+        ask = partial(_ask_to_clear, True)
+        widgets.button("Clear my progress", ask, icon=":material/delete:", disabled=not progress.attempts)
+        return
+    show.lead("Delete all your answers, to lessons and to cases? This cannot be undone.")
+    with st.container(horizontal=True):
+        widgets.button("Keep them", partial(_ask_to_clear, False))
+        widgets.button("Delete them", _clear, icon=":material/delete:")
+
+
+def _ask_to_clear(is_asked_for: bool) -> None:
+    state.screen_note(Clearing).is_asked_for = is_asked_for
 
 
 def _clear() -> None:
+    _ask_to_clear(False)
     stored_progress.clear()
     state.note(quiz.Picks).marked.clear()
 

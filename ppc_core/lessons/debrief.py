@@ -3,10 +3,11 @@
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.errors import listing
-from ppc_core.formatting import counted, sentences
+from ppc_core.formatting import sentences
 from ppc_core.lessons.flaws import FLAWS
 from ppc_core.lessons.links import values_of
 from ppc_core.lessons.mystery import HARD, NONE, Case, raises_doubt
+from ppc_core.models.families import FAMILIES
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.repairing import prediction_gain
@@ -34,7 +35,7 @@ def reply(case: Case, answer: str) -> str:
         return "Most checks pass even when a model is wrong, since each looks at one feature."
     kind = Kind(answer)
     found = case.aimed_at(kind)
-    opening = f"You chose {FLAWS[kind].answer.lower()}, where {FLAWS[kind].sign}. Its check {_quoted(found)}"
+    opening = f"{FLAWS[kind].would_show}. Here the check {_quoted(found)}"
     if not raises_doubt(found):
         return f"{opening}, which raises no doubt."
     if not case.points_to(kind):
@@ -62,6 +63,20 @@ def other_reds(case: Case) -> list[Check]:
     return [found for key, found in case.checks().items() if key != aimed and raises_doubt(found)]
 
 
+def what_is_left(case: Case, repair: str) -> str:
+    """Whether the checks that stay red after a repair are more than chance."""
+    found = case.repaired(repair).simulation.diagnosis()
+    if found.findings:
+        return (
+            f"The diagnosis of the repaired model finds {found.causes[0].title} ({found.p_text}). These data were made "
+            "with one flaw only, so the repair is not exact, or this is one of the diagnosis's own rare false alarms."
+        )
+    return (
+        f"Put that down to chance: among {len(case.checks())} checks a few often stray, and the diagnosis, which "
+        f"allows for that, finds nothing left ({found.p_text})."
+    )
+
+
 def why_red(case: Case) -> str:
     reds = other_reds(case)
     if not reds:
@@ -74,8 +89,8 @@ def why_red(case: Case) -> str:
     after = case.checks(case.answer)
     left = [found.statistic.label for found in reds if raises_doubt(after[found.statistic.key])]
     if len(left) == len(reds):
-        return "These stay in doubt when the flaw is mended, so they come from chance, or from an imperfect repair."
-    chance = f"Still in doubt, by chance or since the repair is not exact: {listing(left)}." if left else ""
+        return f"These stay red when the flaw is mended. {what_is_left(case, case.answer)}"
+    chance = f"Still red: {listing(left)}. {what_is_left(case, case.answer)}" if left else ""
     return sentences(f"Checks that pass once the flaw is mended are its echoes. {case.flaw.echoes}", chance)
 
 
@@ -102,9 +117,15 @@ def outcome_of(case: Case, repair: str) -> str:
     if not case.is_mended_by(repair):
         left = after.simulation.diagnosis().causes[0].title
         return sentences(f"{change}, but that only hides the symptom: the diagnosis now finds {left}.", gain)
-    rest = f"{counted(len(failing), 'other check')} failed: {listing(failing, MOST_NAMED)}." if failing else ""
+    rest = f"Other checks that fail: {listing(failing, MOST_NAMED)}. {what_is_left(case, repair)}" if failing else ""
     other = "" if repair == case.answer else "The data were made another way, but nothing in them shows that."
-    return sentences(f"{change}.", rest or "No check fails.", gain, other)
+    return sentences(f"{change}.", gain, rest or "No check fails.", other)
+
+
+def fitted(case: Case, repair: str) -> str:
+    choice = case.repaired(repair).choice
+    family = ", ".join([f"{FAMILIES[choice.family].label} family", *choice.details])
+    return f"Fitted: {choice.formula} ({family})."
 
 
 def before_and_after(case: Case, repair: str) -> dict[str, Check]:

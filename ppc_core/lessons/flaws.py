@@ -18,6 +18,7 @@ class Flaw:
     """`statistic` is the check aimed at it, whose p the flaw pushes to `side`. `plot` is written like a link."""
 
     answer: str
+    would_show: str  # for data that do not have it
     sign: str
     echoes: str
     statistic: str
@@ -44,6 +45,7 @@ _OF_THE_MEAN = "What the model's mean misses ends up in its errors, and can bend
 FLAWS = {
     Kind.HEAVY_TAILS: Flaw(
         "Heavy tails or outliers",
+        "Heavy tails would swing the ends of the Q-Q plot away from the line",
         "the ends of the Q-Q plot swing away from the line, the low end downward or the high end upward",
         "A few far values set the extremes, tip the skewness by chance, and inflate the fitted spread, so that the "
         "replicates' middle is too wide.",
@@ -55,6 +57,7 @@ FLAWS = {
     ),
     Kind.SKEW: Flaw(
         "Skew",
+        "Skew would bow the Q-Q plot",
         "the Q-Q plot is bowed, with both ends on the same side of the line",
         "One long tail moves the median and both extremes, and raises the kurtosis too.",
         "skewness",
@@ -65,6 +68,7 @@ FLAWS = {
     ),
     Kind.TWO_PEAKS: Flaw(
         "Two peaks",
+        "Two peaks would put a dip in the middle of the density",
         "the observed density dips where the replicates have their one peak",
         "One wide bell over two narrow peaks has too long tails and too narrow a middle.",
         "bimodality",
@@ -75,6 +79,7 @@ FLAWS = {
     ),
     Kind.UNEQUAL_SPREAD: Flaw(
         "Unequal spread",
+        "Unequal spread would make a funnel of the residuals",
         "the residuals form a funnel along x",
         "Narrow and wide errors, taken together, look like heavy tails, with extremes and a middle to match.",
         "fanning",
@@ -85,6 +90,7 @@ FLAWS = {
     ),
     Kind.CURVE: Flaw(
         "A missed curve",
+        "A missed curve would bend the residuals into an arch or a bowl",
         "the residuals form an arch or a bowl along x",
         _OF_THE_MEAN,
         "curve",
@@ -95,6 +101,7 @@ FLAWS = {
     ),
     Kind.OMITTED: Flaw(
         "A missing predictor",
+        "A missing predictor would tilt the residuals along z",
         "the residuals rise or fall along z, which the model leaves out",
         _OF_THE_MEAN,
         CORRELATION_WITH_Z,
@@ -105,6 +112,7 @@ FLAWS = {
     ),
     Kind.INTERACTION: Flaw(
         "A missing interaction",
+        "A missing interaction would tilt the two arms' residuals in opposite ways",
         "the residuals rise along x in one arm and fall in the other",
         "One slope for two arms misses most at both ends of x, and leaves the arms with different spreads.",
         SLOPE_DIFFERENCE,
@@ -115,6 +123,7 @@ FLAWS = {
     ),
     Kind.GROUPS: Flaw(
         "Sites that differ in level",
+        "Sites that differ in level would have means far from those of their replicates",
         "the means of some sites lie at the edge of their replicates, or beyond",
         _OF_THE_MEAN,
         "between",
@@ -125,6 +134,7 @@ FLAWS = {
     ),
     Kind.SLOPES: Flaw(
         "Sites that differ in slope",
+        "Sites that differ in slope would have steeper or flatter lines than their replicates",
         "some sites' own lines are steeper or flatter than those of their replicates",
         "One slope for all sites misses most at both ends of x, which looks like heavy tails.",
         "slope_spread",
@@ -135,6 +145,7 @@ FLAWS = {
     ),
     Kind.AUTOCORRELATION: Flaw(
         "Autocorrelation",
+        "Autocorrelation would make each residual like the one before",
         "the correlation of each row with the one before, at lag 1, lies above its band",
         "Rows that follow each other hold less information than independent ones, so other statistics stray more too.",
         "autocorrelation",
@@ -145,6 +156,7 @@ FLAWS = {
     ),
     Kind.OVERDISPERSION: Flaw(
         "Overdispersion",
+        "Overdispersion would put too many counts at both ends of the rootogram",
         "the rootogram has too many counts at both ends, and too few in the middle",
         "Counts that vary more reach further both ways: more zeros, a larger maximum, and a longer upper tail.",
         "dispersion",
@@ -155,6 +167,7 @@ FLAWS = {
     ),
     Kind.UNDERDISPERSION: Flaw(
         "Underdispersion",
+        "Underdispersion would put too many counts in the middle of the rootogram",
         "the rootogram has too many counts in the middle, and too few at both ends",
         "Counts that vary less pull in every measure of spread, and both extremes.",
         "dispersion",
@@ -165,6 +178,7 @@ FLAWS = {
     ),
     Kind.EXTRA_ZEROS: Flaw(
         "Extra zeros",
+        "Extra zeros would put a spike at zero in the rootogram",
         "the rootogram has a spike at zero, with no such excess at one",
         "The extra zeros lie far below the mean, so they raise the variance too, and look like overdispersion.",
         "zeros",
