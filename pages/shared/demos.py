@@ -9,7 +9,7 @@ import streamlit as st
 from pages.shared import show, state, voting, widgets
 from ppc_core import InputError
 from ppc_core.models.support import Support
-from ppc_core.plots import demos
+from ppc_core.plots import Figure, demos
 from ppc_core.scenarios.fields import GUESS, LARGEST_NUMBER, REVEAL, ROUND, SHAPE, STEP
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
@@ -116,6 +116,11 @@ def _panels(steps: demos.Steps, step: int, playback: Playback) -> None:
 
 
 def plug_in(scenario: Scenario, query: Query) -> None:
+    plug_in_charts(scenario, query)
+    show.small(demos.plug_in.reading, "Change the sample size, and see which gaps close.")
+
+
+def plug_in_charts(scenario: Scenario, query: Query) -> None:
     simplest = scenario.columns.simplest
     cases = [("One new observation", "y[1]"), ("The mean of a new data set", "mean")]
     if simplest.key != "mean":  # labels have none
@@ -136,7 +141,6 @@ def plug_in(scenario: Scenario, query: Query) -> None:
                 )
             show.heading(title)
             show.with_result(demos.plug_in.figure(posterior, fixed), height=280)
-    show.small(demos.plug_in.reading, "Change the sample size, and see which gaps close.")
 
 
 def line_up(scenario: Scenario, query: Query) -> None:
@@ -163,6 +167,9 @@ def line_up(scenario: Scenario, query: Query) -> None:
         if reveal:
             show.lead(outcome)
     drawn = scenario.figure(demos.line_up, x=x if shape == "scatter" else None, round_number=turn, reveal=reveal)
+    if not (poll or paused or reveal):
+        _to_pick_from(drawn, query.whole(GUESS), turn)
+        return
     if not poll:
         show.figure(drawn, demos.line_up.reading, _height(470))
         return
@@ -173,6 +180,16 @@ def line_up(scenario: Scenario, query: Query) -> None:
         show.figure(drawn, demos.line_up.reading, _height(470))
     with right:
         voting.panel(poll)
+
+
+def _to_pick_from(drawn: Figure, guess: int, turn: int) -> None:
+    def pick(panel: int) -> None:
+        state.queued(lambda: state.change({GUESS: panel, ROUND: turn}))()
+
+    # A chart remembers its last click, and would not report the same one again. A new key makes it forget.
+    key = f"line-up-{turn}-{guess}"
+    reading = f"{demos.line_up.reading} Click a panel to pick it."
+    show.figure(demos.to_pick_from(drawn, guess), reading, _height(470), key, pick)
 
 
 def _own_guess(scenario: Scenario, query: Query) -> tuple[int, bool, str]:

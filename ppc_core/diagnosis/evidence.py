@@ -126,7 +126,8 @@ def _chosen_plot(flaw: Flaw) -> tuple[Plot[Any], Replicates, dict[str, str]]:
     if by:
         statistic = "sd(y)" if kind is Kind.UNEQUAL_SPREAD else "mean(y)"
         return plots.statistic, errors, {"statistic": statistic, "by": " and ".join(flaw.columns)}
-    return plots.qq if kind is Kind.HEAVY_TAILS else plots.density, errors, {}
+    # A density hides the tails, where both of these show.
+    return plots.qq if kind in (Kind.HEAVY_TAILS, Kind.SKEW) else plots.density, errors, {}
 
 
 def _errors(replicates: Replicates, columns: tuple[str, ...]) -> Replicates:

@@ -18,7 +18,7 @@ from ppc_core.plots.figure import Figure, Plot
 from ppc_core.plots.observations import intervals, residuals, ribbon
 from ppc_core.plots.sequences import autocorrelations, series
 from ppc_core.plots.slopes import lines
-from ppc_core.plots.statistics import discrepancy, histogram, joint, side_by_side, statistic
+from ppc_core.plots.statistics import discrepancy, histogram, joint, prior_histogram, side_by_side, statistic
 from ppc_core.plots.survival import is_right_censored, survival
 from ppc_core.replicates import Replicates
 
@@ -43,6 +43,7 @@ __all__ = [
     "lines",
     "loo_pit",
     "pit",
+    "prior_histogram",
     "qq",
     "reliability",
     "residuals",
@@ -74,7 +75,9 @@ class Offer:
 
 
 def for_check(found: Check) -> Plot[Any]:
-    return discrepancy if found.is_discrepancy else histogram
+    if found.is_discrepancy:
+        return discrepancy
+    return prior_histogram if found.source == "prior" else histogram
 
 
 def _varied(replicates: Replicates) -> bool:

@@ -37,7 +37,7 @@ def _ecdf_difference(replicates: Replicates, by: By, leave_one_out: bool) -> Fig
         ]
 
     layers = by_group(replicates, by, draw)
-    result = "The curve leaves the band." if any(strays) else "The curve stays within the band."
+    result = "Here the curve leaves the band." if any(strays) else "Here the curve stays within the band."
     note = sentences(
         f"{sum(strays)} of {len(strays)} curves leave the band." if by else result, groups_note(replicates, by)
     )
@@ -46,8 +46,8 @@ def _ecdf_difference(replicates: Replicates, by: By, leave_one_out: bool) -> Fig
 
 @Plot
 def pit(replicates: Replicates, by: By = None) -> Figure:
-    """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. Down then
-    up: predictions are too wide."""
+    """Each observation's rank among its replicates should be uniform, which keeps the curve in the band. If it
+    leaves the band going down then up, predictions are too wide; up then down, too narrow."""
     return _ecdf_difference(replicates, by, leave_one_out=False)
 
 

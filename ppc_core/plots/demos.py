@@ -24,6 +24,8 @@ MOST_STEPS = 200
 LONGEST_SEQUENCE = 80
 LONGEST_NAME = 12
 LINE_UP_PANELS = 12
+CLICKABLE = Style("rect", NEUTRAL, opacity=0.001, clickable=True)
+PICKED = Style("outline", OTHER, size=3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +82,12 @@ class Steps:
         found, draw = self.found, self.draws[step - 1]
         side = {0: "lower than", 0.5: "equal to", 1: "higher than"}[self.scores[step - 1]]
         observed = np.broadcast_to(found.observed, found.replicated.shape)[draw]
-        value = with_units(found.show(found.replicated[draw]), found.units)
-        return f"{found.statistic.label} {value}: {side} the observed {found.show(observed)}"
+        pair = found.replicated[draw], observed
+        value, reference = map(found.show, pair)
+        looks_tied = float(f"{pair[0]:.3g}") == float(f"{pair[1]:.3g}")
+        if looks_tied and self.scores[step - 1] != 0.5:
+            value, reference = (number(each, abs(pair[0] - pair[1])) for each in pair)
+        return f"{found.statistic.label} {with_units(value, found.units)}: {side} the observed {reference}"
 
     def parameter_figure(self, step: int) -> Figure:
         """Each parameter on its own scale: earlier draws fade behind the current one."""
@@ -185,9 +191,9 @@ class Steps:
         layers = [
             Layer(styles.FRAME, x=edges[[0, -1]] + 20 * gap * np.array([-1, 1]), y=[0, top]),
             *(tiles(style, np.flatnonzero(self.scores[:step] == score)) for style, score in sides),
-            tiles(Style("outline", OTHER, size=3), np.array([(shown or step) - 1])),
+            tiles(PICKED, np.array([(shown or step) - 1])),
             *reference_layers(self.found),
-            tiles(Style("rect", NEUTRAL, opacity=0.001, clickable=True), np.arange(step)),
+            tiles(CLICKABLE, np.arange(step)),
         ]
         note = summaries.count_beyond(bins[:step] < 0, "tiles")
         return Figure(layers, axis_title(self.found), note=note, layout=Layout(hide_y=True))
@@ -214,7 +220,7 @@ def plug_in(posterior: Check, fixed: Check) -> Figure:
     )
     layers = [
         Layer(
-            Style("rect", REPLICATED, "Posterior", opacity=0.5),
+            Style("rect", REPLICATED, "Posterior predictive", opacity=0.5),
             x=edges[:-1],
             x2=edges[1:],
             y=0,
@@ -268,3 +274,15 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
     outside = summaries.count_beyond((datasets < edges[0]) | (datasets > edges[-1]), "values")
     note = sentences(f"Each panel shows {what}, on the same axes.", outside)
     return Figure(layers, note=note, layout=Layout(470, columns=6, hide_x=True, hide_y=True))
+
+
+def to_pick_from(drawn: Figure, picked: int) -> Figure:
+    """A line-up whose panels answer a click with their number. The one that was picked has an outline."""
+    x, y = (drawn.table.filter([axis, f"{axis}2"]).to_numpy() for axis in "xy")
+    whole = {"x": np.nanmin(x), "x2": np.nanmax(x), "y": np.nanmin(y), "y2": np.nanmax(y)}
+    layers = list(drawn.layers)
+    for at, panel in enumerate(drawn.table["panel"].unique(), 1):
+        layers.append(Layer(CLICKABLE, **whole, series=at).on(panel))
+        if at == picked:
+            layers.append(Layer(PICKED, **whole).on(panel))
+    return replace(drawn, layers=layers)

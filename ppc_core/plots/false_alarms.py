@@ -8,6 +8,7 @@ from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, Figure, Layer, Plot
 
 ROW_HEIGHT, AXES_HEIGHT = 17, 90  # pixels
+PALE = f"{NEUTRAL}26"  # a legend ignores opacity, so the colour itself carries it
 
 
 @Plot
@@ -17,7 +18,7 @@ def false_alarms(calibration: Calibration) -> Figure:
     raised = flagged(calibration.refits.p[calibration.refits.converged])
     layers = []
     for style, tiles in (
-        (Style("rect", NEUTRAL, "Passes", opacity=0.15), ~raised),
+        (Style("rect", PALE, "Passes"), ~raised),
         (Style("rect", OTHER, "Raises doubt"), raised),
     ):
         dataset, statistic = np.nonzero(tiles)

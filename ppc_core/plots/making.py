@@ -16,6 +16,7 @@ from ppc_core.plots.outcomes import predictor
 from ppc_core.replicates import Replicates
 
 MOST_POINTS, ROWS_IN_TABLE, REPEATS = 150, 4, 40
+DECIMALS = 2  # in the table
 EXPECTED = Style("line", OTHER, "Expected", size=2.5)
 
 
@@ -78,10 +79,12 @@ class Making:
     def table(self, stage: Stage) -> pd.DataFrame:
         """A few rows, with the columns that are known by this stage."""
         columns = {self.x_title: self.x}
+        # Rounded first, so that the sum on show is right to its last digit.
+        expected, y_rep = self.expected[0].round(DECIMALS), self.y_rep[0].round(DECIMALS)
         if stage >= Stage.EXPECT:
-            columns["Expected"] = self.expected[0]
+            columns["Expected"] = expected
         if stage >= Stage.ADD_NOISE:
-            columns |= {"+ noise": self.y_rep[0] - self.expected[0], "= replicate": self.y_rep[0]}
+            columns |= {"+ noise": y_rep - expected, "= replicate": y_rep}
         if stage is Stage.DRAW or stage >= Stage.COMPARE:
             columns["Observed"] = self.y
         rows = np.unique(np.linspace(0, len(self.x) - 1, ROWS_IN_TABLE).round().astype(int))

@@ -168,7 +168,10 @@ def residuals(replicates: Replicates, x: str | None = None, by: By = None) -> Fi
         or choose_scale(None, shown.y, shown.y_rep).is_bent
     ):
         errors, y_title = summaries.quantile_residuals(shown.y, shown.y_rep), "Quantile residual"
-        meaning = "Each residual is a value's rank among its replicates, with ties broken at random: even from 0 to 1."
+        meaning = (
+            "A quantile residual is the share of a value's replicates that lie below it, with ties broken at random. "
+            "If the model fits, these spread evenly from 0 to 1."
+        )
     else:
         errors, y_title, meaning = np.vstack([shown.y, shown.y_rep]) - fitted, f"Residual {shown.label}", ""
     low, high = axis_range(errors[0], errors[1:])

@@ -60,7 +60,7 @@ def edges_for(found: Check, bins: int = 36, limits: tuple[float, float] | None =
 
 def reference_layers(found: Check, suffix: str = "") -> list[Layer]:
     _, reference = against_reference(found)
-    text = "equal" if found.is_discrepancy else f"observed {found.observed_text}"
+    text = "same as observed" if found.is_discrepancy else f"observed {found.observed_text}"
     return [
         Layer(replace(styles.OBSERVED_RULE, legend=""), x=reference),
         Layer(styles.OBSERVED_LABEL, x=reference, text=text + suffix),
@@ -127,6 +127,13 @@ def scatter_of(found: Check) -> Figure:
 @Plot
 def histogram(found: Check, scale: Wanted = None) -> Figure:
     """Each replicate adds one value. If the model fits, the observed line runs through the bulk of them."""
+    return histogram_of({"": found}, scale)
+
+
+@Plot
+def prior_histogram(found: Check, scale: Wanted = None) -> Figure:
+    """Each replicate from the priors adds one value. Read the axis: they should cover what is plausible, and little
+    that is absurd."""
     return histogram_of({"": found}, scale)
 
 
