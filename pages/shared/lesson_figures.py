@@ -87,6 +87,10 @@ def table(scenario: Scenario, query: Query) -> None:
 def diagnosis(scenario: Scenario, query: Query) -> None:
     found = scenario.simulation.diagnosis()
     st.html(markup.diagnosis_line(found.headline, bool(found.findings)))
+    every_check(scenario, query)
+
+
+def every_check(scenario: Scenario, query: Query) -> None:
     st.html(markup.checks_table(scenario.checks()))
 
 
@@ -129,6 +133,7 @@ FIGURES: dict[str, Part] = {
     "residuals_and_pit": _beside(_plot_of("residuals_x"), _plot_of("pit")),
     "line_up": demos.line_up,
     "replicate": making_view.making,
+    "repeats": making_view.repeats,
     "plug_in": demos.plug_in,
     "steps": steps,
     "diagnosis": diagnosis,
@@ -142,10 +147,13 @@ FIGURES: dict[str, Part] = {
 # Without the verdicts and the lines on how to read them, which may be the answer.
 FOR_QUESTIONS: dict[str, Part] = FIGURES | {
     "plot": bare_plot,
+    "plug_in": demos.plug_in_charts,
+    "diagnosis": every_check,
     "walkers": lambda scenario, _: _bare(plots.sampler.traces.figure(scenario.fit())),
     "calibration": lambda scenario, _: _bare(plots.sample_size.p_values.figure(quantities.calibration(scenario))),
     "froc": lambda _, query: _bare(plots.discrepancy.figure(froc_views.scenario_of(query).breakdown().check())),
 }
+ONCE_ANSWERED: dict[str, Part] = FOR_QUESTIONS | {"diagnosis": diagnosis}
 
 
 def _plot_menu(scenario: Scenario, query: Query) -> None:

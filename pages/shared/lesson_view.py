@@ -17,7 +17,7 @@ from pages.shared import (
     stored_progress,
     widgets,
 )
-from pages.shared.lesson_figures import CONTROLS, FIGURES, FOR_QUESTIONS
+from pages.shared.lesson_figures import CONTROLS, FIGURES, FOR_QUESTIONS, ONCE_ANSWERED
 from ppc_core.lessons.lesson import Lesson, Question, lesson_named
 from ppc_core.lessons.links import values_of
 from ppc_core.lessons.mystery import EASY
@@ -25,7 +25,7 @@ from ppc_core.lessons.parts import MOST_CONTROLS, OF_A_STUDY
 from ppc_core.lessons.placeholders import FigureLine, fill
 from ppc_core.lessons.progress import question_key
 from ppc_core.replicates import CAVEATS
-from ppc_core.scenarios.fields import CASE, DATA, LESSON, LEVEL, VARIANT, VIEW
+from ppc_core.scenarios.fields import CASE, DATA, LESSON, LEVEL, REVEAL, VARIANT, VIEW
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
@@ -98,6 +98,9 @@ def _main_figure(lesson: Lesson, variant: int, live: Query) -> None:
             _caveats(scenario)
     with st.container():
         FIGURES[lesson.figure](scenario, live)
+    with show.column_of(PROSE_WIDTH, "prose-revealed"):
+        if lesson.after_reveal and live.text(REVEAL):
+            st.markdown(lesson.fill(lesson.after_reveal))
     full = live.values | values_of(lesson.link)
     navigation.link(lesson.page, full, "Open this in the full page", ":material/open_in_full:")
 
@@ -117,21 +120,23 @@ def _question(question: Question, title: str) -> None:
         _answers(question, text)
         return
     picture, answers = show.columns([3, 2])
+    with answers:
+        figures = ONCE_ANSWERED if _answers(question, text) else FOR_QUESTIONS
     with picture, show.guarded():
         query = Query(values_of(question.state))
         scenario, is_study = Scenario.from_query(query), question.figure in OF_A_STUDY
-        FOR_QUESTIONS[question.figure](scenario, query)
+        figures[question.figure](scenario, query)
         show.small(froc_views.scenario_of(query).simulation.example.credit if is_study else scenario.dataset.credit)
-    with answers:
-        _answers(question, text)
 
 
-def _answers(question: Question, label: str) -> None:
+def _answers(question: Question, label: str) -> bool:
+    """Draws them, and says whether one has been checked."""
     answers = question.shuffled
     options = {place: fill(answer.text, question.state) for place, answer in answers.items()}
     given = quiz.ask(question_key(question), label, options, lambda place: bool(answers[place].holds))
     if given:
         quiz.respond(bool(answers[given].holds), fill(answers[given].feedback, question.state))
+    return bool(given)
 
 
 def _way_on(name: str, lessons: Mapping[str, Lesson]) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.shared import show, state, widgets
 from ppc_core.export import markup
-from ppc_core.plots.making import STAGES, Making, Stage
+from ppc_core.plots.making import DECIMALS, REPEATS, STAGES, Making, Stage
 from ppc_core.scenarios.fields import STAGE, STEP
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
@@ -59,12 +59,19 @@ def making(scenario: Scenario, query: Query) -> None:
         show.figure(steps.parameter_figure(step), height=HEIGHT_A_PARAMETER * len(steps.parameters))
         show.small(f"Draw s = {step}. Each grey line spans that parameter's posterior.", essential=True)
     with numbers:
-        st.html(markup.frame(made.table(stage), form=_with_two_decimals))
+        st.html(markup.frame(made.table(stage), form=_rounded))
         show.small(f"{len(made.table(stage))} of the {scenario.n:,} rows.", essential=True)
 
 
-def _with_two_decimals(value: float) -> str:
-    return f"{value:,.2f}".removesuffix(".00").replace("-", "−")
+def repeats(scenario: Scenario, query: Query) -> None:
+    """The last stage alone."""
+    replicates = scenario.replicates()
+    made = Making.of(replicates, scenario.columns.x, replicates.spread_out(REPEATS))
+    show.figure(made.figure(Stage.REPEAT), height=HEIGHT)
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.{DECIMALS}f}".removesuffix("." + "0" * DECIMALS).replace("-", "−")
 
 
 def _go_on(stages: int) -> None:

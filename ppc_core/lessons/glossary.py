@@ -25,8 +25,8 @@ GENERIC = {
     "threshold": "a value",
     "lowest": "the bound",
 }
-# Everyday words too, or they belong to one page's controls.
-NOT_IN_LESSONS = ("centre", "subsample")
+# Everyday words too, names of priors and of Greek letters, or they belong to one page's controls.
+NOT_IN_LESSONS = ("centre", "subsample", "beta", "exponential")
 
 
 def definition(statistic: Statistic) -> str:
@@ -59,7 +59,8 @@ def sections(search: str = "") -> dict[str, Entries]:
     }
     plots = {offer.title: PLOTS[key] for key, offer in GALLERY.items() if key in PLOTS} | _DEFINITIONS["other_plots"]
     datasets = {each.title: columns_of(each) for each in EXAMPLES.values() if each.meanings and not each.truth}
-    words, found = search.casefold().split(), {}
+    # So that a name can be pasted as the app shows it, such as skew_normal.
+    words, found = re.sub("[_,]", " ", search.casefold()).split(), {}
 
     def has_words(text: str) -> bool:
         return all(word in text.casefold() for word in words)

@@ -72,6 +72,7 @@ class Lesson:
     question: str = ""  # with `answers`, the short way to write a single question
     answers: tuple[Answer, ...] = ()
     questions: tuple[Question, ...] = ()
+    after_reveal: str = ""  # what would give a line-up away
     closing: str = ""
     closing_figure: str = ""
 
@@ -108,7 +109,7 @@ class Lesson:
 
     @property
     def terms(self) -> dict[str, str]:
-        text = " ".join([self.body, self.closing, *(each.text for each in self.quiz)])
+        text = " ".join([self.body, self.after_reveal, self.closing, *(each.text for each in self.quiz)])
         return glossary.terms_in(text)
 
 

@@ -8,6 +8,7 @@ STILL_FIGURES = (
     "plot_and_check",
     "density_and_qq",
     "residuals_and_pit",
+    "repeats",
     "plug_in",
     "diagnosis",
     "false_alarms",

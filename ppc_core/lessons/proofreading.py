@@ -27,6 +27,7 @@ def proofread_settings(lesson: Settings) -> None:
             require_valid(changes.value or "", state)
     for claim in lesson["claims"]:
         _condition(claim, state)
+    _text(lesson["after_reveal"], state)
     _text(lesson["closing"], state)
     if lesson["question"].value or lesson["answers"].value or not lesson["questions"].value:
         if not lesson["question"].value:
@@ -70,6 +71,8 @@ def _parts(lesson: Settings) -> None:
         closing.require_one_of(FIGURES, "figure")
     if closing.value == figure.value and closing.value not in STILL_FIGURES:
         raise closing.error(f"The figure {closing.value} has buttons, so a lesson can show it only once.")
+    if lesson["after_reveal"].value and figure.value != "line_up":
+        raise lesson["after_reveal"].error("Only the figure line_up has a Reveal, so this text would never show.")
     if lesson["page"].value is not None:
         lesson["page"].require_one_of(SCREENS, "page")
     for control in controls:
