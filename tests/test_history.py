@@ -76,6 +76,8 @@ def test_the_models_tried_come_with_the_reason_for_each_repair_unless_that_is_hi
     for reason in ("FEV depends on Ht", "Residuals along Ht", "Skewness of the residuals"):
         assert reason in shown and reason not in hidden
     assert "<td></td>" not in shown
+    skew = visit.scenario().simulation.diagnosis().causes[0]
+    assert skew.figure[1] == ppc.plots.qq.reading  # a density would not show the tail that it names
     assert "leaves out 2 other models" in hidden
 
 

@@ -114,6 +114,12 @@ def answered(app, question, answer):
     return sound([button for button in app.button if button.label == "Check my answer"][question].click().run())
 
 
+def test_a_question_shows_the_diagnosis_only_once_it_is_answered():
+    app = opened("learn", lesson="repair")
+    assert "found no misfit" not in text_of(app)
+    assert "found no misfit" in text_of(answered(app, 1, app.radio[1].options[0]))
+
+
 @pytest.mark.parametrize("lesson", lesson_files())
 def test_every_lesson_gives_feedback_and_scores_the_first_answer(lesson):
     app = opened("learn", lesson=lesson)

@@ -277,12 +277,12 @@ def line_up(replicates: Replicates, x: str | None = None, round_number: int = 1,
 
 
 def to_pick_from(drawn: Figure, picked: int) -> Figure:
-    """A line-up whose panels answer a click with their number. The one that was picked has an outline."""
+    """An unrevealed line-up whose panels answer a click with their number. The one that was picked has an outline."""
     x, y = (drawn.table.filter([axis, f"{axis}2"]).to_numpy() for axis in "xy")
     whole = {"x": np.nanmin(x), "x2": np.nanmax(x), "y": np.nanmin(y), "y2": np.nanmax(y)}
     layers = list(drawn.layers)
-    for at, panel in enumerate(drawn.table["panel"].unique(), 1):
-        layers.append(Layer(CLICKABLE, **whole, series=at).on(panel))
-        if at == picked:
+    for panel in drawn.table["panel"].unique():
+        layers.append(Layer(CLICKABLE, **whole, series=panel).on(panel))
+        if int(panel) == picked:
             layers.append(Layer(PICKED, **whole).on(panel))
     return replace(drawn, layers=layers)

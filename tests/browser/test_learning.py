@@ -42,12 +42,6 @@ def test_first_answers_are_kept_in_the_browser_until_they_are_cleared(visit):
     assert visitor.stored == {"ppc.2.progress.x": "newer"}
 
 
-def test_a_question_shows_the_diagnosis_only_once_it_is_answered(visit):
-    visitor = visit("learn?lesson=repair").sees("Share of zeros")
-    assert "found no misfit" not in visitor.text
-    answer(visitor, "Stop: nothing", question=1).sees("found no misfit")
-
-
 def test_without_storage_score_and_notes_last_as_long_as_the_tab(visit):
     visitor = answer(visit("learn", script=NO_STORAGE), "two clumps").sees("lost on a reload")
     visitor.go("Check").view("Export").sees("a reload will lose these")
