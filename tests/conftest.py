@@ -1,8 +1,10 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 import ppc_core as ppc
 
+threadpool_limits(1)  # tests run side by side, a process to a core
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 from scipy import signal, stats
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import ppc_core as ppc
 from benchmarks import ranks
@@ -42,6 +43,16 @@ def test_blocks_are_sampled_independently():
 def test_true_parameters_rank_uniformly(name):
     p = ranks.uniformity(ranks.models()[name], datasets=200)
     assert p.min() > 0.01 / len(p)
+
+
+def test_sampling_takes_one_blas_thread_and_gives_the_others_back(lecture_fit):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    during = set()
+    with threadpool_limits(2):
+        ppc.fit(lecture_fit.model, 1000, progress=lambda *_: during.update(threads()))
+        assert (during, threads()) == ({1}, {2})
 
 
 def test_a_seed_fixes_the_draws_in_any_thread(lecture_fit):
