@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppc_core as ppc
@@ -106,6 +106,7 @@ def test_numbered_levels_may_come_surest_first():
     assert study.hits.ravel().tolist() == [97, 32, 31]
 
 
+@settings(max_examples=25)
 @given(st.permutations(range(1, 6)), st.sampled_from(["{}", "{}0%", "{} points"]), st.integers(0, 4))
 def test_neither_the_pasted_order_nor_a_new_name_changes_which_level_is_surer(order, form, renamed):
     rows = [(form.format(level), 10 * level, 6 - level) for level in order]

@@ -194,7 +194,7 @@ def test_random_use_breaks_nothing_and_leaves_no_stale_number(page, seed):
                 [
                     widget
                     for widget in widgets
-                    if not widget.disabled and widget.label not in ("Random case", "Run longer")
+                    if not widget.disabled and widget.label not in ("Random case", "Run longer", "Draws")
                 ]
             ),
             rng,

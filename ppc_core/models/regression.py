@@ -120,6 +120,8 @@ class Regression(Model):
         needed = {name: self.chosen_priors[name] for name in of_curve}
         arguments |= {"priors": needed, "units": self.design.units, "only": self.only}
         model = Regression(data=self.table, warn=False, **arguments)
+        if len(model.left_out) > len(self.left_out):
+            warnings.warn(model.notes()[0], RowsLeftOut, stacklevel=2)
         if not self.is_on_scale_of(model):
             return model
         unused = model.unused_priors(self.chosen_priors)

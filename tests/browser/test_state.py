@@ -202,5 +202,5 @@ def test_an_own_froc_study_goes_through_every_page(visit):
 
 def test_an_answer_stays_after_back(visit):
     visitor = visit("learn")
-    visitor.page.get_by_text("fan out").click()
-    visitor.settled().click("Check my answer").sees("Right.").click("Next: Plug-in").back().sees("Right.")
+    visitor.page.get_by_text("two clumps").click()
+    visitor.settled().click("Check my answer").sees("Right.").click("Next: ").back().sees("Right.")
