@@ -84,9 +84,9 @@ CASES = {
         [menu("Statistic", name) for name in ("Median", "Skewness", "Maximum")],
     ),
     "Sample size: first result": ("sample_size?", [smaller, view("p against n")]),
-    "Learn: new statistic": (
-        "learn?lesson=3-p-value",
-        [menu("Statistic", name) for name in ("Median", "Skewness", "Range")],
+    "Learn: new model": (
+        "learn?lesson=lung-function",
+        [menu("Model", name) for name in ("Lognormal", "Gamma", "Normal, spread by age")],
     ),
 }
 

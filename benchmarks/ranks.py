@@ -44,8 +44,6 @@ def uniformity(model, datasets, seed=0):
 
 
 if __name__ == "__main__":
-    pair = ppc.FrocStudy(np.full((3, 2, 2), 10), np.full((3, 2, 2), 10), 60, 60)
-    too_slow_for_tests = {"FROC, search with pooled readers": ppc.Froc(pair, "pooled", kind="search")}
-    for name, model in (models() | too_slow_for_tests).items():
+    for name, model in models().items():
         p = uniformity(model, 3000)
         print(f"{name}: {len(p)} parameters, smallest p {p.min():.3f} (expected about {1 / (len(p) + 1):.3f})")

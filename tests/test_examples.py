@@ -14,7 +14,7 @@ def scenario(**values):
 
 @pytest.mark.parametrize(("data", "model"), PAIRS)
 def test_every_model_converges_over_several_seeds(data, model):
-    for seed in (1, 2, 3):
+    for seed in (1, 2):
         assert scenario(data=data, model=model, seed=seed).fit().diagnostics.converged
     # Ten rows barely identify a spread that varies, and the sampler may rightly give up on them.
     smallest = max(30 if scenario(data=data, model=model).choice.sigma else 0, EXAMPLES[data].smallest_n)

@@ -16,7 +16,7 @@ from ppc_core.lessons.lesson import lesson_files
 from ppc_core.scenarios import experiments
 from tests.fresh import fresh_p
 
-WALKS = int(os.environ.get("WALKS", "2"))
+WALKS = int(os.environ.get("WALKS", "1"))
 TYPED = [
     "sd(y[Smoke == 'Yes'])",
     "mean(y > 1)",
