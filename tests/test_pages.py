@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import sys
 from html import unescape
 from pathlib import Path
 
@@ -34,6 +35,12 @@ TYPED = [
 def short_experiments(monkeypatch):
     real = experiments.Experiment
     monkeypatch.setattr(experiments, "Experiment", lambda jobs, combine: real(jobs[:3], combine))
+
+
+@pytest.fixture(autouse=True)
+def same_main_module(monkeypatch):
+    """Streamlit makes the app the main module, which a later test's new processes would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def opened(page, **values):
