@@ -85,6 +85,8 @@ def panel(poll: Poll) -> None:
     else:
         code = tag("img", src=segno.make(address).png_data_uri(scale=8, border=3), alt="QR code of the vote's address")
         st.html(tag("figure", code, tag("figcaption", address), kind="invitation"))
+        if not public:
+            show.small(NOT_OPEN, essential=True)
 
     drawn = poll, poll.is_revealed
 
@@ -96,8 +98,6 @@ def panel(poll: Poll) -> None:
         st.html(_tally(poll))
 
     live()
-    if not public and not poll.is_revealed:
-        show.small(NOT_OPEN, essential=True)
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_BALLOTS)
