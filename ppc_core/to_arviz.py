@@ -10,7 +10,7 @@ import xarray as xr
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.froc.model import Froc
-from ppc_core.language.categories import holds_numbers, level_name
+from ppc_core.language.categories import holds_numbers, numbers_or_text
 from ppc_core.replicates import ModelReplicates
 from ppc_core.sampling.diagnostics import SUPERCHAINS
 
@@ -39,7 +39,9 @@ def tree_of(replicates: ModelReplicates, thin: int) -> xr.DataTree:
 
     # ArviZ tells counts from measurements by their type.
     kind = np.int64 if replicates.design.discrete else float
-    columns = {_name(name, (*SAMPLE, ROW)): (ROW, _plain(each)) for name, each in replicates.design.data.items()}
+    columns = {
+        _name(name, (*SAMPLE, ROW)): (ROW, numbers_or_text(each)) for name, each in replicates.design.data.items()
+    }
     groups = {
         "posterior": _posterior(replicates, draws).assign_coords(sample),
         "posterior_predictive": by_draw(replicates.take(draws.ravel()).astype(kind, copy=False)),
@@ -55,7 +57,7 @@ def tree_of(replicates: ModelReplicates, thin: int) -> xr.DataTree:
 def _places(table: pd.DataFrame) -> dict[str, tuple[str, Array]]:
     """As coordinates along the rows. Confidence levels stay whole numbers."""
     return {
-        str(name): (ROW, column.to_numpy() if holds_numbers(column) else _plain(column))
+        str(name): (ROW, column.to_numpy() if holds_numbers(column) else numbers_or_text(column))
         for name, column in table.items()
     }
 
@@ -86,11 +88,8 @@ def _row_labels(replicates: ModelReplicates) -> Array:
     rows = replicates.model.rows
     if rows is None or not rows.labels.is_unique or isinstance(rows.labels, pd.MultiIndex):
         return np.arange(len(replicates.y))
-    return rows.labels.to_numpy() if pd.api.types.is_integer_dtype(rows.labels) else _plain(rows.labels.to_series())
-
-
-def _plain(column: pd.Series) -> Array:
-    """Numbers or text, which netCDF can hold. A missing label is empty."""
-    if holds_numbers(column):
-        return column.to_numpy(float, na_value=np.nan)
-    return column.astype(object).map(level_name, na_action="ignore").fillna("").to_numpy(str)
+    return (
+        rows.labels.to_numpy()
+        if pd.api.types.is_integer_dtype(rows.labels)
+        else numbers_or_text(rows.labels.to_series())
+    )

@@ -45,7 +45,7 @@ def scenario_of(query: Query) -> Scenario:
 
 def data(scenario: Scenario) -> None:
     """A menu has no headings of its own, so each is an entry, which leads to the first data set beneath it."""
-    titles, firsts = state.visit().own_titles(OWN_DATASETS), {}
+    titles, firsts = state.visit().own_titles(), {}
     for shelf in SHELVES:
         on_shelf = {key: dataset.title for key, dataset in EXAMPLES.items() if dataset.shelf == shelf}
         firsts[shelf], titles = next(iter(on_shelf)), titles | {shelf: f"── {shelf.upper()}"} | on_shelf

@@ -13,9 +13,15 @@ from ppc_core.fitting import Fit
 from ppc_core.froc.areas import Areas
 from ppc_core.froc.chi_square import ChiSquare, chi_square, first_misfit
 from ppc_core.froc.model import froc_model
+from ppc_core.froc.study import FrocStudy
 from ppc_core.scenarios.froc import FrocScenario
 
 CHART_WIDTH = 760  # pixels, with the axes
+
+
+def study_section(study: FrocStudy, about: Sequence[str]) -> list[object]:
+    table = study.table()
+    return [*about, f"{study.size.capitalize()}.", markup.frame(table, len(table))]
 
 
 def _area_section(found: Areas, withheld: str) -> list[object]:
@@ -38,7 +44,7 @@ def froc_report(
     """`checks` are of further statistics. `breakdown` gives those of other discrepancies, if they are at hand.
     With less `room`, in pixels, the heat map is laid out to suit."""
     model = froc_model(fit)
-    study, table = model.study, model.study.table()
+    study = model.study
     misfit = first_misfit(breakdown or partial(chi_square, fit), chi.statistic.key)
     sections: dict[str, Sequence[object]] = {
         "Check": [
@@ -50,7 +56,7 @@ def froc_report(
         f"AUC, with false alarms per {model.per}": _area_section(
             Areas.of(fit, "modality"), froc_tables.why_not_compared(chi, misfit)
         ),
-        "Data": [*about, f"{study.size.capitalize()}.", markup.frame(table, len(table))],
+        "Data": study_section(study, about),
         "Model and priors": model_section(model),
         "Estimates": sampling_section(fit),
     }

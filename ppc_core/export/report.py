@@ -16,7 +16,7 @@ from ppc_core.diagnosis.search import diagnose, obstacle
 from ppc_core.errors import require
 from ppc_core.export import markup
 from ppc_core.export.document import Report, model_section, sampling_section
-from ppc_core.export.froc import froc_report
+from ppc_core.export.froc import froc_report, study_section
 from ppc_core.export.markup import tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
@@ -35,11 +35,6 @@ def _data(replicates: Replicates, about: Sequence[str]) -> list[object]:
     else:
         summary = y.describe()
     return [*about, markup.frame(summary.to_frame(design.label).T)]
-
-
-def _study(model: Froc, about: Sequence[str]) -> list[object]:
-    table = model.study.table()
-    return [*about, f"{model.study.size.capitalize()}.", markup.frame(table, len(table))]
 
 
 def _chi_squares(fit: Fit) -> list[Check]:
@@ -105,13 +100,14 @@ def comparison_report(
 ) -> Report:
     """`pair` holds the checks to draw side by side."""
     first = next(iter(fits.values()))
+    data = study_section(first.model.study, about) if isinstance(first.model, Froc) else _data(first.replicate(), about)
     shown = ranking
     if ranking["largest k"].isna().all():  # the scores are of exact refits
         shown = ranking.drop(columns=["largest k", "high k"])
     sections: dict[str, Sequence[object]] = {
         "Checks": [markup.grid(checks)],
         "Leave-one-out prediction": [markup.frame(shown), high_k_advice(ranking)],
-        "Data": _study(first.model, about) if isinstance(first.model, Froc) else _data(first.replicate(), about),
+        "Data": data,
         **{f"Model: {name}": [*model_section(fit.model), *sampling_section(fit)] for name, fit in fits.items()},
     }
     results = pd.concat({name: check_table(found) for name, found in checks.items()}, names=["model", None])

@@ -92,6 +92,13 @@ def level_name(level: object) -> str:
     return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
+def numbers_or_text(column: pd.Series) -> Array:
+    """As netCDF can hold them. A missing label is empty."""
+    if holds_numbers(column):
+        return column.to_numpy(float, na_value=np.nan)
+    return column.astype(object).map(level_name, na_action="ignore").fillna("").to_numpy(str)
+
+
 def date_columns(data: pd.DataFrame) -> tuple[str, ...]:
     return tuple(map(str, data.select_dtypes(["datetime", "datetimetz"])))
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
-from ppc_core.language.categories import holds_numbers, level_name
+from ppc_core.language.categories import holds_numbers, numbers_or_text
 
 FEWEST_DISTINCT = 10  # values, for a column of another name not to hold the outcome's by chance
 RESCALED = re.compile(r"(?:np\.)?(?:log|log2|log10|log1p|sqrt|scale|center)\((.+)\)")  # these keep the order of values
@@ -94,25 +94,19 @@ def have_same_values(first: pd.Series, second: pd.Series) -> bool:
     """In any order."""
     if holds_numbers(first) != holds_numbers(second):
         return False
-    return _are_equal(*(pd.Series(np.sort(_comparable(each))) for each in (first, second)))
-
-
-def _comparable(column: pd.Series) -> Array:
-    if holds_numbers(column):
-        return column.to_numpy(float, na_value=np.nan)
-    return column.astype(object).map(level_name, na_action="ignore").fillna("").to_numpy(str)
+    return _are_equal(*(pd.Series(np.sort(numbers_or_text(each))) for each in (first, second)))
 
 
 def _are_equal(first: pd.Series, second: pd.Series) -> bool:
     """Numbers may have been stored in single precision."""
     if holds_numbers(first):
-        return np.allclose(_comparable(first), _comparable(second), atol=0, equal_nan=True)
-    return np.array_equal(_comparable(first), _comparable(second))
+        return np.allclose(numbers_or_text(first), numbers_or_text(second), atol=0, equal_nan=True)
+    return np.array_equal(numbers_or_text(first), numbers_or_text(second))
 
 
 def _is_recoded(own: pd.Series, stored: pd.Series) -> bool:
     """Whether the stored values are the column's on another scale, or codes for its labels."""
-    pairs = pd.DataFrame({"own": _comparable(own), "stored": _comparable(stored)}).dropna()
+    pairs = pd.DataFrame({"own": numbers_or_text(own), "stored": numbers_or_text(stored)}).dropna()
     if holds_numbers(own):
         for rising in (True, False):
             along = pairs.sort_values(["own", "stored"], ascending=[True, rising])["stored"]

@@ -106,8 +106,8 @@ class Visit:
         """The values that make a link show the last own data of this kind."""
         return {kind.subject: kind.key, kind.token: self.workspace.latest().get(kind, NOTHING)}
 
-    def own_titles(self, kinds: Mapping[str, type[Source]]) -> dict[str, str]:
-        sources = {key: self.source(kind) for key, kind in kinds.items()}
+    def own_titles(self) -> dict[str, str]:
+        sources = {key: self.source(kind) for key, kind in OWN_DATASETS.items()}
         return {key: source.title for key, source in sources.items() if not source.is_empty}
 
     def datasets(self, link: Link | None = None) -> dict[str, Dataset]:
