@@ -17,7 +17,8 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError, require
 from ppc_core.limits import MAX_DRAWS
 from ppc_core.models.model import Model, Parameters
-from ppc_core.replicates import ModelReplicates, Progress
+from ppc_core.progress import Listener, report_progress, reporting_to
+from ppc_core.replicates import ModelReplicates
 from ppc_core.sampling.convergence import FULL, ROUGH, ConvergenceCriteria, Diagnostics
 from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
@@ -107,7 +108,7 @@ def fit(
     seed: int | None = 1,
     move: str = "hamiltonian",
     budget: int = BUDGET,
-    progress: Progress | None = None,
+    progress: Listener | None = None,
 ) -> Fit:
     """At least `draws` posterior draws. The same seed gives the same draws; None takes a fresh one.
 
@@ -116,7 +117,8 @@ def fit(
     """
     require_model(model)
     criteria = replace(FULL, ess=max(FULL.ess, checked_count("draws", draws, MAX_DRAWS) / 8))
-    (found,) = fit_datasets(model, model.y[None], draws, checked_seed(seed), criteria, move, budget, progress)
+    with reporting_to(progress):
+        (found,) = fit_datasets(model, model.y[None], draws, checked_seed(seed), criteria, move, budget)
     return replace(found, request=Request(int(draws), move, int(budget)))
 
 
@@ -145,13 +147,12 @@ def fit_datasets(
     criteria: ConvergenceCriteria,
     move: str = "hamiltonian",
     budget: int = BUDGET,
-    progress: Progress | None = None,
 ) -> list[Fit]:
     """Fit the model to each row of `datasets`, all in one ensemble."""
     checked_count("budget", budget, 4096)
 
     def stage(name: str, length: int = 0) -> Callable[[int], None]:
-        return lambda done: progress(done / length if length else 0, name) if progress else None
+        return lambda done: report_progress(done / length if length else 0, name)
 
     def fits_of(run: Run) -> list[Fit]:
         return _assess(model, datasets, run, ensemble.unvisited(run), criteria, seed)

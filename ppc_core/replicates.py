@@ -1,6 +1,6 @@
 """Observed data beside replicated data sets: all that checks and plots need."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,9 @@ from ppc_core.lazy import lazy
 from ppc_core.models.design import Design, observed_values, plain_design
 from ppc_core.models.model import Model, Parameters, Predictive
 from ppc_core.models.rows import MOST_COLUMNS, Rows
+from ppc_core.progress import report_progress
 from ppc_core.streams import Stream, stream
 
-Progress = Callable[[float, str], None]  # told the share done and the stage
 CHUNK_CELLS = 2**17
 SERIES_CELLS = 2**22  # a series is drawn a row at a time, which pays only for many draws at once
 FITTED_DRAWS = 400
@@ -185,12 +185,11 @@ class ModelReplicates(Replicates):
         with np.errstate(all="ignore"):
             return self.predictive(draws).sample(rng)
 
-    def _draw_all(self, progress: Progress | None = None) -> Array:
+    def _draw_all(self) -> Array:
         values = np.empty((self.draws, len(self.y)))
         for draws in self._slices():
             values[draws] = self._draw(draws)
-            if progress:
-                progress(draws.stop / self.draws, "Drawing replicates")
+            report_progress(draws.stop / self.draws, "Drawing replicates")
         return values
 
     @lazy
@@ -208,10 +207,10 @@ class ModelReplicates(Replicates):
         parameters = self.model.redraw_groups(self.parameters, stream(Stream.NEW_GROUPS, self.seed))
         return ModelReplicates(self.model, self.y, parameters, "new-group", self.seed, self.chains, self.converged)
 
-    def hold(self, progress: Progress | None = None) -> "ModelReplicates":
+    def hold(self) -> "ModelReplicates":
         """Draw now, rather than on first use, whatever will be held in memory."""
         if self.held:
-            self.y_rep = self._draw_all(progress)
+            self.y_rep = self._draw_all()
         return self
 
     def chunks(self) -> Iterator[Chunk]:

@@ -10,6 +10,7 @@ from ppc_core import InputError
 from ppc_core.examples import EXAMPLES
 from ppc_core.lazy import lazy
 from ppc_core.lessons import mystery
+from ppc_core.progress import report_progress
 from ppc_core.scenarios import sampling, workload
 from ppc_core.scenarios.cache import Cache
 from ppc_core.scenarios.froc import FrocScenario
@@ -45,7 +46,7 @@ def work_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.005)
-        workload.progress(0.5, "Working")
+        report_progress(0.5, "Working")
 
 
 @pytest.fixture
@@ -130,7 +131,7 @@ def test_work_outlives_its_visitor_only_while_another_waits(awaited):
         calls.append(1)
         started.set()
         work_until(left.is_set)
-        workload.progress(1, "Working")
+        report_progress(1, "Working")
         return "done"
 
     def leave(share, stage):

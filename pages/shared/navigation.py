@@ -15,7 +15,7 @@ from ppc_core import InputError
 from ppc_core.export.markup import STYLE
 from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
-from ppc_core.replicates import Progress
+from ppc_core.progress import Listener
 from ppc_core.scenarios import workload
 from ppc_core.scenarios.fields import DATA, MODES, SCREENS, VOTE, Link, only
 from ppc_core.scenarios.query import Query
@@ -98,7 +98,7 @@ def navigate() -> None:
     browser.ruler()
 
 
-def _reporter(bar: DeltaGenerator) -> Progress:
+def _reporter(bar: DeltaGenerator) -> Listener:
     """Writing to the page is also where Streamlit stops work that a newer click has outdated."""
     next_report = time.monotonic() + QUIET_SECONDS
 

@@ -15,7 +15,6 @@ from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistic
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit, checked_count, checked_seed, fit_datasets, require_fit
 from ppc_core.models.model import Model
-from ppc_core.replicates import Progress
 from ppc_core.sampling.convergence import ROUGH
 from ppc_core.streams import Stream, stream
 
@@ -57,14 +56,12 @@ def share(events: Array) -> tuple[float, float]:
     )
 
 
-def refit(
-    model: Model, statistics: Sequence[Statistic], datasets: Array, seed: int, progress: Progress | None = None
-) -> Refits:
+def refit(model: Model, statistics: Sequence[Statistic], datasets: Array, seed: int) -> Refits:
     """Fit and check every row of `datasets`, in one ensemble, starting from the model's own fit."""
-    fits = fit_datasets(model, datasets, REFIT_DRAWS, seed, ROUGH, budget=REFIT_BUDGET, progress=progress)
+    fits = fit_datasets(model, datasets, REFIT_DRAWS, seed, ROUGH, budget=REFIT_BUDGET)
     p, gap = np.full((2, len(fits), len(statistics)), np.nan)
     for row, fit in enumerate(fits):
-        for found in compare_all(fit.replicate(), statistics, progress=progress):
+        for found in compare_all(fit.replicate(), statistics):
             at = row, [statistic == found.statistic for statistic in statistics]
             with np.errstate(invalid="ignore"):
                 gaps = found.observed - found.replicated
@@ -135,11 +132,11 @@ class CalibrationPlan:
         starts = range(0, checked_count("datasets", datasets, MAX_DATASETS), size)
         return cls(fit, checks, [min(size, datasets - start) for start in starts], seed)
 
-    def run(self, batch: int, progress: Progress | None = None) -> Refits:
+    def run(self, batch: int) -> Refits:
         rng, replicates = stream(Stream.CALIBRATION, self.seed, batch), self.fit.replicate()
         datasets = replicates.predictive(rng.integers(replicates.draws, size=self.counts[batch])).sample(rng)
         statistics = [found.statistic for found in self.checks.values()]
-        return refit(self.fit.model, statistics, datasets, int(rng.integers(2**62)), progress)
+        return refit(self.fit.model, statistics, datasets, int(rng.integers(2**62)))
 
     def combine(self, batches: Sequence[Refits]) -> Calibration:
         return Calibration(self.checks, Refits.joined(batches))

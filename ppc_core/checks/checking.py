@@ -17,15 +17,16 @@ from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistic
 from ppc_core.errors import InputError, require
 from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
-from ppc_core.replicates import ModelReplicates, Progress, Replicates
+from ppc_core.progress import report_progress
+from ppc_core.replicates import ModelReplicates, Replicates
 
 MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
 
 
-def check(replicates: Replicates, statistic: StatisticLike, progress: Progress | None = None) -> Check:
+def check(replicates: Replicates, statistic: StatisticLike) -> Check:
     """Compare a statistic of the data with its replicated values. It is text, or a function of one data set."""
-    found = check_all(replicates, [statistic], progress=progress)
+    found = check_all(replicates, [statistic])
     if not found:
         raise InputError(
             f"{as_statistic(statistic).label} is undefined or infinite on the observed data. Look for an empty "
@@ -38,13 +39,12 @@ def check_all(
     replicates: Replicates,
     statistics: Iterable[StatisticLike] | None = None,
     rows: Array | None = None,
-    progress: Progress | None = None,
 ) -> list[Check]:
     """Check several statistics, by default all that suit the data, on all observations or on `rows`.
 
     Those that are undefined on the observed data are left out.
     """
-    checks = compare_all(replicates, statistics, rows, progress)
+    checks = compare_all(replicates, statistics, rows)
     if replicates.source == "prior":
         overview = _prior_overview(replicates)
         return [replace(found, prior_overview=overview) for found in checks]
@@ -59,7 +59,6 @@ def compare_all(
     replicates: Replicates,
     statistics: Iterable[StatisticLike] | None = None,
     rows: Array | None = None,
-    progress: Progress | None = None,
 ) -> list[Check]:
     """Like `check_all`, for callers that need only the p-values."""
     require(replicates, Replicates, "A check needs replicates, such as fit.replicate()")
@@ -70,7 +69,7 @@ def compare_all(
         nearby = nearby_data(columns)
         at_data = {statistic: _evaluate(statistic, nearby) for statistic in as_statistics(statistics)}
     at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
-    replicated, realised = _over_replicates(replicates, list(at_data), rows, progress)
+    replicated, realised = _over_replicates(replicates, list(at_data), rows)
     design, checks = replicates.design, []
     for statistic, values in at_data.items():
         observed, noise = (
@@ -90,7 +89,7 @@ def compare_all(
 
 
 def _over_replicates(
-    replicates: Replicates, statistics: list[Statistic], rows: Array | None, progress: Progress | None = None
+    replicates: Replicates, statistics: list[Statistic], rows: Array | None
 ) -> tuple[dict[Statistic, Array], dict[Statistic, Array]]:
     """Each statistic of every replicate; and each discrepancy of the observed data under every draw."""
     columns = DataColumns(replicates, rows)
@@ -103,8 +102,7 @@ def _over_replicates(
             with np.errstate(all="ignore"):
                 for statistic, result in results.items():
                     result[chunk.draws] = _evaluate(statistic, scope)
-        if progress:
-            progress(draws.stop / replicates.draws, "Checking replicates")
+        report_progress(draws.stop / replicates.draws, "Checking replicates")
     return replicated, realised
 
 

@@ -13,7 +13,8 @@ from ppc_core.fitting import Fit
 from ppc_core.models.model import Model
 from ppc_core.models.rows import Rows
 from ppc_core.models.support import Support
-from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, Progress, Replicates
+from ppc_core.progress import report_progress
+from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, Replicates
 
 NEEDS_A_LIKELIHOOD = (
     "Leave-one-out needs the posterior of a model with a likelihood for each observation. Draws from another program "
@@ -79,20 +80,20 @@ class Loo:
         return f"{score}; Pareto k too high for {self.unreliable} of {len(self.y)}"
 
 
-def loo(fit: Fit | Replicates, progress: Progress | None = None) -> Loo:
+def loo(fit: Fit | Replicates) -> Loo:
     """Of a fit, or of replicates that came with a log likelihood."""
     require(fit, Fit | Replicates, "This needs a fit, such as fit(model), or replicates with a log likelihood")
     if isinstance(fit, Replicates):
-        return _by_reweighting(fit, progress)
-    replicates, refits = fit.replicate(), fit.model.leave_one_out(fit, progress)
+        return _by_reweighting(fit)
+    replicates, refits = fit.replicate(), fit.model.leave_one_out(fit)
     if refits is None:
-        return _by_reweighting(replicates, progress)
+        return _by_reweighting(replicates)
     rows = fit.model.rows or Rows(pd.RangeIndex(len(fit.y)), fit.model.design.data, [])
     no_k, converged = np.full(len(refits.pointwise), np.nan), fit.diagnostics.converged and refits.converged
     return Loo(fit.y, rows, refits.pointwise, no_k, replicates.draws, converged, has_probabilities(replicates))
 
 
-def _by_reweighting(replicates: Replicates, progress: Progress | None) -> Loo:
+def _by_reweighting(replicates: Replicates) -> Loo:
     y, used = replicates.y, _rows_of(replicates)
     draws = np.linspace(0, replicates.draws - 1, min(replicates.draws, KEPT_CELLS // len(y))).astype(int)
     pointwise, pareto_k = np.empty((2, len(y)))
@@ -100,8 +101,7 @@ def _by_reweighting(replicates: Replicates, progress: Progress | None) -> Loo:
         pareto_k[rows], peak = k, log_density.max(axis=-1)
         with np.errstate(divide="ignore"):
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
-        if progress:
-            progress(rows.start / len(y), "Leaving out each observation")
+        report_progress(rows.start / len(y), "Leaving out each observation")
     return Loo(y, used, pointwise, pareto_k, len(draws), replicates.converged, has_probabilities(replicates))
 
 

@@ -20,7 +20,8 @@ from ppc_core.models.model import Predictive
 from ppc_core.models.predictive import RowPredictive
 from ppc_core.models.support import Support
 from ppc_core.plots.summaries import finite, quantiles, some_replicates
-from ppc_core.replicates import ModelReplicates, Progress, Replicates
+from ppc_core.progress import report_progress
+from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.streams import Stream, stream
 
 SIMULATED_CELLS, FEWEST_DATASETS, MOST_DATASETS = 2_000_000, 199, 999
@@ -132,7 +133,7 @@ class Residuals:
         return Residuals(sizes, sizes, self.zeros, Projection(ones[:, None], ones), self.observed)
 
 
-def residuals_of(replicates: Replicates, progress: Progress | None = None) -> list[Residuals]:
+def residuals_of(replicates: Replicates) -> list[Residuals]:
     """One, or one for each unordered category."""
     y, design = replicates.y, replicates.design
     count = int(np.clip(SIMULATED_CELLS // len(y), FEWEST_DATASETS, MOST_DATASETS))
@@ -140,7 +141,7 @@ def residuals_of(replicates: Replicates, progress: Progress | None = None) -> li
         rng, model = stream(Stream.DIAGNOSIS, replicates.seed), replicates.model
         at = model.typical_draw(replicates.parameters)
         predictive = replicates.predictive(np.array([at])).given(y)
-        datasets = np.vstack([y, *_simulated(replicates, at, count, rng, progress)])
+        datasets = np.vstack([y, *_simulated(replicates, at, count, rng)])
         scores, errors = predictive.scores(datasets), predictive.normal_errors(datasets)
         columns, effects = model.mean_columns({name: values[[at]] for name, values in replicates.parameters.items()})
         observed = _observed(replicates, datasets, predictive)
@@ -165,15 +166,12 @@ def residuals_of(replicates: Replicates, progress: Progress | None = None) -> li
     return found
 
 
-def _simulated(
-    replicates: ModelReplicates, draw: int, count: int, rng: np.random.Generator, progress: Progress | None
-) -> Iterator[Array]:
+def _simulated(replicates: ModelReplicates, draw: int, count: int, rng: np.random.Generator) -> Iterator[Array]:
     """From one draw. In a series, each value follows the observed ones before it."""
     at_once = max(1, CELLS_AT_ONCE // len(replicates.y))
     for done in range(0, count, at_once):
         yield finite(replicates.predictive(np.full(min(at_once, count - done), draw)).given(replicates.y).sample(rng))
-        if progress:
-            progress(done / count, "Simulating for the diagnosis")
+        report_progress(done / count, "Simulating for the diagnosis")
 
 
 def _observed(replicates: Replicates, datasets: Array, predictive: Predictive | None) -> Observed:

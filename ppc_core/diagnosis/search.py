@@ -18,7 +18,8 @@ from ppc_core.diagnosis.residuals import Residuals, residuals_of
 from ppc_core.diagnosis.result import Diagnosis, Finding, Power
 from ppc_core.errors import InputError, require
 from ppc_core.fitting import Fit
-from ppc_core.replicates import ModelReplicates, Progress, Replicates
+from ppc_core.progress import report_progress
+from ppc_core.replicates import ModelReplicates, Replicates
 
 ALARM = 0.05
 FEWEST_ROWS, FEWEST_IMPORTED = 5, 39  # with fewer replicates, no p-value could lie clearly below 0.05
@@ -50,8 +51,8 @@ class Test:
 class Search:
     """`strongest` is each data set's best evidence over all tests (Westfall and Young 1993)."""
 
-    def __init__(self, replicates: Replicates, ordered: bool, progress: Progress | None) -> None:
-        self.replicates, self.channels = replicates, residuals_of(replicates, progress)
+    def __init__(self, replicates: Replicates, ordered: bool) -> None:
+        self.replicates, self.channels = replicates, residuals_of(replicates)
         model = regression_of(replicates)
         structure = Structure.of(model.right) if model else None
         probes = candidates(replicates.design, self.channels[0].observed, structure, ordered)
@@ -59,8 +60,7 @@ class Search:
         for done, probe in enumerate(probes):
             for at, residuals in enumerate(self.channels):
                 self.tests.append(Test(probe, at, probe.statistic(residuals), counts[probe.kind]))
-            if progress:
-                progress(done / len(probes), "Searching for misfit")
+            report_progress(done / len(probes), "Searching for misfit")
         self.evidence = {test: test.evidence(test.reference) for test in self.tests}
         self.strongest = reduce(np.maximum, self.evidence.values(), np.full(len(self.channels[0].score), -np.inf))
 
@@ -136,14 +136,14 @@ class Search:
         return list(powers.values())[-MOST_POWERS:]
 
 
-def diagnose(subject: Fit | Replicates, ordered: bool = False, progress: Progress | None = None) -> Diagnosis:
+def diagnose(subject: Fit | Replicates, ordered: bool = False) -> Diagnosis:
     """Search a fit, or its replicates, for every kind of misfit. `ordered` says that the rows are a sequence."""
     require(subject, Fit | Replicates, "A diagnosis needs a fit or replicates")
     replicates = subject.replicate() if isinstance(subject, Fit) else subject
     if reason := obstacle(replicates):
         raise InputError(reason)
     with np.errstate(all="ignore"):
-        search = Search(replicates, ordered, progress)
+        search = Search(replicates, ordered)
         findings = search.findings()
         powers = [] if findings else search.powers()
     searched = Counter(test.probe.kind for test in search.tests)

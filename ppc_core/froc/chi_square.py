@@ -18,7 +18,8 @@ from ppc_core.froc.model import froc_model
 from ppc_core.froc.study import FrocStudy
 from ppc_core.language.evaluation import unknown
 from ppc_core.lazy import lazy
-from ppc_core.replicates import Progress, Replicates
+from ppc_core.progress import report_progress
+from ppc_core.replicates import Replicates
 
 DISCREPANCIES = {
     statistic.key: statistic
@@ -251,7 +252,7 @@ def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
     return break_down(fit, fit.replicate(), discrepancy)
 
 
-def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Progress | None = None) -> ChiSquare:
+def break_down(fit: Fit, replicates: Replicates, discrepancy: str) -> ChiSquare:
     study = froc_model(fit).study
     is_saturated = froc_model(fit).parameter_count >= len(fit.y) and froc_model(fit).thresholds != "pooled"
     if discrepancy not in DISCREPANCIES:
@@ -263,8 +264,7 @@ def break_down(fit: Fit, replicates: Replicates, discrepancy: str, progress: Pro
             model = replicates.predictive(chunk.draws)
             terms[chunk.draws], replicated[chunk.draws] = term(model, fit.y), term(model, chunk.y_rep)
             expected[chunk.draws] = model.expected(fit.y)
-            if progress:
-                progress(chunk.draws.stop / replicates.draws, "Checking replicates")
+            report_progress(chunk.draws.stop / replicates.draws, "Checking replicates")
         at_mean = term(fit.plug_in().predictive(slice(1)), fit.y)
     quantiles = np.sort(expected.T.copy()).T[(np.array([0.05, 0.5, 0.95]) * len(expected)).astype(int)]
     shape = (2, *study.hits.shape)

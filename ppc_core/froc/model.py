@@ -21,7 +21,6 @@ from ppc_core.limits import MAX_FROC_REFIT_PARAMETERS, MAX_PARAMETERS
 from ppc_core.models.design import Design
 from ppc_core.models.model import LeftOut, Model, Parameters
 from ppc_core.models.support import Support
-from ppc_core.replicates import Progress
 from ppc_core.sampling.target import Target
 
 KINDS = {kind.name: kind for kind in (Binormal(), Search())}
@@ -114,13 +113,13 @@ class Froc(Model):
         sds = {name: parameters[name] for name in SDS}
         return self._named(self.layout.new_readers(values.reshape(len(values), -1, values.shape[-1]), sds, rng), sds)
 
-    def leave_one_out(self, fit: Fit, progress: Progress | None) -> LeftOut:
+    def leave_one_out(self, fit: Fit) -> LeftOut:
         refitted = 2 * len(self.study.hits) * self.parameter_count
         if refitted > MAX_FROC_REFIT_PARAMETERS:
             raise InputError(
                 f"Leave-one-out would refit {refitted:,} parameters in all; the limit is {MAX_FROC_REFIT_PARAMETERS:,}."
             )
-        return leave_out_counts(fit, self.study.hits[0].size, progress)
+        return leave_out_counts(fit, self.study.hits[0].size)
 
     @property
     def threshold_names(self) -> tuple[str, ...]:

@@ -6,14 +6,13 @@ from scipy.special import logsumexp
 from ppc_core.arrays import Array
 from ppc_core.fitting import Fit, fit_datasets
 from ppc_core.models.model import LeftOut
-from ppc_core.replicates import Progress
 from ppc_core.sampling.convergence import ROUGH
 
 DRAWS = 800
 BUDGET = 1  # sampling on takes up to fifty times as long, and moves the elpd by a small part of its standard error
 
 
-def leave_out_counts(fit: Fit, cells: int, progress: Progress | None) -> LeftOut:
+def leave_out_counts(fit: Fit, cells: int) -> LeftOut:
     """Each refit leaves out one count of every cell, and all run in one batch.
 
     Neighbouring cells lose different counts, so that what they share is still measured. The result counts as
@@ -23,7 +22,7 @@ def leave_out_counts(fit: Fit, cells: int, progress: Progress | None) -> LeftOut
     count, cell = np.divmod(np.arange(len(fit.y)), cells)
     left_out = (count + cell) % counts == np.arange(counts)[:, None]
     datasets = np.where(left_out, np.nan, fit.y)
-    refits = fit_datasets(fit.model, datasets, DRAWS, fit.seed, ROUGH, budget=BUDGET, progress=progress)
+    refits = fit_datasets(fit.model, datasets, DRAWS, fit.seed, ROUGH, budget=BUDGET)
     log_densities = np.empty((DRAWS, len(fit.y)))
     for refit, unseen in zip(refits, left_out, strict=True):
         log_densities[:, unseen] = fit.model.predictive(refit.draws).log_density(fit.y)[:DRAWS, unseen]

@@ -1,6 +1,6 @@
 """What every model provides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +103,7 @@ class Model:
         """The same parameters with the effects of new groups."""
         raise InputError("This model has no varying effects, so there are no new groups to draw.")
 
-    def leave_one_out(self, fit: Any, progress: Callable[[float, str], None] | None) -> LeftOut | None:
+    def leave_one_out(self, fit: Any) -> LeftOut | None:
         """For a model that leaves its data out by exact refits. Without them, the `Fit`'s draws are reweighted."""
         return None
 

@@ -20,7 +20,7 @@ from ppc_core.scenarios.regression import LARGE_N, Scenario
 from ppc_core.scenarios.sample import Sample
 from ppc_core.scenarios.sampling import Sampling, sizes_between
 from ppc_core.scenarios.simulation import Simulation
-from ppc_core.scenarios.workload import progress, shared
+from ppc_core.scenarios.workload import shared
 from ppc_core.streams import Stream, stream
 
 DATASETS = 300
@@ -58,7 +58,7 @@ def _plan(simulation: Simulation | FrocSimulation, statistics: Statistics, datas
 
 @shared
 def _batch(simulation: Simulation | FrocSimulation, statistics: Statistics, datasets: int, batch: int) -> Refits:
-    return _plan(simulation, statistics, datasets).run(batch, progress)
+    return _plan(simulation, statistics, datasets).run(batch)
 
 
 def _calibration(simulation: Simulation | FrocSimulation, statistics: Statistics, datasets: int) -> Experiment:
@@ -87,7 +87,7 @@ def _subsample(sample: Sample, choice: ModelChoice, statistics: Statistics, numb
     sample = replace(sample, seed=sample.seed + number)
     try:
         fit = sample.fit(choice, Sampling(1000, sample.seed, budget=4))
-        checks = compare_all(fit.replicate(), statistics, progress=progress)
+        checks = compare_all(fit.replicate(), statistics)
     except InputError:  # a subsample can lack a group, or be constant
         return [(sample.n, number, statistic.label, np.nan, False) for statistic in statistics]
     return [(sample.n, number, found.statistic.label, found.p_value, found.converged) for found in checks]
@@ -119,7 +119,7 @@ def _power_batch(sample: Sample, statistics: Statistics, turn: int) -> Refits:
     assert truth
     design = truth.design(sample.n)
     datasets = np.array([truth.outcome(design, sample.dial, rng) for _ in range(POWER_BATCH)], dtype=float)
-    return refit(sample.model(sample.dataset.models[0]), statistics, datasets, int(rng.integers(2**62)), progress)
+    return refit(sample.model(sample.dataset.models[0]), statistics, datasets, int(rng.integers(2**62)))
 
 
 def power(scenario: Scenario, stats: Sequence[str]) -> Experiment:

@@ -18,7 +18,7 @@ from ppc_core.replicates import Replicates
 from ppc_core.scenarios.fields import KIND, LESIONS, MEASURE, PER, SEED, STUDY, THRESHOLDS
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.sampling import Sampling
-from ppc_core.scenarios.workload import progress, shared, shared_briefly
+from ppc_core.scenarios.workload import shared, shared_briefly
 
 FEWEST_LESIONS = 10
 LARGE_STUDY = 600  # counts
@@ -50,11 +50,11 @@ class FrocSimulation:
 
     @shared_briefly
     def replicates(self) -> Replicates:
-        return self.fit().replicate().hold(progress)
+        return self.fit().replicate().hold()
 
     @shared
     def breakdown(self, measure: str) -> ChiSquare:
-        return break_down(self.fit(), self.replicates(), measure, progress)
+        return break_down(self.fit(), self.replicates(), measure)
 
     def check(self, statistic: Statistic) -> Check:
         return self.breakdown(statistic.key).check()

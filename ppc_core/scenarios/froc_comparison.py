@@ -15,7 +15,7 @@ from ppc_core.froc.counts import TERMS
 from ppc_core.froc.model import KINDS, model_name, suitable_thresholds
 from ppc_core.scenarios.experiments import Experiment
 from ppc_core.scenarios.froc import FrocScenario, FrocSimulation
-from ppc_core.scenarios.workload import progress, shared
+from ppc_core.scenarios.workload import shared
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _checks(simulation: FrocSimulation, measure: str) -> list[Check] | str:
 @shared
 def _score(simulation: FrocSimulation) -> Loo | str:
     try:
-        return loo(simulation.fit(), progress)
+        return loo(simulation.fit())
     except InputError as error:
         return str(error)
 

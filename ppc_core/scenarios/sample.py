@@ -21,7 +21,7 @@ from ppc_core.models.regression import Regression
 from ppc_core.models.suiting import suggested_family, suitable_families
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.sampling import Sampling
-from ppc_core.scenarios.workload import progress, shared
+from ppc_core.scenarios.workload import shared
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Sample:
 
     @shared
     def loo(self, choice: ModelChoice, sampling: Sampling) -> Loo:
-        return loo(self.dataset.imported or self.fit(choice, sampling), progress)
+        return loo(self.dataset.imported or self.fit(choice, sampling))
 
     @shared
     def columns(self, choice: ModelChoice, by: str, x: str) -> Columns:

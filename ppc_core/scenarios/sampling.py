@@ -8,7 +8,6 @@ from ppc_core.models.model import Model
 from ppc_core.sampling.ensemble import MOVES
 from ppc_core.scenarios import fields
 from ppc_core.scenarios.query import Query
-from ppc_core.scenarios.workload import progress
 
 DRAWS = (1000, 2000, 4000, 8000, 20000)
 
@@ -42,7 +41,7 @@ class Sampling:
         return replace(self, **{key: value for key, value in linked.items() if key in query.values})
 
     def fit(self, model: Model) -> Fit:
-        return fit(model, self.draws, self.seed, self.move, self.budget, progress)
+        return fit(model, self.draws, self.seed, self.move, self.budget)
 
     @property
     def longer(self) -> int | None:

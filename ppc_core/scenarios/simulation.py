@@ -15,7 +15,7 @@ from ppc_core.plots.demos import Steps
 from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.scenarios.sample import Sample
 from ppc_core.scenarios.sampling import Sampling
-from ppc_core.scenarios.workload import progress, shared, shared_briefly
+from ppc_core.scenarios.workload import shared, shared_briefly
 
 
 @dataclass(frozen=True)
@@ -43,31 +43,31 @@ class Simulation:
     def _drawn(self) -> ModelReplicates:
         model, draws, seed = self.sample.any_model(self.choice), self.sampling.draws, self.sampling.seed
         if self.source == "prior":
-            return prior_predictive(model, draws, seed).hold(progress)
+            return prior_predictive(model, draws, seed).hold()
         if self.source == "bootstrap":
-            return bootstrap(model, draws, seed).hold(progress)
+            return bootstrap(model, draws, seed).hold()
         if self.source == "plug_in":
-            return self.fit().plug_in().hold(progress)
+            return self.fit().plug_in().hold()
         new_groups = self.source == "new_groups" and bool(model.groups)
-        return self.fit().replicate(self.replicates_seed, new_groups).hold(progress)
+        return self.fit().replicate(self.replicates_seed, new_groups).hold()
 
     @shared
     def check(self, statistic: Statistic) -> Check:
-        return check(self.replicates(), statistic, progress)
+        return check(self.replicates(), statistic)
 
     @shared
     def checks(self, by: str, x: str) -> list[Check]:
         """Every statistic on the menu."""
-        return check_all(self.replicates(), self.sample.columns(self.choice, by, x).menu.values(), progress=progress)
+        return check_all(self.replicates(), self.sample.columns(self.choice, by, x).menu.values())
 
     @shared
     def further_checks(self, statistics: tuple[Statistic, ...]) -> list[Check]:
-        return check_all(self.replicates(), statistics, progress=progress) if statistics else []
+        return check_all(self.replicates(), statistics) if statistics else []
 
     @shared_briefly
     def diagnosis(self) -> Diagnosis:
         """Its findings hold on to the replicates."""
-        return diagnose(self.replicates(), self.sample.dataset.ordered, progress)
+        return diagnose(self.replicates(), self.sample.dataset.ordered)
 
     @shared
     def headline(self) -> tuple[str, bool]:

@@ -8,7 +8,7 @@ from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from ppc_core.errors import InputError
-from ppc_core.replicates import Progress
+from ppc_core.progress import Listener, reporting_to
 from ppc_core.scenarios.cache import Cache
 from ppc_core.scenarios.turns import Turns
 
@@ -18,7 +18,7 @@ CACHE_BYTES = 250_000_000
 SECONDS_BETWEEN_REPORTS = 0.1
 TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
 # Hears of progress, and raises to stop work that its visitor no longer wants.
-listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @dataclass(eq=False)
@@ -69,8 +69,8 @@ def known(function: Callable[..., Result], *arguments: object) -> Result | None:
     return found.value if found and not isinstance(found.value, InputError) else None
 
 
-def progress(share: float, stage: str) -> None:
-    """Long work calls this often: it lets others have a turn, and tells whoever listens or waits."""
+def _hear(share: float, stage: str) -> None:
+    """Of the work's progress: it lets others have a turn, and tells whoever listens or waits."""
     TURNS.give_way()
     for task in _worker.tasks:
         task.progress = share, stage
@@ -115,7 +115,7 @@ def _wait_for(task: _Task) -> None:
     try:
         with TURNS.stand_aside():
             while not task.ended.wait(SECONDS_BETWEEN_REPORTS):
-                progress(*task.progress)
+                _hear(*task.progress)
     finally:
         with _tasks_lock:
             task.waiters -= 1
@@ -124,7 +124,7 @@ def _wait_for(task: _Task) -> None:
 def _run(key: str, task: _Task, compute: Callable[[], object], cheap: bool) -> None:
     _worker.tasks.append(task)
     try:
-        with TURNS.take():
+        with TURNS.take(), reporting_to(_hear):
             try:
                 task.value = compute()
             except InputError as error:
