@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import product
 from math import ceil
 from numbers import Integral
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, require
@@ -24,6 +22,7 @@ from ppc_core.sampling.diagnostics import rhat_and_ess
 from ppc_core.sampling.ensemble import Ensemble, Run
 from ppc_core.sampling.target import Target
 from ppc_core.streams import Stream, stream
+from ppc_core.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -157,8 +156,7 @@ def fit_datasets(
     def fits_of(run: Run) -> list[Fit]:
         return _assess(model, datasets, run, ensemble.unvisited(run), criteria, seed)
 
-    # On small matrices, more threads only wait for each other: on a busy machine, twenty times as long as the work.
-    with _libraries().limit(limits=1, user_api="blas"), _extreme_numbers_refused():
+    with one_blas_thread(), _extreme_numbers_refused():
         target, rng = model.target(datasets), np.random.default_rng(seed)
         ensemble = Ensemble(target, criteria.walkers, move, rng)
         iterations = max(ceil(draws / ensemble.walkers), criteria.least_iterations)
@@ -184,12 +182,6 @@ def fit_datasets(
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
             fits = fits_of(run)
     return fits
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    """Finding them anew would add a tenth to a small fit."""
-    return ThreadpoolController()
 
 
 def _may_have_met_an_edge(target: Target, unsettled: list[Diagnostics]) -> bool:

@@ -1,6 +1,6 @@
 """Observed data beside replicated data sets: all that checks and plots need."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +15,12 @@ from ppc_core.lazy import lazy
 from ppc_core.models.design import Design, observed_values, plain_design
 from ppc_core.models.model import Model, Parameters, Predictive
 from ppc_core.models.rows import MOST_COLUMNS, Rows
-from ppc_core.progress import report_progress
 from ppc_core.streams import Stream, stream
+from ppc_core.threads import for_each
 
 CHUNK_CELLS = 2**17
 SERIES_CELLS = 2**22  # a series is drawn a row at a time, which pays only for many draws at once
+THREADED_CELLS = 2**22  # a smaller pass is over before threads would pay
 FITTED_DRAWS = 400
 KEPT_CELLS = 2**24  # more values than this are drawn again for each use rather than held in memory
 CAVEATS = {
@@ -81,12 +82,33 @@ class Replicates:
         """Each observation's mean over some of its replicates."""
         return self.subset(FITTED_DRAWS).mean(axis=0)
 
-    def _slices(self) -> list[slice]:
-        step = max(1, (CHUNK_CELLS if self.design.series is None else SERIES_CELLS) // len(self.y))
-        return [slice(start, min(start + step, self.draws)) for start in range(0, self.draws, step)]
+    def _blocks(self) -> list[slice]:
+        """The draws whose replicates are made together."""
+        return _slices(0, self.draws, (CHUNK_CELLS if self.design.series is None else SERIES_CELLS) // len(self.y))
+
+    def _block(self, draws: slice) -> Array:
+        return self.y_rep[draws]
+
+    def _chunks_of(self, block: slice) -> list[Chunk]:
+        """Small enough that the dozens of arrays which statistics derive from one take little memory."""
+        y_rep, parts = self._block(block), _slices(block.start, block.stop, CHUNK_CELLS // len(self.y))
+        return [Chunk(y_rep[part.start - block.start : part.stop - block.start], part) for part in parts]
 
     def chunks(self) -> Iterator[Chunk]:
-        return (Chunk(self.y_rep[draws], draws) for draws in self._slices())
+        return (chunk for block in self._blocks() for chunk in self._chunks_of(block))
+
+    @property
+    def _suits_threads(self) -> bool:
+        return self.draws * len(self.y) >= THREADED_CELLS
+
+    def for_each_chunk(self, work: Callable[[Chunk], None], stage: str, is_thread_safe: bool = True) -> None:
+        """In any order, and perhaps in several threads."""
+
+        def in_block(block: slice) -> None:
+            for chunk in self._chunks_of(block):
+                work(chunk)
+
+        for_each(in_block, self._blocks(), stage, is_thread_safe and self._suits_threads)
 
     def spread_out(self, count: int) -> Array:
         """The numbers of at most `count` draws that are cheap to get, evenly spaced where all are held."""
@@ -128,6 +150,11 @@ class Replicates:
 
     def __repr__(self) -> str:
         return f"{self.draws:,} {self.source} replicates of {self.design.name}, {len(self.y):,} observations each"
+
+
+def _slices(start: int, stop: int, length: int) -> list[slice]:
+    length = max(1, length)
+    return [slice(first, min(first + length, stop)) for first in range(start, stop, length)]
 
 
 def _numbers(name: str, values: ArrayLike) -> Array:
@@ -174,10 +201,9 @@ class ModelReplicates(Replicates):
 
     def log_likelihood(self, draws: Array) -> Array:
         values = np.empty((len(draws), len(self.y)))
-        step = max(1, CHUNK_CELLS // len(self.y))
         with np.errstate(all="ignore"):
-            for start in range(0, len(draws), step):
-                values[start : start + step] = self.predictive(draws[start : start + step]).log_density(self.y)
+            for part in _slices(0, len(draws), CHUNK_CELLS // len(self.y)):
+                values[part] = self.predictive(draws[part]).log_density(self.y)
         return values
 
     def _draw(self, draws: slice) -> Array:
@@ -185,16 +211,20 @@ class ModelReplicates(Replicates):
         with np.errstate(all="ignore"):
             return self.predictive(draws).sample(rng)
 
-    def _draw_all(self) -> Array:
-        values = np.empty((self.draws, len(self.y)))
-        for draws in self._slices():
-            values[draws] = self._draw(draws)
-            report_progress(draws.stop / self.draws, "Drawing replicates")
-        return values
+    @property
+    def _suits_threads(self) -> bool:
+        """A series is drawn by a loop in Python."""
+        return super()._suits_threads and self.model.is_thread_safe and self.design.series is None
 
     @lazy
     def y_rep(self) -> Array:
-        return self._draw_all()
+        values = np.empty((self.draws, len(self.y)))
+
+        def fill(block: slice) -> None:
+            values[block] = self._draw(block)
+
+        for_each(fill, self._blocks(), "Drawing replicates", self._suits_threads)
+        return values
 
     def twins(self, draws: Array) -> "ModelReplicates":
         """A second, independent data set from each of these parameter draws."""
@@ -210,11 +240,15 @@ class ModelReplicates(Replicates):
     def hold(self) -> "ModelReplicates":
         """Draw now, rather than on first use, whatever will be held in memory."""
         if self.held:
-            self.y_rep = self._draw_all()
+            _ = self.y_rep
         return self
 
-    def chunks(self) -> Iterator[Chunk]:
-        return super().chunks() if self.held else (Chunk(self._draw(draws), draws) for draws in self._slices())
+    def _block(self, draws: slice) -> Array:
+        return self.y_rep[draws] if self.held else self._draw(draws)
+
+    def for_each_chunk(self, work: Callable[[Chunk], None], stage: str, is_thread_safe: bool = True) -> None:
+        self.hold()  # or each thread would draw them all
+        super().for_each_chunk(work, stage, is_thread_safe)
 
     def spread_out(self, count: int) -> Array:
         return super().spread_out(count) if self.held else np.arange(min(count, self.draws))
@@ -222,9 +256,12 @@ class ModelReplicates(Replicates):
     def take(self, draws: Array) -> Array:
         if self.held:
             return super().take(draws)
-        slices = self._slices()
-        numbers, rows = np.divmod(draws, slices[0].stop)
+        blocks = self._blocks()
+        numbers, rows = np.divmod(draws, blocks[0].stop)
         values = np.empty((len(draws), len(self.y)))
-        for number in np.unique(numbers):
-            values[numbers == number] = self._draw(slices[number])[rows[numbers == number]]
+
+        def fill(number: int) -> None:
+            values[numbers == number] = self._draw(blocks[number])[rows[numbers == number]]
+
+        for_each(fill, np.unique(numbers).tolist(), "Drawing replicates", self._suits_threads)
         return values

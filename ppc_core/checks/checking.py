@@ -17,8 +17,7 @@ from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistic
 from ppc_core.errors import InputError, require
 from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
-from ppc_core.progress import report_progress
-from ppc_core.replicates import ModelReplicates, Replicates
+from ppc_core.replicates import Chunk, ModelReplicates, Replicates
 
 MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
@@ -95,14 +94,18 @@ def _over_replicates(
     columns = DataColumns(replicates, rows)
     replicated = {statistic: np.empty(replicates.draws) for statistic in statistics}
     realised = {statistic: np.empty(replicates.draws) for statistic in statistics if _is_discrepancy(statistic)}
-    for chunk in replicates.chunks() if statistics else ():
+
+    def evaluate(chunk: Chunk) -> None:
         draws, predictive = range(replicates.draws)[chunk.draws], cache(partial(replicates.predictive, chunk.draws))
         for results, values in ((replicated, chunk.y_rep), (realised, replicates.y[None])):
             scope = DataSets(columns, values, draws, predictive)
             with np.errstate(all="ignore"):
                 for statistic, result in results.items():
                     result[chunk.draws] = _evaluate(statistic, scope)
-        report_progress(draws.stop / replicates.draws, "Checking replicates")
+
+    if statistics:
+        has_functions = any(statistic.function for statistic in statistics)
+        replicates.for_each_chunk(evaluate, "Checking replicates", is_thread_safe=not has_functions)
     return replicated, realised
 
 

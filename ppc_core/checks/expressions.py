@@ -106,6 +106,7 @@ class DataSets(Scope):
     ) -> None:
         super().__init__(columns.data)
         self.columns, self.y, self.draws, self.predictive = columns, y, draws, predictive
+        self._known_terms: dict[str, Array] = {}
 
     def compute(self, node: Node) -> Value:
         if is_outcome(node, self.columns.outcome):
@@ -126,8 +127,15 @@ class DataSets(Scope):
         return (self.numbers(labels) == design.levels.index(level) + design.kind.has_categories) == equal
 
     def _terms(self, function: str) -> Array:
+        if function not in self._known_terms:
+            self._known_terms[function] = self._new_terms(function)
+        return self._known_terms[function]
+
+    def _new_terms(self, function: str) -> Array:
         if function == DEVIATION:
             return self.y - self.columns.replicates.fitted
+        if function == "chi_square":  # other statistics have the residuals at hand
+            return self._terms("residual") ** 2
         if function != CENSORED:
             return MODEL_TERMS[function](self.predictive(), self.y)
         censoring = self.columns.replicates.design.censoring
@@ -155,7 +163,7 @@ class DataSets(Scope):
                 f"{tree.source} gives {values.shape[-1]} numbers, but a statistic is one. "
                 f"Summarise them, as in mean({tree.source})."
             )
-        return np.broadcast_to(values[:, 0], len(self.draws))
+        return values[:, 0] if len(values) == len(self.draws) else np.full(len(self.draws), values.item())
 
     def _alone(self, at: int) -> "DataSets":
         draw = self.draws[at]

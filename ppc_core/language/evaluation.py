@@ -15,6 +15,7 @@ from ppc_core.errors import InputError, listing
 from ppc_core.language.arguments import bind
 from ppc_core.language.categories import Categories, holds_numbers, is_logical, level_name
 from ppc_core.language.functions import FUNCTIONS
+from ppc_core.language.moments import Moments
 from ppc_core.language.syntax import COMPARISONS, Node
 
 Value = Any  # an array (data set, observation), either of length 1 where it does not vary; Categories; or text
@@ -77,6 +78,8 @@ class Scope:
             return np.full((1, 1), node.value)
         if node.kind == "text":
             return node.value
+        if node.kind == "moments":
+            return Moments(self.numbers(node.children[0]))
         if node.kind in ("dot", "argument"):
             raise InputError(f"“{node.source}” has no meaning here.")
         if node == PI and PI.value not in self.data:
@@ -142,7 +145,9 @@ class Scope:
     def argument(self, form: str, node: Node) -> Value:
         if form == "numbers":
             return self.numbers(node)
-        return self.constant(node) if form == "constant" else self.value(Node("call", form, (node,), node.source))
+        if form == "constant":
+            return self.constant(node)
+        return self.value(Node("moments" if form == "moments" else "call", form, (node,), node.source))
 
     def subset(self, whole: Value, node: Node) -> Value:
         index = self.value(node.children[1])
@@ -218,7 +223,7 @@ def _with_missing(condition: Array, missing: Array) -> Array:
     return np.where(missing, np.nan, condition) if missing.any() else condition
 
 
-def _length(value: Array | Categories) -> int:
+def _length(value: Array | Moments | Categories) -> int:
     return len(value.codes) if isinstance(value, Categories) else value.shape[-1]
 
 

@@ -10,15 +10,15 @@ from scipy import special
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.language.categories import Categories
+from ppc_core.language.moments import Moments, center, dot, mean
 
 NO_SPREAD = 1e-20  # of a group's variance, as a share of the largest: it is only rounding
 
 
 @dataclass(frozen=True)
 class Function:
-    """`arguments` says what each one must be: "numbers", a "constant", or the result of another function.
-
-    Naming "sort" or "center" there lets several statistics share that work.
+    """`arguments` says what each one must be: "numbers", a "constant", their "moments", or the result of another
+    function. Naming "sort" or "moments" there lets several statistics share that work.
     """
 
     apply: Callable[..., Any]
@@ -26,18 +26,6 @@ class Function:
     optional: int = 0
     names: tuple[str, ...] = ("x",)
     is_elementwise: bool = False
-
-
-def mean(values: Array) -> Array:
-    return values.sum(axis=-1, keepdims=True) / values.shape[-1]
-
-
-def dot(first: Array, second: Array) -> Array:
-    return np.vecdot(first, second)[..., None]
-
-
-def variance(centered: Array) -> Array:
-    return dot(centered, centered) / (centered.shape[-1] - 1)
 
 
 def quantile(ordered: Array, probability: float) -> Array:
@@ -50,24 +38,14 @@ def quantile(ordered: Array, probability: float) -> Array:
     return np.where(np.isnan(ordered[..., -1:]), np.nan, value)
 
 
-def skewness(centered: Array) -> Array:
-    squares = centered * centered
-    return dot(squares, centered) / centered.shape[-1] / mean(squares) ** 1.5
+def correlation(x: Moments, y: Moments) -> Array:
+    return dot(x.centered, y.centered) / np.sqrt(x.sum_of_squares) / np.sqrt(y.sum_of_squares)
 
 
-def kurtosis(centered: Array) -> Array:
-    squares = centered * centered
-    return dot(squares, squares) / centered.shape[-1] / mean(squares) ** 2 - 3
-
-
-def correlation(first: Array, second: Array) -> Array:
-    return dot(first, second) / np.sqrt(dot(first, first)) / np.sqrt(dot(second, second))
-
-
-def autocorrelation(centered: Array, lag: float = 1) -> Array:
-    if not 1 <= lag < centered.shape[-1] or lag % 1:
-        raise InputError(f"The lag must be a whole number from 1 to {centered.shape[-1] - 1}, not {lag:g}.")
-    return dot(centered[..., int(lag) :], centered[..., : -int(lag)]) / dot(centered, centered)
+def autocorrelation(x: Moments, lag: float = 1) -> Array:
+    if not 1 <= lag < x.n or lag % 1:
+        raise InputError(f"The lag must be a whole number from 1 to {x.n - 1}, not {lag:g}.")
+    return dot(x.centered[..., int(lag) :], x.centered[..., : -int(lag)]) / x.sum_of_squares
 
 
 def changes(values: Array) -> Array:
@@ -86,16 +64,16 @@ def group_sds(values: Array, groups: Categories) -> Array:
     return np.sqrt(variances[..., groups.sizes > 1])
 
 
-def between_share(centered: Array, groups: Categories) -> Array:
+def between_share(x: Moments, groups: Categories) -> Array:
     """The share of the variance that lies between groups. Large groups weigh more, as in an analysis of variance."""
-    means = groups.means(centered)
-    return dot(means, means * groups.sizes) / dot(centered, centered)
+    means = groups.means(x.centered)
+    return dot(means, means * groups.sizes) / x.sum_of_squares
 
 
-def bimodality(centered: Array) -> Array:
+def bimodality(x: Moments) -> Array:
     """1 / (kurtosis − skewness²), with plain kurtosis: ⅓ for a normal, 5/9 for a uniform, and at most 1, which only two
     values reach. Skew and heavy tails lower it."""
-    return 1 / (kurtosis(centered) + 3 - skewness(centered) ** 2)
+    return 1 / (x.kurtosis - x.skewness**2)
 
 
 def sort(values: Array, by: Array | None = None) -> Array:
@@ -144,36 +122,36 @@ ELEMENTWISE: dict[str, Callable[[Array], Array]] = {
     **{"Phi": special.ndtr, "pnorm": special.ndtr, "I": np.positive},
 }
 BY_GROUP = ("x", "by")
-SORTED, CENTERED, GROUPED = ("sort",), ("center",), ("numbers", "factor")
+SORTED, MOMENTS, GROUPED = ("sort",), ("moments",), ("numbers", "factor")
 FUNCTIONS: dict[str, Function] = {
     "mean": Function(mean),
     "median": Function(lambda x: quantile(x, 0.5), SORTED),
-    "sd": Function(lambda x: np.sqrt(variance(x)), CENTERED),
-    "var": Function(variance, CENTERED),
+    "sd": Function(lambda x: np.sqrt(x.variance), MOMENTS),
+    "var": Function(lambda x: x.variance, MOMENTS),
     "min": Function(lambda x: x.min(axis=-1, keepdims=True)),
     "max": Function(lambda x: x.max(axis=-1, keepdims=True)),
     "range": Function(lambda x: np.ptp(x, axis=-1, keepdims=True)),
     "IQR": Function(lambda x: quantile(x, 0.75) - quantile(x, 0.25), SORTED),
     "quantile": Function(quantile, ("sort", "constant"), names=("x", "probs")),
-    "skewness": Function(skewness, CENTERED),
-    "kurtosis": Function(kurtosis, CENTERED),
-    "bimodality": Function(bimodality, CENTERED),
+    "skewness": Function(lambda x: x.skewness, MOMENTS),
+    "kurtosis": Function(lambda x: x.kurtosis - 3, MOMENTS),
+    "bimodality": Function(bimodality, MOMENTS),
     "sum": Function(lambda x: x.sum(axis=-1, keepdims=True)),
     "length": Function(lambda x: np.full((1, 1), float(x.shape[-1]))),
-    "cor": Function(correlation, ("center", "center"), names=("x", "y")),
-    "autocorrelation": Function(autocorrelation, ("center", "constant"), optional=1, names=("x", "lag")),
+    "cor": Function(correlation, ("moments", "moments"), names=("x", "y")),
+    "autocorrelation": Function(autocorrelation, ("moments", "constant"), optional=1, names=("x", "lag")),
     "switches": Function(lambda x: changes(x).sum(axis=-1, keepdims=True)),
     "longest_run": Function(longest_run),
     "group_means": Function(lambda x, groups: groups.means(x), GROUPED, names=BY_GROUP),
     "group_sds": Function(group_sds, GROUPED, names=BY_GROUP),
-    "between_share": Function(between_share, ("center", "factor"), names=BY_GROUP),
+    "between_share": Function(between_share, ("moments", "factor"), names=BY_GROUP),
     "group_slopes": Function(group_slopes, ("numbers", *GROUPED), names=("y", "x", "by")),
     "ntile": Function(ntile, ("numbers", "constant"), names=("x", "n")),
     "interaction": Function(interaction, ("factor", "factor"), names=("x", "y")),
     "sort": Function(sort, ("numbers", "numbers"), 1, BY_GROUP),
     "diff": Function(np.diff),
-    "center": Function(lambda x: x - mean(x)),
-    "scale": Function(lambda x: x / np.sqrt(variance(x)), CENTERED),
+    "center": Function(center),
+    "scale": Function(lambda x: x.centered / np.sqrt(x.variance), MOMENTS),
     "log": Function(
         lambda x, base=np.e: np.log(x) / np.log(base), ("numbers", "constant"), 1, ("x", "base"), is_elementwise=True
     ),

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ppc_core.errors import InputError
+from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_TOKENS
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
@@ -41,7 +42,7 @@ PREFIX = {"!": 4, "-": 9, "+": 9}
 @dataclass(frozen=True)
 class Node:
     """`kind` is number, text, name, column (a name in backticks), call, operator, dot, or argument (one that a
-    call gives by name).
+    call gives by name). Evaluation adds the kind moments, which no text can spell.
 
     A sum has all its summands as children, so that a long formula makes no deep tree.
     """
@@ -51,6 +52,18 @@ class Node:
     children: tuple["Node", ...] = ()
     source: str = field(default="", compare=False)
     depth: int = field(default=1, compare=False)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @lazy
+    def _hash(self) -> int:
+        """Evaluation looks up every subtree, for each chunk of replicates."""
+        return hash((self.kind, self.value, self.children))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Text has another hash in another process."""
+        return {name: value for name, value in vars(self).items() if name != "_hash"}
 
     def walk(self) -> Iterator["Node"]:
         yield self

@@ -34,6 +34,8 @@ class Custom(Model):
     value for each. `data` holds other columns, for statistics and plots.
     """
 
+    is_thread_safe = False  # nothing is known of the user's functions
+
     def __init__(
         self,
         y: ArrayLike,

@@ -65,6 +65,7 @@ class Model:
     y: Array
     design: Design
     rows: Rows | None = None
+    is_thread_safe = True
 
     def target(self, datasets: Array) -> Target:
         """The posteriors given each row of `datasets` in place of y. Each takes the same number of blocks."""

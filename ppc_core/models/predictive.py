@@ -29,6 +29,10 @@ class RowPredictive(Predictive):
     def _moments(self) -> Arrays:
         return self.family.moments(self.observed, *self.values)
 
+    @lazy
+    def _per_sd(self) -> Array:
+        return 1 / np.sqrt(np.maximum(self._moments[1], TINY))
+
     def sample(self, rng: np.random.Generator) -> Array:
         values = self.family.sample(rng, self.observed, *self.values)
         return self.observed.censoring.apply(rng, values) if self.observed.censoring else values
@@ -57,8 +61,7 @@ class RowPredictive(Predictive):
         own = self.family.own_residual(Outcome(y), *self.values)
         if own is not None:
             return own
-        mean, variance = self._moments
-        return (y - mean) / np.sqrt(np.maximum(variance, TINY))
+        return (y - self._moments[0]) * self._per_sd
 
     def deviance(self, y: Array) -> Array:
         outcome = self.observed.at(y)
