@@ -14,7 +14,20 @@ CHART_HEIGHT, BOXES_HEIGHT, NOTICE_HEIGHT, NARROWEST_WITH_TABLE = 300, 35, 60, 8
 
 
 def result(scenario: Scenario, height: int = CHART_HEIGHT) -> None:
-    found = scenario.check()
+    if not scenario.is_slow_to_check:
+        with st.container():
+            _verdict_and_chart(scenario.check(), height)
+        return
+    place = st.empty()
+    for rough in scenario.sharpening():
+        with place.container():
+            st.html(markup.verdict_to_come(rough))
+            show.check(rough, height=height)
+    with place.container():
+        _verdict_and_chart(scenario.check(), height)
+
+
+def _verdict_and_chart(found: Check, height: int) -> None:
     show.verdict(found)
     show.check(found, height=height)
 

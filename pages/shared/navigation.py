@@ -1,22 +1,18 @@
 """The pages, and the frame in which each one runs."""
 
-import time
 import warnings
 from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
-from pages.shared import browser, guide_views, show, state, voting, widgets
+from pages.shared import browser, dragging, guide_views, show, state, voting, waiting, widgets
 from ppc_core import InputError
 from ppc_core.export.markup import STYLE
 from ppc_core.limits import MAX_FILE_BYTES
 from ppc_core.models.regression import RowsLeftOut
-from ppc_core.progress import Listener
-from ppc_core.scenarios import workload
 from ppc_core.scenarios.fields import DATA, MODES, SCREENS, VOTE, Link, only
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.visit import NoUpload
@@ -24,7 +20,6 @@ from ppc_core.scenarios.visit import NoUpload
 FOLDER = Path(__file__).parent
 PAGE_STYLE = STYLE + (FOLDER / "page.css").read_text(encoding="utf-8")
 PROJECTOR_STYLE = (FOLDER / "projector.css").read_text(encoding="utf-8")
-QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 0.5, 0.15
 _query: ContextVar[Query | None] = ContextVar("query", default=None)  # set while a page runs in its frame
 
 # The matrices are small, so extra threads only spin while other visitors wait.
@@ -68,19 +63,18 @@ def navigate() -> None:
     if here.departure:
         here.departure = ""
         return
-    query = here.visit.query()
+    with st.container(key="overlay"):
+        query, bar = here.visit.query(dragging.follow(here.visit.link)), waiting.Bar()
     if query.text(VOTE):
         voting.ballot(query.text(VOTE))
         return
     with st.container():
         guide_views.bar(query)
-    bar = st.container(key="progress").empty()
-    unheard = workload.listener.set(_reporter(bar))
     refusal, here.refusal = here.refusal, None
     if refusal:
         st.toast(show.plain(refusal), icon=":material/error:", duration="infinite")
     outside = _query.set(query)
-    with st.container(key="page"):
+    with st.container(key="page"), bar.listening():
         try:
             page.run()
         except NoUpload as error:
@@ -89,26 +83,12 @@ def navigate() -> None:
             show.problem(error)
         finally:
             _query.reset(outside)
-            workload.listener.reset(unheard)  # a fragment may run on in this thread, and cannot reach the bar
-    bar.empty()
+    dragging.answer()
     for complaint in query.complaints.values():
         st.toast(show.plain(complaint), icon=":material/link_off:", duration="long")
     here.visit.disregard(query.complaints)
     here.shown = here.visit.link
     browser.ruler()
-
-
-def _reporter(bar: DeltaGenerator) -> Listener:
-    """Writing to the page is also where Streamlit stops work that a newer click has outdated."""
-    next_report = time.monotonic() + QUIET_SECONDS
-
-    def report(share: float, stage: str) -> None:
-        nonlocal next_report
-        if time.monotonic() > next_report:
-            next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
-            bar.progress(min(share, 1.0), stage)
-
-    return report
 
 
 def _without_upload(error: NoUpload) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.shared import state
+from pages.shared import dragging, state
 from ppc_core import Check, InputError, plots
 from ppc_core.export import markup
 from ppc_core.export.markup import tag
@@ -126,6 +126,7 @@ def figure(
     events: dict[str, Any] = {"key": key, "on_select": picked} if on_pick else {}
     description = f"{drawn.y_title} {drawn.x_title}. {reading}".strip(". ") or "Chart"
     st.vega_lite_chart(spec=spec, alt=description, **events)
+    dragging.answer()
     if state.projecting():
         small(drawn.note, essential="beyond the axis" in drawn.note)
     else:

@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.shared import state
+from pages.shared import dragging, state
 from ppc_core.lessons import GLOSSARY
 from ppc_core.readers.files import File
 from ppc_core.scenarios.fields import Changes, Field, Number
@@ -106,13 +106,13 @@ def several(
 
 
 def slider(subject: Field, options: Sequence[float], value: float) -> None:
-    options = sorted({*options, value})
+    _, options, value = drawn = dragging.at_rest(dragging.Slider(subject, sorted({*options, value}), value))
     if len(options) == 1:
         st.text_input(subject.label, f"{value:,}", disabled=True)
-    else:
-        st.select_slider(
-            options=options, value=value, format_func="{:,}".format, **_bound(subject, value, options, None)
-        )
+        return
+    bound = _bound(subject, value, options, None)
+    dragging.note(bound["key"], drawn)
+    st.select_slider(options=options, value=value, format_func="{:,}".format, **bound)
 
 
 def whole_number(subject: Number | str, value: int, on_change: OnChange = None, **style: Any) -> None:

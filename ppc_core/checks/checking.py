@@ -18,6 +18,7 @@ from ppc_core.errors import InputError, require
 from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
 from ppc_core.replicates import Chunk, ModelReplicates, Replicates
+from ppc_core.threads import one_blas_thread
 
 MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
@@ -25,7 +26,11 @@ PRIOR_CELLS = 200_000
 
 def check(replicates: Replicates, statistic: StatisticLike) -> Check:
     """Compare a statistic of the data with its replicated values. It is text, or a function of one data set."""
-    found = check_all(replicates, [statistic])
+    return require_defined(check_all(replicates, [statistic]), statistic)
+
+
+def require_defined(found: list[Check], statistic: StatisticLike) -> Check:
+    """The one check that was asked for."""
     if not found:
         raise InputError(
             f"{as_statistic(statistic).label} is undefined or infinite on the observed data. Look for an empty "
@@ -64,7 +69,7 @@ def compare_all(
     if statistics is None:
         statistics = suitable_statistics(replicates.design, replicates.y).values()
     columns = DataColumns(replicates, rows)
-    with np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         nearby = nearby_data(columns)
         at_data = {statistic: _evaluate(statistic, nearby) for statistic in as_statistics(statistics)}
     at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}

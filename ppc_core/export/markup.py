@@ -96,6 +96,13 @@ def verdict(found: Check, sentence: str = "", title: str = "", explanation: str 
     return tag("div", heading, tag("p", sentence or found.sentence), kind="verdict", role="status")
 
 
+def verdict_to_come(rough: Check) -> Html:
+    """So few replicates could give a wrong one."""
+    heading = tag("div", tag("span", rough.title), tag("strong", "p = …"), kind="headline")
+    sentence = f"A first look, from {len(rough.replicated)} replicates. The p-value waits for all of them."
+    return tag("div", heading, tag("p", sentence), kind="verdict", role="status")
+
+
 def check_line(found: Check, title: str = "") -> Html:
     """A verdict without its sentence."""
     return tag(

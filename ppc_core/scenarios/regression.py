@@ -1,6 +1,6 @@
 """A check of a regression: data, model, sample size and statistic."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +18,7 @@ from ppc_core.lazy import lazy
 from ppc_core.models.model import Model
 from ppc_core.models.regression import Regression
 from ppc_core.plots import GALLERY, Figure, Offer, Plot
-from ppc_core.replicates import Replicates
+from ppc_core.replicates import KEPT_CELLS, Replicates
 from ppc_core.scenarios import choices
 from ppc_core.scenarios.fields import BY, DATA, DIAL, FORMULA, SOURCE, STAT, Changes, N, X
 from ppc_core.scenarios.query import Query
@@ -28,6 +28,7 @@ from ppc_core.scenarios.simulation import Simulation
 from ppc_core.scenarios.workload import known
 
 LARGE_N = 5000
+ROUGH_COUNTS = (30, 120)
 STATISTICS = {entry.key: entry for entry in MENU}
 
 
@@ -135,11 +136,27 @@ class Scenario:
         return self.check_of(self.statistic)
 
     def check_of(self, statistic: Statistic) -> Check:
+        return self._known_check(statistic) or self.simulation.check(statistic)
+
+    def _known_check(self, statistic: Statistic) -> Check | None:
         """From the table of all statistics where that exists, so that the bulky replicates need not stay cached."""
-        for found in known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or ():
-            if found.statistic == statistic:
-                return found
-        return self.simulation.check(statistic)
+        table = known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or ()
+        in_table = next((found for found in table if found.statistic == statistic), None)
+        return in_table or known(Simulation.check, self.simulation, statistic)
+
+    @property
+    def is_slow_to_check(self) -> bool:
+        """Whether the check is still to be made, from more replicates than are held."""
+        is_large = self.n * self.sampling.draws > KEPT_CELLS and not self.dataset.imported
+        return is_large and not self._known_check(self.statistic)
+
+    def sharpening(self) -> Iterator[Check]:
+        """A slow check from a few replicates, and then from more. When it ends, the check itself is at hand."""
+        for count in ROUGH_COUNTS:
+            yield self.simulation.rough_check(self.statistic, count)
+        if self.statistic in self.columns.menu.values():
+            self.checks()  # drawing costs more than all the statistics, so they share one pass
+        self.check()
 
     def checks(self) -> list[Check]:
         """Every statistic on the menu."""

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ppc_core.checks.checking import check, check_all
+import numpy as np
+
+from ppc_core.checks.checking import check, check_all, compare_all, require_defined
 from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.result import Diagnosis
@@ -54,6 +56,13 @@ class Simulation:
     @shared
     def check(self, statistic: Statistic) -> Check:
         return check(self.replicates(), statistic)
+
+    @shared
+    def rough_check(self, statistic: Statistic, count: int) -> Check:
+        """From only `count` replicates, to look at while all of them are drawn."""
+        replicates = self._drawn()
+        few = replicates.twins(np.linspace(0, replicates.draws - 1, count).astype(int))
+        return require_defined(compare_all(few, [statistic]), statistic)
 
     @shared
     def checks(self, by: str, x: str) -> list[Check]:
