@@ -21,6 +21,7 @@ from pages.shared import (
 from ppc_core import InputError
 from ppc_core.export.report import check_report
 from ppc_core.export.scripts import check_script, script_files
+from ppc_core.scenarios import crowd
 from ppc_core.scenarios.fields import DATA, MODEL, PLOT, SCALE, SCREENS, SPLIT, STAT, VIEW, N
 from ppc_core.scenarios.gallery import ChosenPlot
 from ppc_core.scenarios.query import Query
@@ -96,6 +97,9 @@ if not diagnosis_views.is_shown(query):
 view = tabs(query, titles)
 if view in (*OF_THE_POSTERIOR, "diagnosis"):
     scenario = replace(scenario, source="posterior")
+if view == "overview":
+    with suppress(InputError):  # the view says why
+        crowd.spread_the_load(scenario, state.tab().secret)
 controls.caveats(scenario)
 with st.container(key=f"view-{view}"):
     VIEWS[view](scenario, query)

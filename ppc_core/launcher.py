@@ -9,16 +9,19 @@ import time
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from streamlit import config, net_util, runtime
 from streamlit.web import cli
 from streamlit.web.server.server_util import get_url
 
-from ppc_core.course.folder import add_course, write_template
 from ppc_core.errors import InputError
-from ppc_core.scenarios.openings import Opening, opening_of_file
 from ppc_core.serving import APP, LARGEST_PORT, open_browser
 from ppc_core.serving.network import EVERYWHERE, address_for_others
+from ppc_core.serving.warming import warm_up
+
+if TYPE_CHECKING:  # what loads NumPy is imported only where it is needed, so that the server starts at once
+    from ppc_core.scenarios.openings import Opening
 
 COMMAND = "ppc-explorer"
 STREAMLIT_FLAG = re.compile(r"--\w+(\.\w+)+(?P<value>=.*)?", re.DOTALL)  # each has a dot, and takes a value
@@ -67,10 +70,18 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return ours, theirs
 
 
-def _address() -> str:
-    """Waits for the server, since only then is its port known."""
+def _wait_for_server() -> None:
     while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
         time.sleep(SECONDS_BETWEEN_LOOKS)
+
+
+def _warm_up_once_serving() -> None:
+    _wait_for_server()
+    warm_up()
+
+
+def _address() -> str:
+    _wait_for_server()  # only then is its port known
     return get_url(config.get_option("browser.serverAddress"))
 
 
@@ -81,7 +92,7 @@ def _for_students(address: str) -> str:
     return f"Anyone on this network can use it, with no login. Give your students this address:\n\n  {public}"
 
 
-def _announce(opening: Opening | None, is_on_network: bool, with_browser: bool) -> None:
+def _announce(opening: "Opening | None", is_on_network: bool, with_browser: bool) -> None:
     address = _address()
     url = opening.url(address) if opening else address
     paragraphs = [opening.invitation if opening else "PPC Explorer runs at this address:", url]
@@ -92,7 +103,7 @@ def _announce(opening: Opening | None, is_on_network: bool, with_browser: bool) 
         open_browser(url)
 
 
-def _announcing(opening: Opening | None, is_on_network: bool, flags: list[str]) -> list[str]:
+def _announcing(opening: "Opening | None", is_on_network: bool, flags: list[str]) -> list[str]:
     """The flags that keep Streamlit from announcing its own address, which has no data and is not the students'."""
     asked = cli.main_run.make_context(COMMAND, list(flags), resilient_parsing=True).params
     threading.Thread(target=_announce, args=[opening, is_on_network, not asked["server_headless"]], daemon=True).start()
@@ -101,9 +112,16 @@ def _announcing(opening: Opening | None, is_on_network: bool, flags: list[str]) 
 
 def _start(options: argparse.Namespace, flags: list[str]) -> None:
     if options.course is not None:
+        from ppc_core.course.folder import add_course
+
         add_course(options.course)
-    opening = None if options.file is None else opening_of_file(options.file)
-    if opening:
+    opening = None
+    if options.file is None:
+        threading.Thread(target=_warm_up_once_serving, daemon=True).start()
+    else:
+        from ppc_core.scenarios.openings import opening_of_file
+
+        opening = opening_of_file(options.file)
         opening.hand_over()
     if options.port is not None:
         flags = [*flags, f"--server.port={options.port}"]
@@ -121,6 +139,8 @@ def main() -> None:
         if options.new_course is None:
             _start(options, flags)
         else:
+            from ppc_core.course.folder import write_template
+
             write_template(options.new_course)
             print(
                 f"Wrote a small course. Edit its files, and start with: --course {shlex.quote(str(options.new_course))}"

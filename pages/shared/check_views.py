@@ -84,8 +84,7 @@ def _check_or_none(scenario: Scenario) -> Check | None:
 
 
 def _two_plots(scenario: Scenario) -> None:
-    offers, options = scenario.plots(), scenario.overview_plots()
-    figures = {key: scenario.figure(offers[key].plot, **own) for key, own in options.items()}
+    offers, figures = scenario.plots(), scenario.overview_figures()
     # Small multiples need the whole width.
     is_stacked = any(figure.has_panels for figure in figures.values())
     for place, key in zip(

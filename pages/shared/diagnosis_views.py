@@ -9,7 +9,6 @@ from pages.shared import browser, show, state, widgets
 from ppc_core import plots
 from ppc_core.diagnosis.evidence import statistic_of
 from ppc_core.diagnosis.result import CAUTION, Diagnosis, Finding
-from ppc_core.diagnosis.search import obstacle
 from ppc_core.export import markup
 from ppc_core.formatting import sentences
 from ppc_core.scenarios.fields import BEFORE, HIDE_DIAGNOSIS, SOURCE, STAT, VIEW, Changes
@@ -26,7 +25,7 @@ def is_shown(query: Query) -> bool:
 
 
 def is_available(scenario: Scenario, query: Query) -> bool:
-    return is_shown(query) and not obstacle(scenario.replicates())
+    return is_shown(query) and scenario.simulation.can_be_diagnosed()
 
 
 def line(scenario: Scenario) -> None:

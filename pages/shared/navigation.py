@@ -1,5 +1,6 @@
 """The pages, and the frame in which each one runs."""
 
+import gc
 import warnings
 from contextvars import ContextVar
 from pathlib import Path
@@ -27,6 +28,7 @@ threadpool_limits(1)
 # Otherwise an upload above 1 MB passes through a temporary file on its way in.
 MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
 warnings.filterwarnings("ignore", category=RowsLeftOut)  # the pages say it themselves
+gc.freeze()  # or every full collection would walk the libraries' objects, and hold up a click for a tenth of a second
 
 
 def script(page: str) -> Path:

@@ -63,9 +63,15 @@ def slope_columns(design: Design, by: str, first: str | None = None, fewest: int
         if name in offered and name and name not in (by, *design.groups):
             values = design.data[name]
             is_usable = values.notna().all() and (holds_numbers(values) or values.nunique() == 2)
-            if is_usable and (values.groupby(codes).nunique() > 1).sum() >= fewest:
+            if is_usable and _groups_with_variation(values, codes) >= fewest:
                 found.append(name)
     return found
+
+
+def _groups_with_variation(values: pd.Series, groups: Array) -> int:
+    codes, any_of_group = pd.factorize(values)[0], np.zeros(len(groups) + 1, int)
+    any_of_group[groups] = codes
+    return len(np.unique(groups[codes != any_of_group[groups]]))
 
 
 def slopes_by(design: Design, first: str = "") -> str:

@@ -50,6 +50,12 @@ class Cache:
             for key in [key for key in self._entries if mentioning in key]:
                 self._count(self._entries.pop(key), -1)
 
+    def take_all(self) -> dict[str, Any]:
+        """Empties it, and gives the results that are not cheap to redo."""
+        with self._lock:
+            entries, self._entries, self.size, self.cheap_size = self._entries, OrderedDict(), 0, 0
+        return {key: entry.value for key, entry in entries.items() if not entry.cheap}
+
     def _count(self, entry: Entry, sign: int) -> None:
         self.size += sign * entry.size
         self.cheap_size += sign * entry.size * entry.cheap

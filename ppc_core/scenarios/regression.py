@@ -138,10 +138,12 @@ class Scenario:
     def check_of(self, statistic: Statistic) -> Check:
         return self._known_check(statistic) or self.simulation.check(statistic)
 
+    def _known_checks(self) -> list[Check]:
+        return known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or []
+
     def _known_check(self, statistic: Statistic) -> Check | None:
         """From the table of all statistics where that exists, so that the bulky replicates need not stay cached."""
-        table = known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or ()
-        in_table = next((found for found in table if found.statistic == statistic), None)
+        in_table = next((found for found in self._known_checks() if found.statistic == statistic), None)
         return in_table or known(Simulation.check, self.simulation, statistic)
 
     @property
@@ -187,6 +189,21 @@ class Scenario:
         ]
         first, *others = offers
         return next({first: {}, key: options} for key, is_wanted, options in wishes if is_wanted and key in others)
+
+    def overview_figures(self) -> dict[str, Figure]:
+        return {key: self.figure(GALLERY[key].plot, **options) for key, options in self.overview_plots().items()}
+
+    def prepare_overview(self) -> None:
+        """Computes all that it shows."""
+        self.checks()
+        self.check()
+        self.overview_figures()
+        if self.simulation.can_be_diagnosed():
+            self.simulation.headline()
+
+    @property
+    def has_overview(self) -> bool:
+        return bool(self._known_checks())
 
     def relatives(self) -> list[ModelChoice]:
         """For the visitor's own table, which comes with no list of models."""

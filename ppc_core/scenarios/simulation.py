@@ -9,7 +9,7 @@ from ppc_core.checks.checking import check, check_all, compare_all, require_defi
 from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.result import Diagnosis
-from ppc_core.diagnosis.search import diagnose
+from ppc_core.diagnosis.search import diagnose, obstacle
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
 from ppc_core.plots import Figure, Plot, suitable_plots
@@ -72,6 +72,10 @@ class Simulation:
     @shared
     def further_checks(self, statistics: tuple[Statistic, ...]) -> list[Check]:
         return check_all(self.replicates(), statistics) if statistics else []
+
+    @shared
+    def can_be_diagnosed(self) -> bool:
+        return not obstacle(self.replicates())
 
     @shared_briefly
     def diagnosis(self) -> Diagnosis:
