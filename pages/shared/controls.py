@@ -163,7 +163,7 @@ def top_row(scenario: Scenario, *shown: fields.Field, sources: bool = False) -> 
     controls, widths = zip(
         *(CONTROLS[each] for each in (*shown, DIAL) if each is not DIAL or scenario.dataset.truth), strict=True
     )
-    *places, last = st.columns([*widths, 1.3], vertical_alignment="bottom")
+    *places, last = st.columns([*widths, 1.5], vertical_alignment="bottom")
     for control, place in zip(controls, places, strict=True):
         with place:
             control(scenario)

@@ -56,10 +56,12 @@ class Bar:
         try:
             yield
         except Stopped:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show.notice("Stopped before the results were ready. Change something, go Back, or go on.")
-                widgets.button("Go on", lambda: _set_patience(False), icon=":material/play_arrow:")
+            show.notice("Stopped before the results were ready. Change something, go Back, or go on.")
+            self._bar.progress(0, "Stopped")
+            with self._button:
+                widgets.button("Go on", lambda: _set_patience(False), key="resume-work")
+        else:
+            self._bar.empty()
+            self._button.empty()
         finally:
             workload.listener.reset(unheard)  # a fragment may run on in this thread, and cannot reach the bar
-        self._bar.empty()
-        self._button.empty()

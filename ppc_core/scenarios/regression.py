@@ -28,7 +28,7 @@ from ppc_core.scenarios.simulation import Simulation
 from ppc_core.scenarios.workload import known
 
 LARGE_N = 5000
-ROUGH_COUNTS = (30, 120)
+ROUGH_COUNTS, ROUGH_SHARE = (30, 120, 480, 1920), 1 / 8  # of all replicates, at most
 STATISTICS = {entry.key: entry for entry in MENU}
 
 
@@ -155,7 +155,8 @@ class Scenario:
     def sharpening(self) -> Iterator[Check]:
         """A slow check from a few replicates, and then from more. When it ends, the check itself is at hand."""
         for count in ROUGH_COUNTS:
-            yield self.simulation.rough_check(self.statistic, count)
+            if count <= ROUGH_SHARE * self.sampling.draws:
+                yield self.simulation.rough_check(self.statistic, count)
         if self.statistic in self.columns.menu.values():
             self.checks()  # drawing costs more than all the statistics, so they share one pass
         self.check()
