@@ -23,9 +23,9 @@ def launch(playwright):
 
 
 @contextmanager
-def server(*arguments):
+def server(*arguments, port=0):
     """Gives the address and the process."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "ppc_core.launcher", "--server.headless=true", f"--server.port={port}"]
     with subprocess.Popen([*command, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL) as process:
