@@ -191,7 +191,7 @@ class Dataset:
             design = self.truth.design(int(n))
             return design.assign(y=self.truth.outcome(design, dial, stream(Stream.SIMULATED_DATA, seed)))
         if self.ordered or in_order or n == len(self.table):
-            return self.table[: int(n)].copy()
+            return self.table[: int(n)]
         return subsample(self.table, int(n), seed, self.kept_usable)
 
     @lazy
