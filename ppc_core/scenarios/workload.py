@@ -45,12 +45,15 @@ _tasks_lock = threading.Lock()  # never held while computing or waiting
 _worker = _Worker()
 
 
-def shared(function: Callable[Arguments, Result], cheap: bool = False) -> Callable[Arguments, Result]:
+def shared(
+    function: Callable[Arguments, Result], cheap: bool = False, reads: bool = False
+) -> Callable[Arguments, Result]:
     """Computes a pure function once for each set of arguments. Their reprs are the key, so each must be complete."""
 
     @wraps(function)
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
-        value = _result(_key(function, arguments, options), partial(function, *arguments, **options), cheap)
+        keep = partial(CACHE.put, cheap=cheap, read_from=repr(arguments[0]) if reads else "")
+        value = _result(_key(function, arguments, options), partial(function, *arguments, **options), keep)
         if isinstance(value, InputError):
             raise InputError(*value.args)
         return value
@@ -61,6 +64,11 @@ def shared(function: Callable[Arguments, Result], cheap: bool = False) -> Callab
 def shared_briefly(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For bulky results that are cheap to compute again: they leave the cache first."""
     return shared(function, cheap=True)
+
+
+def shared_reading(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For what is read from uploads, which are its first argument: other results do not push it out of the cache."""
+    return shared(function, reads=True)
 
 
 def known(function: Callable[..., Result], *arguments: object) -> Result | None:
@@ -93,7 +101,7 @@ def _key(function: Callable[..., object], arguments: tuple[object, ...], options
     return repr((function.__module__, function.__qualname__, arguments, options))
 
 
-def _result(key: str, compute: Callable[[], object], cheap: bool) -> Any:
+def _result(key: str, compute: Callable[[], object], keep: Callable[[str, object], None]) -> Any:
     while True:
         with _tasks_lock:
             found = CACHE.get(key)
@@ -107,7 +115,7 @@ def _result(key: str, compute: Callable[[], object], cheap: bool) -> Any:
         _wait_for(task)
         if task.finished:
             return task.value
-    _run(key, task, compute, cheap)
+    _run(key, task, compute, keep)
     return task.value
 
 
@@ -121,7 +129,7 @@ def _wait_for(task: _Task) -> None:
             task.waiters -= 1
 
 
-def _run(key: str, task: _Task, compute: Callable[[], object], cheap: bool) -> None:
+def _run(key: str, task: _Task, compute: Callable[[], object], keep: Callable[[str, object], None]) -> None:
     _worker.tasks.append(task)
     try:
         with TURNS.take(), reporting_to(_hear):
@@ -130,7 +138,7 @@ def _run(key: str, task: _Task, compute: Callable[[], object], cheap: bool) -> N
             except InputError as error:
                 task.value = InputError(*error.args)  # without the traceback, which keeps the input alive
             task.finished = True
-            CACHE.put(key, task.value, cheap)
+            keep(key, task.value)
     finally:
         _worker.tasks.pop()
         with _tasks_lock:
