@@ -6,14 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from pages.shared import controls, files, model_controls, navigation, show, state, widgets
 from pages.shared.table_input import table_input
 from ppc_core import InputError
 from ppc_core.examples.dataset import ModelChoice
-from ppc_core.examples.own import censoring_conditions, outcome_columns
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.models.families import FAMILIES
 from ppc_core.models.formulas.parts import FormulaParts
@@ -53,7 +51,7 @@ def columns_menu(
     widgets.several(label, widgets.named([*names, *chosen]), chosen, partial(edit_formula, edit), placeholder="none")
 
 
-def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> None:
+def formula_menus(choice: ModelChoice, source: TableFile) -> None:
     """They show the formula's parts."""
 
     def set_outcome(name: str) -> None:
@@ -68,20 +66,20 @@ def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> None:
         parts = FormulaParts.of(choice.formula)
     except InputError:  # the model's own message follows
         return
-    others, family = [name for name in table if name != parts.outcome], FAMILIES[choice.family]
+    others, family = [name for name in source.columns() if name != parts.outcome], FAMILIES[choice.family]
     with st.container(horizontal=True):
-        widgets.menu("Outcome", widgets.named([*outcome_columns(table), parts.outcome]), parts.outcome, set_outcome)
+        widgets.menu("Outcome", widgets.named([*source.outcome_columns(), parts.outcome]), parts.outcome, set_outcome)
         column_menu("Group (varying intercept)", others, parts.group, FormulaParts.with_group)
     columns_menu("Predictors", others, parts.predictors, FormulaParts.with_predictors)
     if parts.group and (parts.predictors or parts.slopes):
         columns_menu("Slopes that vary by group", parts.predictors, parts.slopes, FormulaParts.with_slopes)
     if family.has_trials or parts.trials:
         column_menu("Out of how many trials", others, parts.trials, FormulaParts.with_trials)
-    outcome = table.get(parts.outcome)
+    outcome = source.table().get(parts.outcome)
     if outcome is None:
         return
     may_be_a_time = holds_numbers(outcome) and outcome.min() > 0 and not parts.trials
-    conditions = censoring_conditions(table[others]) if may_be_a_time else {}
+    conditions = source.censoring_conditions(parts.outcome) if may_be_a_time else {}
     if conditions or parts.censoring:
         options = widgets.named(filter(None, [parts.censoring]), "no row") | conditions
         widgets.menu("Censored where", options, parts.censoring, partial(edit_formula, FormulaParts.with_censoring))
@@ -90,10 +88,10 @@ def formula_menus(choice: ModelChoice, table: pd.DataFrame) -> None:
         columns_menu("Labels, from the lowest to the highest", labels, parts.levels, FormulaParts.with_levels)
 
 
-def model_input(scenario: Scenario, table: pd.DataFrame) -> None:
+def model_input(scenario: Scenario, source: TableFile) -> None:
     choice = scenario.choice
     with st.container():
-        formula_menus(choice, table)
+        formula_menus(choice, source)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model_controls.formula_box(choice)
         model_controls.reference()
@@ -125,7 +123,7 @@ def own_table(query: Query) -> None:
         return
     with right, show.guarded():
         scenario = Scenario.from_query(query, {source.key: source.dataset()})
-        model_input(scenario, table)
+        model_input(scenario, source)
         ordered_box(source.ordered, revise_table)
         note = scenario.sample.model_without_priors(scenario.choice).note
         check_button()

@@ -22,7 +22,7 @@ AUTOMATIC = "automatic"
 DECIMALS = {AUTOMATIC: "", "point: 1.5": ".", "comma: 1,5": ","}
 SEPARATORS = {AUTOMATIC: None, "comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "none": ""}
 DATE_ORDERS = {AUTOMATIC: None, "day first": True, "month first": False}
-PREVIEW_ROWS = 200
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 CONTROL_WIDTH = 130
 Change = Callable[[Callable[[TableFile], TableFile]], None]  # applies a function to the source as it then stands
 
@@ -126,9 +126,11 @@ def _preview(table: pd.DataFrame) -> None:
     size = f"{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}"
     show.lead(sentences(f"{place}{size}.", *table.attrs["notes"]))
     columns = {}
-    for name, column in table.items():
+    for name, column in table.iloc[:, :PREVIEW_COLUMNS].items():
         missing = column.isna().sum()
         heading = f"{name}: {kind_of(column)}, {missing:,} missing" if missing else f"{name}: {kind_of(column)}"
         top = column[:PREVIEW_ROWS]
         columns[heading] = top.array if holds_numbers(top) else top.astype("str").array
     st.dataframe(pd.DataFrame(columns, pd.Index(rows.numbers[:PREVIEW_ROWS], name=rows.unit)), height=215)
+    if table.shape[1] > PREVIEW_COLUMNS:
+        show.small(f"These are the first {PREVIEW_COLUMNS} columns. The menus offer them all.", essential=True)

@@ -26,14 +26,17 @@ from ppc_core.replicates import ModelReplicates, Replicates
 
 UPLOAD, IMPORTED, PYTHON = "upload", "draws", "python"
 TABLE_FILE = "data.parquet"  # holds a table from Python
+FIRST_ROWS = 200
 
 
-def _has_few_labels(column: pd.Series) -> bool:
-    return column.nunique() == 2 or 2 < column.nunique() <= min(MAX_CATEGORIES, len(column) / 2)
+def _has_few_values(column: pd.Series, most: float) -> bool:
+    """At least two. A long column with too many shows it in its first rows."""
+    return column.iloc[:FIRST_ROWS].nunique() <= most and 2 <= column.nunique() <= most
 
 
 def outcome_columns(table: pd.DataFrame) -> list[str]:
-    columns = [name for name in table if holds_numbers(table[name]) or _has_few_labels(table[name])]
+    most = max(2, min(MAX_CATEGORIES, len(table) / 2))
+    columns = [name for name, column in table.items() if holds_numbers(column) or _has_few_values(column, most)]
     if not columns:
         raise InputError(
             "No column holds numbers or labels that repeat, so none can be the outcome. Check the preview."
@@ -44,7 +47,7 @@ def outcome_columns(table: pd.DataFrame) -> list[str]:
 def censoring_conditions(table: pd.DataFrame) -> dict[str, str]:
     """Labels, by what cens() would take. Of two values, either may mean censored, so both are offered."""
     conditions = {}
-    for name in (name for name in table if table[name].nunique() in (2, 3)):
+    for name in (name for name, column in table.items() if _has_few_values(column, 3)):
         groups = Categories.of(table[name])
         if {"left", "right"} & {level.strip().lower() for level in groups.levels}:
             conditions[quote_column(name)] = f"{name} says left or right"
@@ -58,10 +61,12 @@ def censoring_conditions(table: pd.DataFrame) -> dict[str, str]:
 def guess_outcome(table: pd.DataFrame) -> str:
     """A column called y, or the first with fractions, or the last with numbers."""
     columns = outcome_columns(table)
-    called_y = [name for name in columns if name.lower() == "y"]
+    if called_y := [name for name in columns if name.lower() == "y"]:
+        return called_y[0]
     numeric = [name for name in columns if holds_numbers(table[name])]
-    measured = [name for name in numeric if (table[name].dropna().astype(float) % 1).any()]
-    return (called_y or measured or numeric[-1:] or columns)[0]
+    floats = (name for name in numeric if table[name].dtype.kind == "f")
+    measured = (name for name in floats if (table[name].dropna().astype(float) % 1).any())
+    return next(measured, numeric[-1] if numeric else columns[0])
 
 
 def own_dataset(title: str, table: pd.DataFrame, ordered: bool, code: str) -> Dataset:

@@ -11,7 +11,7 @@ from ppc_core.froc.study import NOT_GIVEN, FrocStudy, require_size
 from ppc_core.froc.study_columns import labels_of, numbers_of, read_columns, rename_columns
 from ppc_core.readers.files import R_FILES, STORED_TABLES, File, Source
 from ppc_core.readers.r_data import r_objects
-from ppc_core.readers.tables import grid_of, read_table
+from ppc_core.readers.tables import Tables, read_table
 
 SPELLINGS = {
     "modality": "m modalityid modalities treatment",
@@ -42,7 +42,7 @@ def read_froc(source: Source | pd.DataFrame, levels: int | None = None) -> FrocS
                 return _from_frame(_list_as_table(*lists.values()))
     if file.extension in STORED_TABLES:
         return _from_frame(read_table(file))
-    return _from_table(read_columns(grid_of(file), SPELLINGS, OPTIONAL, LABELS))
+    return _from_table(read_columns(Tables(file).grid(), SPELLINGS, OPTIONAL, LABELS))
 
 
 def _is_data_list(found: object) -> bool:

@@ -212,8 +212,8 @@ class ArvizDraws:
                 if name not in variables:
                     raise InputError(f"{tree.name}: {unknown(f'{group} variable', name, list(map(str, variables)))}")
                 array = variables[name]
-                size += array.size * np.dtype(float).itemsize
-                tree.require_unpacked(size)
+                size += array.size
+                tree.require_values(size)
                 if not array.size or (group != OBSERVED and "draw" not in array.dims):
                     raise InputError(f"{name} in {tree.name} has no values to check.")
                 if group != OBSERVED and "chain" not in array.dims:

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.evaluation import unknown
+from ppc_core.progress import with_progress
 from ppc_core.readers.dates import LIKE_DATE, MONTH_AND_SHORT_YEAR, date_readings, is_date
-from ppc_core.readers.values import MISSING, NUMBER, bare, is_missing, is_number, to_numbers
+from ppc_core.readers.values import MISSING, NUMBER, all_match, bare, is_missing, is_number, plain_numbers, to_numbers
 
 NUMBERS, LABELS = "numbers", "labels"
 CODE = r"0[0-9]+|[0-9]{17,}"  # as numbers, different ones could become equal
@@ -43,7 +45,7 @@ def convert(cells: pd.DataFrame, separator: str | None, choices: Choices, notes:
     return Converter(cells, separator, choices, notes).table()
 
 
-def whole_if_possible(values: pd.Series) -> pd.Series:
+def whole_if_possible(values: Array) -> Array:
     is_whole = (np.abs(values) < LARGEST_EXACT).all() and (values == values.round()).all()
     return values.astype(np.int64) if is_whole else values
 
@@ -54,16 +56,23 @@ class Converter:
     def __init__(self, cells: pd.DataFrame, separator: str | None, choices: Choices, notes: list[str]) -> None:
         self.numbers, self.cells = cells.index, cells.reset_index(drop=True)
         self.separator, self.choices, self.notes = separator, choices, notes
+        self.plain: dict[str, Array] = {}  # numbers that can be read only one way
         self.present: dict[str, pd.Series] = {}
         self.marks: dict[str, list[str]] = {}  # the decimal marks under which a column is all numbers
         self.dates: dict[str, dict[bool, pd.Series]] = {}  # its readings as dates, by whether the day comes first
         self.file_marks: set[str] = set()
         self.file_orders: set[bool] = set()
-        for name, column in self.cells.items():
+        for name in with_progress(list(self.cells), "Telling numbers from labels"):
             if choices.types.get(name) != LABELS:
-                self._survey(name, column)
+                self._survey(name, self.cells[name])
 
     def _survey(self, name: str, column: pd.Series) -> None:
+        if plain := plain_numbers(column):
+            values, has_point = plain
+            self.plain[name] = whole_if_possible(values)
+            if has_point:
+                self.file_marks.add(".")
+            return
         present = column[~is_missing(column)]
         if self.choices.types.get(name) == NUMBERS:
             present = max(present[is_number(present)], present[is_date(present)], key=len)
@@ -79,12 +88,16 @@ class Converter:
                 self.file_orders.update(valid)
             return
         self.present[name] = bare(present)
-        self.marks[name] = [mark for mark in NUMBER if self.present[name].str.fullmatch(NUMBER[mark]).all()]
+        self.marks[name] = [mark for mark in NUMBER if all_match(self.present[name], NUMBER[mark])]
         if len(self.marks[name]) == 1:
             self.file_marks.update(self.marks[name])
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame({name: self._column(name).reindex(self.cells.index) for name in self.cells})
+        columns = {
+            name: self.plain[name] if name in self.plain else self._column(name).reindex(self.cells.index)
+            for name in with_progress(list(self.cells), "Converting columns")
+        }
+        return pd.DataFrame(columns)
 
     def _place(self, row: int) -> str:
         return f"{'row' if self.separator is None else 'line'} {self.numbers[row]}"
@@ -98,7 +111,8 @@ class Converter:
         if name in self.marks:
             present = self.present[name]
             if name in self.choices.types or not (present.str.isdigit().all() and present.str.fullmatch(CODE).any()):
-                return whole_if_possible(to_numbers(present, self._decimal_mark(name)).reindex(cells.index))
+                values = to_numbers(present, self._decimal_mark(name)).reindex(cells.index)
+                return pd.Series(whole_if_possible(values.to_numpy()))
             self.notes.append(f"Column {name} holds labels, since it has leading zeros or very long numbers.")
         return cells.mask(cells == "").astype("category")
 
@@ -147,7 +161,7 @@ class Converter:
         counts = labels.value_counts()
         if len(marks := cells[labels.isna() & (cells != "")].unique()):
             self.notes.append(f"In column {cells.name}, read {listing(marks)} as missing.")
-        if len(counts) and set(counts.index.str.lower()) <= {"true", "false"}:
+        if len(counts) and counts.index.str.lower().isin(["true", "false"]).all():
             truth = labels.str.lower().map({"true": True, "false": False})
             return truth.astype("boolean" if truth.isna().any() else bool)
         self._explain_text(cells[~is_missing(cells)])
@@ -173,7 +187,7 @@ class Converter:
             self.notes.append(
                 f"Column {present.name} is text because of “{odd.iloc[0]}” in {self._place(odd.index[0])}."
             )
-        elif present.str.fullmatch(f"(?:{LIKE_DATE})", case=False).all():
+        elif all_match(present, f"(?:{LIKE_DATE})", case=False):
             self.notes.append(
                 f"Column {present.name} holds labels, such as “{present.iloc[0]}”. If they are dates, write them all "
                 "in one form with a year, such as 2026-03-14."

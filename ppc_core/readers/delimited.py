@@ -7,12 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-
 from ppc_core.errors import InputError
-from ppc_core.limits import MAX_COLUMNS, MAX_ROWS, MAX_SHEET_CELLS
+from ppc_core.limits import MAX_COLUMNS, MAX_ROWS
+from ppc_core.readers.files import lines_of
 from ppc_core.readers.grid import MOST_GRID_ROWS, ONE_COLUMN, SPACES, TOP_ROWS, Grid, plain_cells
 from ppc_core.readers.values import ANY_NUMBER, MISSING_AMONG_NUMBERS
 
@@ -78,36 +75,23 @@ def _crowded_fields(lines: list[str], separator: str) -> int:
 def read_grid(text: str, separator: str | None = None, first: int = 1, last: int | None = None) -> Grid:
     """The lines from `first` to `last`, split at the separator."""
     if first > 1 or last:
-        text = "".join(islice(io.StringIO(text, newline=None), first - 1, last))
+        text = "".join(islice(lines_of(text), first - 1, last))
     if separator is None:
         separator = find_separator(text)
-    # One flat list is much faster than a list for each row, which would keep the garbage collector busy.
-    flat: list[str] = []
-    counts: dict[int, int] = {}
-    for line, row in islice(_rows(text, separator, first), MOST_GRID_ROWS + 1):
-        flat += row
-        counts[line] = len(row)
-    if len(counts) > MOST_GRID_ROWS:
+    cells, fields = plain_cells(_within_rows(_rows(text, separator, first)))
+    quoted = text.startswith('"', text.rstrip().rfind("\n") + 1)
+    return Grid(cells, separator=separator, fields=fields, quoted=quoted)
+
+
+def _within_rows(rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    yield from islice(rows, MOST_GRID_ROWS)
+    if next(rows, None):
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}. Take a sample.")
-    fields = pd.Series(np.fromiter(counts.values(), int), np.fromiter(counts, int))
-    cells = _padded(flat, fields)
-    quoted = text[text.rstrip().rfind("\n") + 1 :].startswith('"')
-    return Grid(plain_cells(cells), separator=separator, fields=fields, quoted=quoted)
-
-
-def _padded(flat: list[str], fields: pd.Series) -> pd.DataFrame:
-    counts = fields.to_numpy()
-    width = counts.max(initial=0)
-    if width * len(counts) - len(flat) > MAX_SHEET_CELLS:  # one very long line could exhaust the memory
-        raise InputError(f"Line {fields.idxmax()} has {width:,} fields, far more than the others.")
-    texts, starts = pa.array([*flat, ""], pa.large_string()), np.cumsum(counts) - counts
-    columns = {at: texts.take(np.where(at < counts, starts + at, len(flat))) for at in range(width)}
-    return pd.DataFrame({at: pd.array(column, dtype="str") for at, column in columns.items()}, fields.index)
 
 
 def _rows(text: str, separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line that it starts on. Quoted text may run over several lines."""
-    lines: Iterator[str] = io.StringIO(text, newline=None)
+    lines = lines_of(text)
     if separator == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(chain(lines, [END]), delimiter=separator or "\x1f", skipinitialspace=True)

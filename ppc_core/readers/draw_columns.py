@@ -10,7 +10,6 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.evaluation import unknown
-from ppc_core.lazy import lazy
 from ppc_core.readers.draw_names import (
     INDEXED,
     certain_variable,
@@ -41,11 +40,12 @@ class DrawColumns:
         tables = read_chains(files, self.notes)
         self.object_name = tables[0].attrs.get(OBJECT_NAME) if tables else None
         self.tables = [self._without_counters(chain) for table in tables for chain in _split_chains(table)]
+        self._first_variables = _variables(self.tables[0])
 
     def _without_counters(self, table: pd.DataFrame) -> pd.DataFrame:
         if table.empty:
             raise InputError("A table of draws is empty.")
-        counters = [isinstance(name, str) and bool(COUNTER.fullmatch(name)) for name in table]
+        counters = [isinstance(name, str) and bool(COUNTER.fullmatch(name)) for name in table.columns.tolist()]
         first = table.iloc[:, 0]
         if not counters[0] and ((first.dtype.kind not in "biuf" and first.is_unique) or _counts_rows(first)):
             counters[0] = True
@@ -54,14 +54,15 @@ class DrawColumns:
             table = table.loc[:, ~np.array(counters)]
         if counters[0]:  # where a row is an observation, these are its labels
             table = table.set_axis(first.to_numpy())
-        refuse_summary(list(table))
-        refuse_summary(list(table.index))
-        require_distinct(list(table))
+        names = table.columns.tolist()
+        refuse_summary(names)
+        refuse_summary(table.index.tolist())
+        require_distinct(names)
         return table
 
-    @lazy
-    def _first_variables(self) -> dict[str, Elements]:
-        return _variables(self.tables[0])
+    def _variables_of(self, table: pd.DataFrame) -> dict[str, Elements]:
+        """Chains nearly always have the same columns."""
+        return self._first_variables if table.columns.equals(self.tables[0].columns) else _variables(table)
 
     def variables(self, count: int | None) -> list[str]:
         """Those with a value for each of `count` observations."""
@@ -80,11 +81,11 @@ class DrawColumns:
             variable = self._choose(y.size, outcome)
         found = Found(variable, [], list(self.notes))
         if variable == MATRIX:
-            found.chains = [_matrix(table, y.size, found.notes) for table in self.tables]
+            found.chains = [_matrix(table, self._variables_of(table), y.size, found.notes) for table in self.tables]
             return found
         indexes = None
         for table in self.tables:
-            elements = _elements(table, variable, y.size)
+            elements = _elements(self._variables_of(table), variable, y.size)
             if indexes is not None and not np.array_equal(indexes, list(elements)):
                 raise InputError(f"The files differ in the elements of {variable}. Use files of one run.")
             indexes = np.array(list(elements))
@@ -106,7 +107,7 @@ class DrawColumns:
             return []
         chains = []
         for table in self.tables:
-            elements = _elements(table, name, len(indexes))
+            elements = _elements(self._variables_of(table), name, len(indexes))
             if not np.array_equal(indexes, list(elements)):
                 raise InputError(f"{name} and {variable} have different indexes.")
             chains.append(_numbers(table[list(elements.values())]))
@@ -141,7 +142,7 @@ class DrawColumns:
 
 
 def _split_chains(table: pd.DataFrame) -> list[pd.DataFrame]:
-    for at, name in enumerate(table):
+    for at, name in enumerate(table.columns.tolist()):
         if isinstance(name, str) and CHAIN.fullmatch(name) and len(table):
             return [chain for _, chain in table.groupby(table.iloc[:, at], dropna=False)]
     return [table]
@@ -161,7 +162,7 @@ def _counts_rows(column: pd.Series) -> bool:
 def _variables(table: pd.DataFrame) -> dict[str, Elements]:
     """Each variable's columns in the order of their indexes, the last running fastest."""
     variables: dict[str, Elements] = {}
-    for column in table:
+    for column in table.columns.tolist():
         name, index = split_name(column) if isinstance(column, str) else ("", ())
         if index:
             variables.setdefault(name, {})[index] = column
@@ -177,7 +178,7 @@ def _variables(table: pd.DataFrame) -> dict[str, Elements]:
 
 def _is_plain_matrix(table: pd.DataFrame, variables: dict[str, Elements], count: int) -> bool:
     """Whether its columns are observations or draws, whatever they are called, and not a model's variables."""
-    names = [name for name in table if isinstance(name, str)]
+    names = [name for name in table.columns.tolist() if isinstance(name, str)]
     if any(name.endswith("__") or split_name(name, INDEXED)[1] for name in names):
         return False
     sets = [name for name, elements in variables.items() if len(elements) > 1]
@@ -191,8 +192,8 @@ def _is_plain_matrix(table: pd.DataFrame, variables: dict[str, Elements], count:
     return not any(map(suggests_replicates, sets)) and count not in map(len, variables.values())
 
 
-def _matrix(table: pd.DataFrame, count: int, notes: list[str]) -> Array:
-    numbered = {name: elements for name, elements in _variables(table).items() if len(elements) == count}
+def _matrix(table: pd.DataFrame, variables: dict[str, Elements], count: int, notes: list[str]) -> Array:
+    numbered = {name: elements for name, elements in variables.items() if len(elements) == count}
     if numbered:
         return _numbers(table[list(numbered[min(numbered, key=len)].values())])
     if table.shape[1] == count:
@@ -205,8 +206,7 @@ def _matrix(table: pd.DataFrame, count: int, notes: list[str]) -> Array:
     raise InputError(f"The draws have {len(table):,} rows and {table.shape[1]:,} columns, but y has {count:,} values.")
 
 
-def _elements(table: pd.DataFrame, variable: str, count: int) -> Elements:
-    variables = _variables(table)
+def _elements(variables: dict[str, Elements], variable: str, count: int) -> Elements:
     if variable not in variables:
         raise unknown("variable", str(variable), list(filter(None, variables)))
     if len(variables[variable]) != count:

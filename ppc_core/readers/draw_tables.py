@@ -3,17 +3,21 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError
+from ppc_core.limits import MAX_CELLS
+from ppc_core.progress import report_progress, with_progress
 from ppc_core.readers.delimited import find_separator
 from ppc_core.readers.draw_names import is_parameter
-from ppc_core.readers.files import R_FILES, File
+from ppc_core.readers.files import PIECE_CHARACTERS, R_FILES, File
 from ppc_core.readers.grid import ONE_COLUMN, SPACES
+from ppc_core.readers.pairing import require_values
 from ppc_core.readers.r_data import as_floats, axis_names, is_array, r_objects
 from ppc_core.readers.values import MISSING
 
@@ -23,31 +27,36 @@ UNQUOTED_MATRIX_ELEMENT = re.compile(r'(?<![^,\s])([^,\s"\[\]]+\[\d+(?:, ?\d+)+\
 SAMPLE_ROWS = 3  # enough to tell the separator and the decimal mark
 LEAST_FOR_RANGE = 10  # fewer draws say too little about where another may lie
 OBJECT_NAME = "object"  # the key, in a table's attrs, of its name in an R workspace
+STAGE = "Reading draws"
+DENSITIES = ["lp__", "log_p__", "log_g__"]
 APPROXIMATIONS = ("variational", "pathfinder", "laplace")
 
 
 def read_chains(files: Sequence[File], notes: list[str]) -> list[pd.DataFrame]:
     """A table without a header has whole numbers for column labels; all others have text."""
-    texts = {at: file.text() for at, file in enumerate(files) if file.extension not in R_FILES}
-    indexes = [texts.pop(at) for at, text in list(texts.items()) if _is_coda_index(text)]
+    indexes = [file for file in files if file.extension not in R_FILES and _is_coda_index(file)]
+    others = [file for file in files if file not in indexes]
     if len(indexes) > 1:
         raise InputError("There are several CODA index files. Give those of one run.")
-    if indexes and not texts:
+    if indexes and all(file.extension in R_FILES for file in others):
         raise InputError("A CODA index needs its chain files. Give them all together.")
-    chains = []
-    for at, file in enumerate(files):
+    chains: list[pd.DataFrame] = []
+    for file in others:
+        room = MAX_CELLS - sum(chain.size for chain in chains)
         with file.read_as("draws"):
             if file.extension in R_FILES:
                 chains += _r_chains(file, notes)
-            elif at in texts and indexes:
-                chains.append(_coda_chain(indexes[0], texts[at]))
-            elif at in texts:
-                chains.append(_text_chain(file.name, texts[at], notes))
+            elif indexes:
+                chains.append(_coda_chain(indexes[0].text(), file.text()))
+            else:
+                chains.append(_text_chain(file, notes, room))
+        require_values(sum(chain.size for chain in chains))
     return chains
 
 
-def _is_coda_index(text: str) -> bool:
+def _is_coda_index(file: File) -> bool:
     """Its lines give a variable's name with its first and last line, starting from 1."""
+    text = file.text()
     first = CODA_INDEX_LINE.match(text.lstrip())
     if not first or first[2] != "1" or not re.search("[A-Za-z]", first[1]):
         return False
@@ -55,15 +64,22 @@ def _is_coda_index(text: str) -> bool:
 
 
 def _coda_chain(index: str, chain: str) -> pd.DataFrame:
-    values = pd.read_csv(io.StringIO(chain), sep=r"\s+", header=None)[1].to_numpy(float)
+    values = pd.read_csv(io.BytesIO(chain.encode()), sep=r"\s+", header=None)[1].to_numpy(float)
     places = CODA_INDEX_LINE.findall(index)
     if max(int(last) for *_, last in places) != len(values):
         raise InputError(f"The CODA index does not match a chain file of {len(values):,} lines. Use files of one run.")
-    return pd.DataFrame({name: pd.Series(values[int(first) - 1 : int(last)]) for name, first, last in places})
+    runs = {name: values[int(first) - 1 : int(last)] for name, first, last in places}
+    longest = max(map(len, runs.values()))
+    require_values(longest * len(runs))
+    table = np.full((len(runs), longest), np.nan)  # a variable may be thinned more than the others
+    for row, run in zip(table, runs.values(), strict=True):
+        row[: len(run)] = run
+    return pd.DataFrame(table.T, columns=list(runs), copy=False)
 
 
-def _text_chain(name: str, text: str, notes: list[str]) -> pd.DataFrame:
-    lines = [line for line in text.splitlines() if line.strip(" ,;\t")]
+def _text_chain(file: File, notes: list[str], room: int) -> pd.DataFrame:
+    """`room` is the most values that it may hold."""
+    name, lines = file.name, [line for line in file.text().splitlines() if line.strip(" ,;\t")]
     comments = "\n".join(line for line in lines if line.startswith("#"))
     warmed_up = next((at for at, line in enumerate(lines) if line.startswith("# Adaptation terminated")), 0)
     kept = [(at, line) for at, line in enumerate(lines) if not line.startswith(("#", "sep="))]
@@ -72,8 +88,8 @@ def _text_chain(name: str, text: str, notes: list[str]) -> pd.DataFrame:
         raise InputError(f"{name} holds no draws, or only one.")
     if len(rows) < len(kept) - 1:
         notes.append("Dropped the saved warm-up.")
-    table = _delimited(kept[0][1], rows)
-    if all(str(name).isdigit() and isinstance(name, str) for name in table):
+    table = _delimited(kept[0][1], rows, room)
+    if all(str(name).isdigit() and isinstance(name, str) for name in table.columns):
         notes.append("Took the first row for the columns' numbers.")
     stated = STAN_METHOD.search(comments)
     method = stated[1] if stated else ""
@@ -81,13 +97,13 @@ def _text_chain(name: str, text: str, notes: list[str]) -> pd.DataFrame:
         raise InputError(f"{name} holds the result of Stan's optimiser, not draws. Run the model with method=sample.")
     if method in APPROXIMATIONS:
         notes.append(f"These draws come from Stan's {method} approximation.")
-    if {"lp__", "log_p__", "log_g__"} <= set(table) and not table[["lp__", "log_p__", "log_g__"]].iloc[0].any():
+    if all(name in table for name in DENSITIES) and not table[DENSITIES].iloc[0].any():
         notes.append("Dropped the first row, which holds the approximation's mean.")
         return table[1:]
     return table
 
 
-def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
+def _delimited(first_line: str, rows: list[str], room: int) -> pd.DataFrame:
     first_line = UNQUOTED_MATRIX_ELEMENT.sub(r'"\1"', first_line)
     separator = find_separator("\n".join([first_line, *rows[:SAMPLE_ROWS]]))
     decimal = "," if separator != "," and "," in "".join(rows[:SAMPLE_ROWS]) else "."
@@ -96,8 +112,8 @@ def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
     if separator == SPACES:
         first_line = first_line.replace("\t", " ").strip()
     first = [field.strip() for field in next(csv.reader([first_line], delimiter=separator, skipinitialspace=True))]
-    options: dict[str, Any] = {"sep": r"\s+" if separator == SPACES else separator, "decimal": decimal, "header": None}
-    table = pd.read_csv(io.StringIO("\n".join(rows)), skipinitialspace=True, **options)
+    require_values(len(first) * len(rows), room)
+    table = _values(rows, separator, decimal)
     if len(first) == table.shape[1] - 1:  # R's write.table gives row names no heading
         first = ["", *first]
     if len(first) != table.shape[1]:
@@ -112,7 +128,30 @@ def _delimited(first_line: str, rows: list[str]) -> pd.DataFrame:
         return table.set_axis(first, axis=1)
     top = [text if np.isnan(number) and text else number for text, number in zip(first, numbers, strict=True)]
     top = [np.nan if str(cell).lower() in MISSING else cell for cell in top]
-    return pd.concat([pd.DataFrame([top]), table], ignore_index=True)
+    is_plain = not any(isinstance(cell, str) for cell in top)
+    return pd.concat([pd.DataFrame(np.array([top]) if is_plain else [top]), table], ignore_index=True)
+
+
+def _reported(rows: list[str]) -> Iterator[str]:
+    step = max(1, PIECE_CHARACTERS // len(rows[0]))
+    for start in with_progress(range(0, len(rows), step), STAGE):
+        yield from rows[start : start + step]
+
+
+def _values(rows: list[str], separator: str, decimal: str) -> pd.DataFrame:
+    """NumPy reads plain numbers as one block. pandas takes anything, but makes an object of each column."""
+    if decimal == ".":
+        delimiter = None if separator == SPACES else separator
+        lines = _reported(rows)
+        with suppress(ValueError):
+            return pd.DataFrame(
+                np.loadtxt(lines, comments=None, delimiter=delimiter, quotechar='"', ndmin=2), copy=False
+            )
+    report_progress(0, STAGE)
+    options: dict[str, Any] = {"sep": r"\s+" if separator == SPACES else separator, "decimal": decimal, "header": None}
+    # In pieces, as by default, the time would grow with the square of the columns.
+    stream = io.BytesIO("\n".join(rows).encode())
+    return pd.read_csv(stream, skipinitialspace=True, low_memory=False, **options).copy()
 
 
 def _is_header(first: list[str], numbers: np.ndarray, below: pd.DataFrame) -> bool:

@@ -1,7 +1,9 @@
 """A file's bytes, within the size limits."""
 
 import hashlib
+import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from bs4 import UnicodeDammit
 from ppc_core.errors import InputError
 from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from ppc_core.progress import report_progress
 
 TEXT_FILES = ("csv", "tsv", "txt", "dat")
 WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
@@ -21,6 +24,8 @@ STATA_FILES, SPSS_FILES, PARQUET_FILES = ("dta",), ("sav", "zsav"), ("parquet",)
 STORED_TABLES = (*R_FILES, *STATA_FILES, *SPSS_FILES, *PARQUET_FILES)
 TABLE_FILES = (*TEXT_FILES, *WORKBOOKS, *STORED_TABLES)
 REASON_CHARACTERS = 200
+LINE_END = re.compile(r"\r\n?|\n")
+PIECE_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +50,7 @@ class File:
             file = cls(name, content.encode() if isinstance(content, str) else content)
         if len(file.content) > MAX_FILE_BYTES:
             raise InputError(f"{file.label} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        if not file.content.strip():
+        if not file.content or file.content.isspace():
             raise InputError(f"{file.name} is empty.")
         return file
 
@@ -97,6 +102,17 @@ class TableInMemory(File):
 
     def __repr__(self) -> str:
         return f"TableInMemory({self.digest})"
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Ending in \\n, whatever ended them. A piece at a time, since StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        report_progress(start / len(text), "Reading lines")
+        line_end = LINE_END.search(text, start + PIECE_CHARACTERS)
+        end = line_end.end() if line_end else len(text)
+        yield from io.StringIO(text[start:end], newline=None)
+        start = end
 
 
 Source = str | os.PathLike[str] | File | IO[Any]

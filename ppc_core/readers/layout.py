@@ -89,21 +89,29 @@ def _without_interruptions(grid: Grid, header: int, notes: list[str]) -> pd.Data
     if grid.separator == SPACES:
         comments = body.index[first == "#"]
     else:
-        marked = body[first.str.startswith("# ")]
-        comments = marked.index[marked.iloc[:, 1:].eq("").all(axis=1)]
+        comments = _rows_ending_in(body, first.str.startswith("# "), [""] * (body.shape[1] - 1))
     _note_skipped(grid, comments, "as comments", notes)
     skipped = comments
     if header != NO_HEADER:
         names = grid.cells.loc[header]
-        alike = body[first == names.iloc[0]]
-        repeats = alike.index[alike.eq(names).all(axis=1)]
+        repeats = _rows_ending_in(body, first == names.iloc[0], names.tolist()[1:])
         _note_skipped(grid, repeats, "as repeats of the header", notes)
         skipped = skipped.union(repeats)
     return body.drop(skipped) if len(skipped) else body
 
 
+def _rows_ending_in(body: pd.DataFrame, among: pd.Series, cells: list[str]) -> pd.Index:
+    """Those that hold these cells after their first. Seldom is there any row to look `among`."""
+    for at, cell in enumerate(cells, 1):
+        if not among.any():
+            break
+        among = among & (body.iloc[:, at] == cell)
+    return body.index[among]
+
+
 def _named(body: pd.DataFrame, grid: Grid, header: int, notes: list[str]) -> pd.DataFrame:
-    used = body.ne("").any(axis=0)
+    used = body.iloc[0] != ""
+    used[~used] = body.loc[:, ~used].ne("").any(axis=0)
     if header == NO_HEADER:
         _require_even_lines(body, grid, int(used.sum()))
         return body.loc[:, used].set_axis([f"column {at + 1}" for at in range(used.sum())], axis=1)

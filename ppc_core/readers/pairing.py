@@ -9,6 +9,7 @@ import pandas as pd
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import level_name
+from ppc_core.limits import MAX_CELLS
 from ppc_core.readers.draw_names import suggests_replicates
 
 NO_LOG_LIKELIHOOD = "The log likelihood is not used."
@@ -36,24 +37,32 @@ class Found:
             self.notes.append(f"{NO_LOG_LIKELIHOOD} {reason}")
 
 
+def require_values(count: int, room: int = MAX_CELLS) -> None:
+    """`room` is what the other files of the run have left of the limit."""
+    if count > room:
+        raise InputError(
+            f"The draws hold more values than the limit of {MAX_CELLS:,}. Save fewer draws, or only the replicates."
+        )
+
+
 def order_by_label(names: pd.Index, y: Any, data: pd.DataFrame | None, notes: list[str]) -> Array | None:
     """Where each observation is among `names`, if the index of y or a column of `data` holds exactly those labels."""
     if np.shape(y) != (len(names),):
         return None
-    labels = pd.Index([level_name(name) for name in names])
+    labels = pd.Index([level_name(name) for name in names.tolist()])
     variable = labels[0].partition("[")[0]
     if suggests_replicates(variable):  # as in y_rep[Jan]
         labels = labels.str.removeprefix(f"{variable}[").str.removesuffix("]")
     counting = pd.RangeIndex(len(labels))
     # Names that only count say nothing: a column of ranks would hold them too.
-    if not labels.is_unique or set(labels) in (set(counting.astype(str)), set((counting + 1).astype(str))):
+    if not labels.is_unique or any(labels.isin((counting + start).astype(str)).all() for start in (0, 1)):
         return None
     holders = {"the index of y": y.index} if isinstance(y, pd.Series) else {}
     if isinstance(data, pd.DataFrame):
         holders |= {f"column {name}": column for name, column in data.items()}
     orders = {}
     for holder, values in holders.items():
-        if values.is_unique and not values.hasnans:
+        if level_name(next(iter(values))) in labels and values.is_unique and not values.hasnans:
             order = labels.get_indexer([level_name(value) for value in values])
             if np.array_equal(np.sort(order), counting):
                 orders[holder] = order
@@ -81,6 +90,8 @@ def pair_with_vector(found: Found, indexes: Array, y: Array, by_columns: bool) -
             by_columns = not by_columns
         way = "first" if by_columns else "last"
         found.notes.append(f"{found.variable} has several indexes; paired with y so that the {way} runs fastest.")
+    if np.array_equal(orders[by_columns], np.arange(len(y))):
+        return
     found.chains = [chain[:, orders[by_columns]] for chain in found.chains]
     found.log_likelihood = [chain[:, orders[by_columns]] for chain in found.log_likelihood]
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError, require_distinct
-from ppc_core.limits import MAX_UNPACKED_BYTES
+from ppc_core.limits import MAX_R_TEXTS, MAX_UNPACKED_BYTES
 from ppc_core.readers.files import File
 from ppc_core.readers.grid import require_size
 from ppc_core.readers.layout import ROW_NAMES
@@ -23,6 +23,8 @@ Attributes = Mapping[str, Any]
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 NOT_DATA = ("CLO", "ENV", "LANG", "S4", "BUILTIN", "SPECIAL", "PROM", "EXTPTR")  # R's own names for these types
+# What stands before each piece of text: in ASCII, in UTF-8, in Latin-1, and missing.
+TEXT_MARKS = (b"\0\x04\0\x09\0\0", b"\0\0\x80\x09\0\0", b"\0\0\x40\x09\0\0", b"\0\0\0\x09\xff\xff\xff\xff")
 FREQUENCY = "Freq"
 WAY_OUT = 'In R, save the data alone with saveRDS(data, "data.rds").'
 
@@ -36,6 +38,11 @@ def r_objects(file: File) -> dict[str, Any]:
         with file.read_as("an R data file"):
             content = unpack(io.BytesIO(content)).read(MAX_UNPACKED_BYTES + 1)
         file.require_unpacked(len(content))
+    if sum(map(content.count, TEXT_MARKS)) > MAX_R_TEXTS:  # rdata takes them one by one, slowly
+        raise InputError(
+            f"{file.name} holds more cells of text than the limit of {MAX_R_TEXTS:,} for R's files. In R, turn the "
+            "columns of text into factors, or save the table with write.csv."
+        )
     is_workspace = content.startswith(b"RD")
     try:
         with warnings.catch_warnings(action="ignore"):

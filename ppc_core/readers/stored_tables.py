@@ -15,22 +15,24 @@ from ppc_core.errors import InputError, listing, require_distinct
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
 from ppc_core.language.rows import RowNames
-from ppc_core.limits import MAX_ROWS, MAX_UNPACKED_BYTES
+from ppc_core.limits import MAX_CELLS, MAX_ROWS
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
 from ppc_core.readers.grid import require_size
 from ppc_core.readers.layout import ROW_NAMES, VECTOR
 from ppc_core.readers.r_data import FREQUENCY, WAY_OUT, axis_names, is_array, matrix_columns, r_objects
 
-BYTES_PER_CELL = 8
 SAVED_ROWS = "ppc_rows"  # among a Parquet file's attrs: what its rows were called in the table that was saved
 READSTAT = Path(__file__).with_name("readstat.py")
 READSTAT_SECONDS = 120  # far more than the largest file takes
 
 
-def read_stored(file: File, name: str | None, choices: Choices, notes: list[str]) -> pd.DataFrame:
+def read_stored(
+    file: File, frames: dict[str, pd.DataFrame], name: str | None, choices: Choices, notes: list[str]
+) -> pd.DataFrame:
+    """`frames` are the `r_tables` of an R file."""
     if file.extension in R_FILES:
-        table = _r_table(file, name, notes)
+        table = _r_table(frames, name, notes)
     elif file.extension in PARQUET_FILES:
         table = _parquet(file)
     else:
@@ -118,8 +120,7 @@ def _matrix_table(matrix: Any) -> pd.DataFrame:
     return table
 
 
-def _r_table(file: File, name: str | None, notes: list[str]) -> pd.DataFrame:
-    tables = r_tables(file)
+def _r_table(tables: dict[str, pd.DataFrame], name: str | None, notes: list[str]) -> pd.DataFrame:
     name = name or next(iter(tables))
     if name not in tables:
         raise unknown("data frame", str(name), list(tables))
@@ -138,7 +139,7 @@ def _parquet(file: File) -> pd.DataFrame:
         rows, columns = stored.metadata.num_rows, stored.metadata.num_columns
         require_size(rows, columns)
         groups = map(stored.metadata.row_group, range(stored.num_row_groups))
-        file.require_unpacked(max(sum(group.total_byte_size for group in groups), rows * columns * BYTES_PER_CELL))
+        file.require_unpacked(sum(group.total_byte_size for group in groups))
         table = stored.read().to_pandas(date_as_object=False)
         table.attrs = {SAVED_ROWS: table.attrs.get(SAVED_ROWS)}
         has_labels = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
@@ -147,9 +148,8 @@ def _parquet(file: File) -> pd.DataFrame:
 
 def _stata_or_spss(file: File, choices: Choices, notes: list[str]) -> pd.DataFrame:
     form, description = ("dta", "a Stata file") if file.extension in STATA_FILES else ("sav", "an SPSS file")
-    most_cells = MAX_UNPACKED_BYTES // BYTES_PER_CELL
     # -P keeps this folder's modules from hiding libraries of the same name.
-    command = [sys.executable, "-P", "-W", "ignore", str(READSTAT), form, str(MAX_ROWS), str(most_cells)]
+    command = [sys.executable, "-P", "-W", "ignore", str(READSTAT), form, str(MAX_ROWS), str(MAX_CELLS)]
     with file.read_as(description):
         try:
             run = subprocess.run(command, input=file.content, capture_output=True, timeout=READSTAT_SECONDS)
@@ -159,7 +159,7 @@ def _stata_or_spss(file: File, choices: Choices, notes: list[str]) -> pd.DataFra
             raise ValueError(run.stderr.decode(errors="replace"))
         table, labels, measures, is_complete = pickle.loads(run.stdout)
         if not is_complete:
-            raise InputError(f"{file.name} is beyond the limits of {MAX_ROWS:,} rows and {most_cells:,} cells.")
+            raise InputError(f"{file.name} is beyond the limits of {MAX_ROWS:,} rows and {MAX_CELLS:,} cells.")
         return _with_value_labels(table, labels, measures, choices, notes)
 
 

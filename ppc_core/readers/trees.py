@@ -10,6 +10,7 @@ import xarray as xr
 
 from ppc_core.errors import InputError
 from ppc_core.readers.files import File
+from ppc_core.readers.pairing import require_values
 
 POSTERIOR, REPLICATES, LOG_LIKELIHOOD = "posterior", "posterior_predictive", "log_likelihood"
 OBSERVED, CONSTANTS = "observed_data", "constant_data"
@@ -24,12 +25,15 @@ class Tree(Protocol):
     def reading(self) -> AbstractContextManager[None]:
         """Turns the libraries' failures into messages."""
 
-    def require_unpacked(self, size: int) -> None: ...
+    def require_values(self, count: int) -> None: ...
 
 
 class SavedTree:
     def __init__(self, file: File) -> None:
-        self.file, self.name, self.require_unpacked = file, file.name, file.require_unpacked
+        self.file, self.name = file, file.name
+
+    def require_values(self, count: int) -> None:
+        require_values(count)
 
     def reading(self) -> AbstractContextManager[None]:
         return self.file.read_as("ArviZ netCDF")
@@ -44,7 +48,7 @@ class SavedTree:
                 if dataset.external or dataset.is_virtual:
                     raise InputError(f"{self.name} keeps its values in other files. Save it as one file.")
                 if dataset.ndim == 1:  # xarray reads labels at once
-                    self.require_unpacked(dataset.nbytes)
+                    self.file.require_unpacked(dataset.nbytes)
         return xr.open_dataset(io.BytesIO(self.file.content), engine="h5netcdf", group=name, decode_timedelta=False)
 
 
@@ -74,5 +78,5 @@ class TreeInMemory:
         group = self._groups[name] if name in self._groups else xr.Dataset()
         return group.to_dataset() if isinstance(group, xr.DataTree) else group
 
-    def require_unpacked(self, size: int) -> None:
+    def require_values(self, count: int) -> None:
         """It is in memory already."""

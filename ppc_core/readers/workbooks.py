@@ -3,22 +3,24 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-import pandas as pd
 from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from ppc_core.errors import InputError
 from ppc_core.language.categories import level_name
 from ppc_core.language.evaluation import unknown
 from ppc_core.limits import MAX_SHEET_CELLS
+from ppc_core.progress import report_progress
 from ppc_core.readers.files import File
 from ppc_core.readers.grid import TOP_ROWS, Grid, plain_cells
 from ppc_core.readers.values import is_number
 
 DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d+)"')
 DIMENSION_WITHIN = 4096  # bytes from the start of a sheet's XML
+ROWS_BETWEEN_REPORTS = 100
 
 
 class Workbook:
@@ -47,16 +49,20 @@ class Workbook:
     def grid(self, name: str) -> Grid:
         if name not in self.names:
             raise unknown("sheet", str(name), self.names)
+        report_progress(0, "Opening the sheet")
         with self.file.read_as("a workbook"):
             try:
                 sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
                 ranges = sheet.merged_cell_ranges
             except MergedCellsNotSupported:  # in .ods
                 sheet, ranges = self._book.get_sheet_by_name(name, load_merged_cells=False), []
+            if sheet.height * sheet.width > MAX_SHEET_CELLS:  # its size was not stated
+                raise InputError(f"The sheet {name} spans more than the limit of {MAX_SHEET_CELLS:,} cells.")
             rows = sheet.to_python(skip_empty_area=False)
+            del sheet
         has_merged_cells = _fill_merged(rows, ranges)
-        cells = pd.DataFrame([list(map(_text, row)) for row in rows], index=range(1, len(rows) + 1), dtype="str")
-        return Grid(plain_cells(cells), sheet=name, has_merged_cells=has_merged_cells)
+        cells, _ = plain_cells(_as_texts(rows))
+        return Grid(cells, sheet=name, has_merged_cells=has_merged_cells)
 
     def first_table(self) -> Grid:
         """The first visible sheet with a column of numbers, which passes over a cover sheet."""
@@ -87,6 +93,15 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tupl
                 is_changed |= row[column] != value
                 row[column] = value
     return is_changed
+
+
+def _as_texts(rows: list[list[Any]]) -> Iterator[tuple[int, list[str]]]:
+    """Each with its number. It empties `rows` as it goes, so that the sheet is not held twice."""
+    for at, row in enumerate(rows):
+        if at % ROWS_BETWEEN_REPORTS == 0:
+            report_progress(at / len(rows), "Reading rows")
+        yield at + 1, list(map(_text, row))
+        row.clear()
 
 
 def _column_number(letters: bytes) -> int:

@@ -6,24 +6,33 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PureWindowsPath
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from ppc_core.errors import InputError
 from ppc_core.examples.dataset import Dataset, Given
-from ppc_core.examples.own import IMPORTED, PYTHON, UPLOAD, given_dataset, imported_dataset, own_dataset
+from ppc_core.examples.own import (
+    IMPORTED,
+    PYTHON,
+    UPLOAD,
+    censoring_conditions,
+    given_dataset,
+    imported_dataset,
+    outcome_columns,
+    own_dataset,
+)
 from ppc_core.formatting import sentences
 from ppc_core.language.categories import holds_numbers
 from ppc_core.lazy import lazy
 from ppc_core.readers.column_types import LABELS, NUMBERS
 from ppc_core.readers.draws import Draws, ImportedReplicates, is_netcdf, observed_column, open_draws, replicates_from
 from ppc_core.readers.files import STORED_TABLES, WORKBOOKS, File, TableInMemory
-from ppc_core.readers.preview import kind_of, outer_rows, row_uses
-from ppc_core.readers.tables import read_table, table_names
+from ppc_core.readers.preview import Survey, kind_of, row_uses, survey
 from ppc_core.replicates import Replicates
 from ppc_core.scenarios.fields import DATA, OWN_DATA, Field
-from ppc_core.scenarios.workload import shared
+from ppc_core.scenarios.reading import read_upload
+from ppc_core.scenarios.workload import TURNS, shared, shared_reading
 
 PASTED = "pasted.txt"
 LONGEST_INLINE = 200_000  # bytes of a pasted table that a script holds itself
@@ -60,24 +69,38 @@ def _saved_name(file: File) -> str:
     return PureWindowsPath(file.name).name
 
 
-@shared
-def _sheets(file: File) -> list[str]:
-    return table_names(file)
+@shared_reading
+def _surveyed(file: File, **options: Any) -> Survey:
+    return read_upload([file], partial(survey, file, **options))
 
 
-@shared
 def _table(file: File, **options: object) -> pd.DataFrame:
-    return read_table(file, **options)  # type: ignore[arg-type]
+    found = _surveyed(file, **options)
+    if found.table is None:
+        raise InputError(found.refusal)
+    return found.table
 
 
-@shared
-def _outer_rows(file: File, sheet: str) -> pd.Series:
-    return outer_rows(file, sheet)
-
-
-@shared
+@shared_reading
 def _opened(files: tuple[File, ...]) -> Draws:
-    return open_draws(files)
+    """Of netCDF, only the names are read here."""
+    if any(map(is_netcdf, files)):
+        with TURNS.stand_aside():  # for the import of its libraries
+            return open_draws(files)
+    return read_upload(files, partial(open_draws, files))
+
+
+@shared_reading
+def _replicates(
+    files: tuple[File, ...], variable: str | None, observed: "TableFile", column: str, stored: str | None
+) -> ImportedReplicates:
+    draws = _opened(files)
+    if column:
+        table = observed.table()
+        read = partial(replicates_from, draws, table[column], variable, table, column)
+    else:
+        read = partial(replicates_from, draws, stored, variable)
+    return read_upload(files, read) if any(map(is_netcdf, files)) else read()
 
 
 @dataclass(frozen=True)
@@ -116,18 +139,18 @@ class TableFile(Source):
         return replace(self.with_file(self.file), sheet=sheet)
 
     def sheets(self) -> list[str]:
-        return _sheets(self.files[0])
+        return _surveyed(self.files[0], **self._plain_options()).sheets
 
-    def _options(self) -> dict[str, object]:
-        """The arguments of `read_table` that apply to this file."""
-        options: dict[str, object] = {}
-        if self.sheet in self.sheets():
-            options["sheet"] = self.sheet
-        if self.decimal:
-            options["decimal"] = self.decimal
+    def _plain_options(self) -> dict[str, object]:
+        options = {name: getattr(self, name) for name in ("sheet", "decimal") if getattr(self, name)}
         for name in ("header", "last_row", "separator", "day_first"):
             if getattr(self, name) is not None:
                 options[name] = getattr(self, name)
+        return options
+
+    def _options(self) -> dict[str, object]:
+        """The arguments of `read_table`."""
+        options = self._plain_options()
         if self.swapped:
             plain = _table(self.files[0], **options)
             types = {
@@ -139,7 +162,9 @@ class TableFile(Source):
 
     def outer_rows(self) -> pd.DataFrame:
         """The file's first and last rows as they stand, and what became of each if the file could be read."""
-        rows = _outer_rows(self.files[0], self.sheet if self.sheet in self.sheets() else "")
+        found = _surveyed(self.files[0], **self._plain_options())
+        if (rows := found.outer_rows) is None:
+            raise InputError(found.refusal)
         return row_uses(rows, self.table()) if self.columns() else rows.to_frame()
 
     def table(self) -> pd.DataFrame:
@@ -149,8 +174,16 @@ class TableFile(Source):
         """None while the file is missing or refused."""
         if self.file:
             with suppress(InputError):
-                return list(self.table())
+                return self.table().columns.tolist()
         return []
+
+    @shared
+    def outcome_columns(self) -> list[str]:
+        return outcome_columns(self.table())
+
+    @shared
+    def censoring_conditions(self, outcome: str) -> dict[str, str]:
+        return censoring_conditions(self.table().drop(columns=outcome))
 
     @property
     def _is_inline(self) -> bool:
@@ -158,7 +191,10 @@ class TableFile(Source):
 
     @property
     def code(self) -> str:
-        listed = "".join(f", {name}={value!r}" for name, value in self._options().items())
+        options = self._options()
+        if self.sheet not in self.sheets():
+            options.pop("sheet", None)
+        listed = "".join(f", {name}={value!r}" for name, value in options.items())
         if not self._is_inline:
             return f"data = ppc.read_table({_saved_name(self.files[0])!r}{listed})"
         lines = "".join(f"    {line!r}\n" for line in self.files[0].text().splitlines(keepends=True))
@@ -233,13 +269,11 @@ class DrawFiles(Source):
             return ""
         return observed_column(_opened(self.draws), self.observed.table(), self._chosen_variable())
 
-    @shared
     def replicates(self) -> ImportedReplicates:
-        draws, variable, column = _opened(self.draws), self._chosen_variable(), self.observed_column()
-        if column:
-            table = self.observed.table()
-            return replicates_from(draws, table[column], variable, table, column)
-        return replicates_from(draws, self.stored if self.stored in self.stored_variables() else None, variable)
+        column, stored = self.observed_column(), self.stored if self.stored in self.stored_variables() else None
+        return _replicates(
+            self.draws, self._chosen_variable(), self.observed if column else TableFile(), column, stored
+        )
 
     @property
     def _observed_files(self) -> dict[str, Callable[[], bytes]]:

@@ -156,9 +156,9 @@ class Visit:
     def use_table(self, source: TableFile) -> None:
         """A corrected file keeps its settings and its model. Another table starts afresh."""
         old, formula = self.source(TableFile), self.query().text(FORMULA)
-        columns = set(source.columns())
         known = [set(old.columns()), _names_in(formula)]
-        if not columns or not any(known) or any(names and names <= columns for names in known):
+        columns = set(source.columns()) if any(known) else set()  # a first table is read when the page is drawn
+        if not columns or any(names and names <= columns for names in known):
             self.change({N: None}, source)
             return
         fresh = TableFile(source.file) if source.file is not old.file else replace(source, swapped=())
