@@ -10,6 +10,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ppc_core import InputError
 from ppc_core.scenarios import tried
@@ -22,7 +24,7 @@ Note = TypeVar("Note")
 COOKIE = "ppc_workspace"
 COOKIE_VERSION = 1
 USUAL_WIDTH = 1302  # of a page in a window of 1366 pixels
-WORKSPACES = Workspaces()
+WORKSPACES = Workspaces(is_open=lambda tab: not runtime.exists() or runtime.get_instance().is_active_session(tab))
 threading.Thread(target=WORKSPACES.keep_sweeping, daemon=True).start()
 
 
@@ -98,7 +100,8 @@ def enter(page: str) -> None:
     """Brings the visit up to date: from the queued actions, or else from the address bar."""
     here = tab()
     with here.acting:  # the run that this one replaces may still be at work
-        here.visit.workspace = WORKSPACES.of(here.secret)
+        context = get_script_run_ctx()
+        here.visit.workspace = WORKSPACES.of(here.secret, context.session_id if context else "")
         before = here.visit.page, here.shown
         acted = any(if_still() for _, if_still in list(here.actions)) or here.visit.link != here.shown
         if acted and page == here.visit.page:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.shared import files, show, widgets
+from pages.shared import files, show, state, widgets
 from ppc_core import InputError
 from ppc_core.formatting import counted, sentences
 from ppc_core.language.categories import holds_numbers
@@ -35,6 +35,7 @@ def table_input(label: str, source: TableFile, change: Change) -> pd.DataFrame |
 
     def paste(text: str) -> None:
         if text.strip():
+            state.WORKSPACES.require_room(len(text))
             take(File(PASTED, text.encode()))
 
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -150,14 +150,16 @@ def uploader(
     def hand_over() -> None:
         uploads = st.session_state[key] if many else [st.session_state[key]]
         files = [File(upload.name, upload.getvalue()) for upload in uploads]
+        context: Any = get_script_run_ctx()
+        held = context.uploaded_file_mgr
         try:
-            state.WORKSPACES.require_room(sum(len(file.content) for file in files))
+            # Streamlit holds these files, and any that other visitors have sent and no run has taken yet.
+            waiting = sum(stat.byte_length for stats in held.get_stats().values() for stat in stats)
+            state.WORKSPACES.require_room(max(waiting, sum(len(file.content) for file in files)))
             on_upload(files)
         finally:
-            # Streamlit would keep its own copy until the tab is closed.
-            if context := get_script_run_ctx():
-                for upload in uploads:
-                    context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
+            for upload in uploads:  # Streamlit would keep its own copy until the tab is closed
+                held.remove_file(context.session_id, upload.file_id)
 
     st.file_uploader(label, list(types) or None, many, key=key, on_change=state.queued(hand_over, widget.is_touched))
 

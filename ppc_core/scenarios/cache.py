@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -148,6 +148,14 @@ class Cache:
         """Drop the results whose key holds this text."""
         with self._lock:
             self._drop([key for key in self._entries if mentioning in key])
+
+    def keep_readings_of(self, digests: Collection[str]) -> None:
+        """Drop the readings of all other uploads, and the results computed from them."""
+        with self._lock:
+            uploads = {entry.read_from for entry in self._entries.values() if entry.read_from}
+        for read_from in uploads:
+            if not any(digest in read_from for digest in digests):
+                self.discard(read_from)
 
     def _make_room_for_reading(self, read_from: str) -> None:
         readings = [key for key, entry in self._entries.items() if entry.read_from]

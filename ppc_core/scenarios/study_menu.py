@@ -52,6 +52,7 @@ class StudyMenu:
 
     def adopt(self, source: OwnStudy) -> None:
         """Shows and lists a new study, or a new version of the one on show. Another tab's version stays beside it."""
+        self.visit.workspace.require_room_to_list(source)
         old, listed = self.shown, self.visit.workspace.listed().get(source.listed_as)
         if old is None or old.listed_as != source.listed_as:
             self._leave()

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count
 
 from ppc_core.examples.own import UPLOAD
@@ -16,6 +17,7 @@ from ppc_core.froc.study import FrocStudy
 from ppc_core.lazy import lazy
 from ppc_core.readers.files import File
 from ppc_core.scenarios.fields import OWN_STUDY, STUDY
+from ppc_core.scenarios.reading import read_upload
 from ppc_core.scenarios.sources import Source
 from ppc_core.scenarios.workload import shared
 
@@ -54,11 +56,11 @@ class StudyFile(StudySource):
 
     @shared
     def has_ratings(self) -> bool:
-        return is_jafroc(self.files[0])
+        return read_upload(self.files, partial(is_jafroc, self.files[0]))
 
     @shared
     def study(self) -> FrocStudy:
-        return read_froc(self.files[0], self.levels or None)
+        return read_upload(self.files, partial(read_froc, self.files[0], self.levels or None))
 
 
 @dataclass(frozen=True, repr=False)
