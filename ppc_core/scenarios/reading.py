@@ -31,7 +31,7 @@ _PROCESSES = threading.Semaphore(2)  # each may need over a gigabyte
 
 def read_upload(files: Sequence[File], read: Callable[[], Result]) -> Result:
     """`read` takes its data from these files. It and its result must be fit for pickle."""
-    if _are_large(files):
+    if are_large(files):
         with TURNS.stand_aside(), _place():
             return _in_process(read, files[0].label)
     if all(file.extension in TEXT_FILES for file in files):
@@ -40,7 +40,7 @@ def read_upload(files: Sequence[File], read: Callable[[], Result]) -> Result:
         return read()
 
 
-def _are_large(files: Sequence[File]) -> bool:
+def are_large(files: Sequence[File]) -> bool:
     is_packed = any(file.extension in (*WORKBOOKS, *R_FILES) for file in files)
     return sum(len(file.content) for file in files) > (LARGE_PACKED_BYTES if is_packed else LARGE_BYTES)
 

@@ -56,7 +56,7 @@ class StudyFile(StudySource):
 
     @shared
     def has_ratings(self) -> bool:
-        return read_upload(self.files, partial(is_jafroc, self.files[0]))
+        return is_jafroc(self.files[0])
 
     @shared
     def study(self) -> FrocStudy:

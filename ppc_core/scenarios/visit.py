@@ -29,6 +29,7 @@ from ppc_core.scenarios.fields import (
     only,
 )
 from ppc_core.scenarios.query import Query
+from ppc_core.scenarios.reading import are_large
 from ppc_core.scenarios.regression import Scenario
 from ppc_core.scenarios.sources import OWN_DATASETS, UPLOADS, DrawFiles, OwnData, Source, TableFile
 from ppc_core.scenarios.study_sources import OWN_STUDIES
@@ -55,6 +56,16 @@ def _names_in(formula: str) -> set[str]:
         return set(parse(formula).names())
     except InputError:
         return set()
+
+
+def _is_same_table(old: TableFile, new: TableFile, formula: str) -> bool:
+    """By its columns. A large file goes by its name, since an action can neither show progress nor be stopped."""
+    if new.file is None:
+        return True
+    if are_large(old.files) or are_large(new.files):
+        return old.file is not None and (old.file.name, old.sheet) == (new.file.name, new.sheet)
+    columns, known = set(new.columns()), [set(old.columns()), _names_in(formula)]
+    return not columns or not any(known) or any(names and names <= columns for names in known)
 
 
 class Visit:
@@ -156,9 +167,7 @@ class Visit:
     def use_table(self, source: TableFile) -> None:
         """A corrected file keeps its settings and its model. Another table starts afresh."""
         old, formula = self.source(TableFile), self.query().text(FORMULA)
-        known = [set(old.columns()), _names_in(formula)]
-        columns = set(source.columns()) if any(known) else set()  # a first table is read when the page is drawn
-        if not columns or any(names and names <= columns for names in known):
+        if _is_same_table(old, source, formula):
             self.change({N: None}, source)
             return
         fresh = TableFile(source.file) if source.file is not old.file else replace(source, swapped=())
