@@ -102,7 +102,7 @@ def app():
 
 def upload(page, path):
     """Whether it was taken."""
-    page.locator("input[type=file]").nth(path.name.startswith("draws")).set_input_files(path)
+    page.locator("input[type=file]").nth(1 if path.name.startswith("draws") else 0).set_input_files(path)
     in_use, refusal = page.get_by_role("button", name="Remove file"), page.get_by_test_id("stToast")
     in_use.or_(refusal).first.wait_for()
     serving.settle(page)
