@@ -10,8 +10,10 @@ from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import unknown
 from ppc_core.language.syntax import quote_name, quote_text
 from ppc_core.models.design import Design
+from ppc_core.progress import with_progress
 
 FEW_VALUES, FEWEST_SLOPES = 5, 3
+FIRST_ROWS = 100
 MOST_GROUPS, MOST_OF_EVERY = 12, 300
 
 
@@ -33,23 +35,34 @@ def on_offer(design: Design) -> list[str]:
     return [name for name in dict.fromkeys([*design.predictors, *design.data]) if name not in design.restated]
 
 
+def _has_more_values(values: pd.Series, than: int) -> bool:
+    """A long column mostly shows it in its first rows."""
+    return len(pd.factorize(values.array[:FIRST_ROWS])[1]) > than or values.nunique() > than
+
+
 def group_columns(design: Design) -> list[str]:
     """Labels that repeat, and numbers with few values."""
 
     def makes_groups(values: pd.Series) -> bool:
         is_label = not holds_numbers(values) or values.name in design.groups
-        count = values.nunique()
-        return 2 <= count <= len(values) / 2 and (is_label or count <= FEW_VALUES)
+        return (is_label or not _has_more_values(values, FEW_VALUES)) and 2 <= values.nunique() <= len(values) / 2
 
-    return [name for name in on_offer(design) if makes_groups(design.data[name])]
+    return [
+        name for name in with_progress(on_offer(design), "Looking at the columns") if makes_groups(design.data[name])
+    ]
 
 
 def lies_along_axis(values: pd.Series) -> bool:
-    return holds_numbers(values) and values.nunique() > 2 and bool(np.isfinite(values.astype(float)).all())
+    return (
+        holds_numbers(values)
+        and _has_more_values(values, 2)
+        and bool(np.isfinite(values.to_numpy(float, na_value=np.nan)).all())
+    )
 
 
 def numeric_columns(design: Design) -> list[str]:
-    return [name for name in on_offer(design) if name not in design.groups and lies_along_axis(design.data[name])]
+    names = with_progress(on_offer(design), "Looking at the columns")
+    return [name for name in names if name not in design.groups and lies_along_axis(design.data[name])]
 
 
 def slope_columns(design: Design, by: str, first: str | None = None, fewest: int = FEWEST_SLOPES) -> list[str]:

@@ -15,8 +15,10 @@ from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
 from ppc_core.models.formulas.bases import whole_argument
 from ppc_core.models.formulas.formula import PAST
+from ppc_core.progress import with_progress
 
 MOST_HAND_LAGS, MOST_ID_COLUMNS = 12, 6
+HAND_LAGS = [sign * size for size in range(1, MOST_HAND_LAGS + 1) for sign in (1, -1)]
 FIRST_ROWS = 100  # rule out most columns cheaply
 FEWEST_CHANGES, LEAST_EVIDENCE = 3, 12  # the second is minus the log of the chance of matching by accident
 
@@ -45,7 +47,8 @@ class Lag:
 
 def earlier_rows(series: Array, steps: int, times: Array | None = None) -> Array:
     """For each row, the one that many steps before it in its series, or with negative steps after it; or −1."""
-    order = np.argsort(series, kind="stable") if times is None else np.lexsort([times, series])
+    narrow = pd.to_numeric(series, downcast="integer")  # NumPy sorts short integers in linear time
+    order = np.argsort(narrow, kind="stable") if times is None else np.lexsort([times, series])
     order, steps = order[:: np.sign(steps)], abs(steps)
     earlier, later, before = np.full(len(series), -1), order[steps:], order[:-steps]
     earlier[later] = np.where(series[later] == series[before], before, -1)
@@ -91,12 +94,12 @@ def shifted_columns(table: pd.DataFrame, outcome: Node, names: Sequence[str]) ->
     candidates = {
         name: column.to_numpy(float, na_value=np.nan)
         for name, column in columns.items()
-        if (seen.get_indexer(column.iloc[-FIRST_ROWS:].dropna().astype(float)) >= 0).sum() > min(len(y), FIRST_ROWS) / 4
+        if _count_among(column.array[-FIRST_ROWS:], seen) > min(len(y), FIRST_ROWS) / 4
     }
     found: dict[str, Lag] = {}
     matrix = np.array(list(candidates.values()))
     for series in _possible_series(table) if candidates else ():
-        for steps in (sign * size for size in range(1, MOST_HAND_LAGS + 1) for sign in (1, -1)):
+        for steps in with_progress(HAND_LAGS, "Looking for lags"):
             earlier = earlier_rows(series, steps)
             rows = np.flatnonzero(earlier >= 0)
             differs = np.abs(matrix[:, rows[:FIRST_ROWS]] - y[earlier[rows[:FIRST_ROWS]]]) > 0
@@ -104,6 +107,11 @@ def shifted_columns(table: pd.DataFrame, outcome: Node, names: Sequence[str]) ->
                 if name not in found and _is_copy(candidates[name], rows, y, earlier[rows]):
                     found[name] = Lag(outcome, steps, series)
     return found
+
+
+def _count_among(values: pd.api.extensions.ExtensionArray, seen: pd.Index) -> int:
+    numbers = values.to_numpy(float, na_value=np.nan)
+    return int((seen.get_indexer(numbers[~np.isnan(numbers)]) >= 0).sum())
 
 
 def _possible_series(table: pd.DataFrame) -> Iterator[Array]:
