@@ -4,8 +4,6 @@ The server keeps all state, so uploads, votes and the cache need no routing. A w
 whatever it leaves undone the server does as usual.
 """
 
-import os
-import pickle
 import subprocess
 import sys
 import threading
@@ -13,12 +11,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import IO, Any
-
-import cloudpickle
 
 from ppc_core.errors import InputError
 from ppc_core.scenarios import workload
+from ppc_core.scenarios.children import DEATHS, receive, send, start
 from ppc_core.threads import CORES, one_blas_thread
 
 WORKERS = min(CORES - 1, 3)  # each takes some 200 MB
@@ -28,17 +24,6 @@ Job = Callable[[], object]
 
 class _OutOfTime(BaseException):
     pass
-
-
-def _send(value: object, pipe: IO[bytes] | None) -> None:
-    assert pipe
-    pipe.write(cloudpickle.dumps(value))
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes] | None) -> Any:
-    assert pipe
-    return pickle.load(pipe)
 
 
 class Workers:
@@ -58,10 +43,10 @@ class Workers:
             return False
         try:
             with workload.TURNS.stand_aside():
-                _send(job, worker.stdin)
-                results = _receive(worker.stdout)
+                send(job, worker.stdin)
+                results = receive(worker.stdout)
                 self._idle.put(worker)
-        except (OSError, EOFError, pickle.UnpicklingError):  # it has died, perhaps for want of memory
+        except DEATHS:  # perhaps for want of memory
             worker.kill()
             worker.wait()
             self._unstarted.release()
@@ -71,15 +56,9 @@ class Workers:
         return True
 
     def _start(self) -> None:
-        worker = subprocess.Popen(
-            [sys.executable, "-P", "-W", "ignore", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # so that Ctrl-C reaches only the server
-        )
+        worker = start(__name__)
         with suppress(EOFError):
-            _receive(worker.stdout)  # it is ready
+            receive(worker.stdout)  # it is ready
             self._idle.put(worker)
 
 
@@ -100,9 +79,9 @@ def _serve() -> None:
     import ppc_core.scenarios.regression  # noqa: F401  so that the first job need not wait for it
 
     with one_blas_thread(), suppress(EOFError, BrokenPipeError):
-        _send(None, sys.stdout.buffer)
+        send(None, sys.stdout.buffer)
         while True:
-            _send(_results_of(_receive(sys.stdin.buffer)), sys.stdout.buffer)
+            send(_results_of(receive(sys.stdin.buffer)), sys.stdout.buffer)
 
 
 if __name__ == "__main__":
