@@ -23,9 +23,11 @@ from playwright.sync_api import sync_playwright
 import ppc_core as ppc
 from benchmarks import classroom, large_files, serving
 from benchmarks.large_files import large_file
+from benchmarks.serving import CHART
 from benchmarks.timing import timed
 from ppc_core.progress import reporting_to
 
+CHECKED_ROWS = 500  # so that what is timed is the upload's burden, and not the replicates
 PATIENCE = 300_000  # milliseconds
 STALLING = (
     "numbers-50.csv", "numbers.xlsx", "numbers.parquet", "numbers.rds", "numbers.dta", "numbers.sav", "draws-50.csv",
@@ -111,7 +113,7 @@ def upload(page, path):
 
 def clicks():
     """The server's CPU time for each step, while up to three visitors have a large upload each."""
-    with app() as (visit, _, server):
+    with app() as (visit, address, server):
 
         def step(name, page, act):
             before = processor_seconds(server)
@@ -131,7 +133,8 @@ def clicks():
             step("upload", page, lambda page=page, name=name: upload(page, large_file(name)))
             for _ in range(2):
                 step("checkbox", page, page.get_by_text("The rows are a sequence in time").click)
-            step("first check", page, page.get_by_role("button", name="Check this model").click)
+            link = f"{address}/?{page.url.partition('?')[2]}&n={CHECKED_ROWS}"
+            step("first check", page, lambda page=page, link=link: page.goto(link) and page.wait_for_selector(CHART))
             choose(page, "Median")
         print("Each of them again")
         for page in pages:
