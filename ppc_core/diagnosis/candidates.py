@@ -24,6 +24,7 @@ from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import Predictors
 from ppc_core.models.identifiers import is_id, may_be_codes
 from ppc_core.models.support import Support
+from ppc_core.progress import with_progress
 
 FEWEST_GROUPS, MOST_LEVELS = 5, 8  # labels with that many values are groups; up to that many can interact
 MOST_PAIRED = 45  # predictors, which make about a thousand pairs
@@ -94,7 +95,9 @@ class Structure:
 
 def candidates(design: Design, observed: Observed, structure: Structure | None, ordered: bool) -> list[Probe]:
     """Without a `structure`, any column may or may not be in the model."""
-    columns = [each for name in on_offer(design) if (each := _column(design, name))]
+    columns = [
+        each for name in with_progress(on_offer(design), "Looking at the columns") if (each := _column(design, name))
+    ]
     terms = [each for each in columns if each.numbers is not None or each.distinct <= MOST_LEVELS]
     used = [each for each in terms if not structure or each.name in structure.predictors]
     varying = structure.varying if structure else {}

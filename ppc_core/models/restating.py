@@ -12,6 +12,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.language.categories import holds_numbers
+from ppc_core.progress import with_progress
 
 FIRST_ROWS = 100  # rule out most columns cheaply
 FEWEST_ROWS = 8  # for an order to match the outcome's by more than chance
@@ -38,7 +39,9 @@ def restated_columns(
     if not unused:
         return {}
     found: dict[str, Restatement | None] = {}
-    beginnings = np.array([_numbers(data[name].iloc[:FIRST_ROWS]) for name in unused])
+    beginnings = np.array(
+        [_numbers(data[name].iloc[:FIRST_ROWS]) for name in with_progress(unused, "Looking at the columns")]
+    )
     with np.errstate(all="ignore"):
         for form, partner in _forms(data, used, trials):
             values = form.of(y)

@@ -93,7 +93,7 @@ def shifted_columns(table: pd.DataFrame, outcome: Node, names: Sequence[str]) ->
     seen = pd.Index(y).unique()
     candidates = {
         name: column.to_numpy(float, na_value=np.nan)
-        for name, column in columns.items()
+        for name, column in with_progress(list(columns.items()), "Looking for lags")
         if _count_among(column.array[-FIRST_ROWS:], seen) > min(len(y), FIRST_ROWS) / 4
     }
     found: dict[str, Lag] = {}
