@@ -1,8 +1,9 @@
 """Large uploads: reading them, clicking with them, what others feel of them, and the memory that they leave.
 
-python -m benchmarks.uploads [reading] [draws] [clicks] [stalls] [memory] [names of files] [port]
+python -m benchmarks.uploads [reading] [draws] [clicks] [stalls] [memory [patiently]] [names of files] [port]
 
-Without names it runs every part. The first run also makes the files, which take 1 GB in the temporary folder.
+Without the name of a part it runs them all, each for one or two minutes. `patiently` also waits until the files of
+visitors who left are dropped. The first run also makes the files, which take 1 GB in the temporary folder.
 """
 
 import asyncio
@@ -25,7 +26,9 @@ from benchmarks import classroom, large_files, serving
 from benchmarks.large_files import large_file
 from benchmarks.serving import CHART
 from benchmarks.timing import timed
+from ppc_core.limits import LARGE_UPLOAD_MINUTES
 from ppc_core.progress import reporting_to
+from ppc_core.scenarios.workspace import SECONDS_BETWEEN_SWEEPS, SECONDS_TO_RETURN
 
 CHECKED_ROWS = 500  # so that what is timed is the upload's burden, and not the replicates
 PATIENCE = 300_000  # milliseconds
@@ -201,9 +204,11 @@ def memory():
             serving.settle(page)
         for page in pages:
             page.context.close()
-        for seconds in (15, 60, 60):
-            time.sleep(seconds)
-            print(f"{seconds} s later, after five forgot and all left: {megabytes(server)} MB", flush=True)
+        time.sleep(SECONDS_TO_RETURN + 2 * SECONDS_BETWEEN_SWEEPS)
+        print(f"A minute after five forgot and all left: {megabytes(server)} MB, with five files kept", flush=True)
+        if "patiently" in sys.argv:
+            time.sleep(60 * LARGE_UPLOAD_MINUTES)
+            print(f"{LARGE_UPLOAD_MINUTES} minutes later: {megabytes(server)} MB")
         print(f"Peak: {megabytes(server, 'VmHWM')} MB")
 
 

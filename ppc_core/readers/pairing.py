@@ -55,7 +55,8 @@ def order_by_label(names: pd.Index, y: Any, data: pd.DataFrame | None, notes: li
         labels = labels.str.removeprefix(f"{variable}[").str.removesuffix("]")
     counting = pd.RangeIndex(len(labels))
     # Names that only count say nothing: a column of ranks would hold them too.
-    if not labels.is_unique or any(labels.isin((counting + start).astype(str)).all() for start in (0, 1)):
+    only_count = labels[0].isdigit() and any(set(labels.tolist()) == set(map(str, counting + at)) for at in (0, 1))
+    if only_count or not labels.is_unique:
         return None
     holders = {"the index of y": y.index} if isinstance(y, pd.Series) else {}
     if isinstance(data, pd.DataFrame):
