@@ -49,9 +49,9 @@ def on_page(page, address, family, seed):
         [link, CHART],
     )
     start = time.perf_counter()
-    return [
-        page.wait_for_selector(each, timeout=120_000) and time.perf_counter() - start for each in MILESTONES.values()
-    ]
+    for selector in MILESTONES.values():
+        page.wait_for_selector(selector, timeout=120_000)
+        yield time.perf_counter() - start
 
 
 def report(title, names, times):

@@ -2,6 +2,7 @@ import threading
 import time
 import uuid
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -155,6 +156,36 @@ def test_work_outlives_its_visitor_only_while_another_waits(awaited):
     name = uuid.uuid4().hex
     assert in_threads(first, second) == ["left", "done"]
     assert len(calls) == (1 if awaited else 2)
+
+
+def test_long_work_waits_a_moment_for_the_click_that_ended_its_run(monkeypatch):
+    clock, left, joined, calls = [0.0], threading.Event(), threading.Event(), []
+    monkeypatch.setattr(workload, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    @shared
+    def work(name):
+        calls.append(1)
+        clock[0] = time.monotonic() + 10
+        work_until(joined.is_set)
+        return "done"
+
+    def leave(share, stage):
+        left.set()
+        raise Left
+
+    def first():
+        workload.listener.set(leave)
+        with pytest.raises(Left):
+            work(name)
+
+    def second():
+        left.wait()
+        time.sleep(0.05)
+        workload.listener.set(lambda share, stage: joined.set())
+        return work(name)
+
+    name = uuid.uuid4().hex
+    assert (in_threads(first, second)[1], len(calls)) == ("done", 1)
 
 
 def test_a_lazy_attribute_that_waits_blocks_no_other_instance():

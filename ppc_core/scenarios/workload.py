@@ -1,6 +1,7 @@
 """One process serving many visitors: each result is computed once, by whoever asks first, and shared."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 CACHE_BYTES = 250_000_000
 SECONDS_BETWEEN_REPORTS = 0.1
+GRACE_SECONDS = 0.4
 TURNS, CACHE = Turns(), Cache(CACHE_BYTES)
 # Hears of progress, and raises to stop work that its visitor no longer wants.
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -26,6 +28,7 @@ class _Task:
     """A result in the making. `value` is an InputError if the input was refused."""
 
     ended: threading.Event = field(default_factory=threading.Event)
+    began: float = field(default_factory=time.monotonic)
     waiters: int = 0
     progress: tuple[float, str] = (0.0, "Working")
     finished: bool = False  # rather than stopped
@@ -38,6 +41,7 @@ class _Worker(threading.local):
     def __init__(self) -> None:
         self.tasks: list[_Task] = []
         self.stop: BaseException | None = None
+        self.asked_to_stop = 0.0
 
 
 _tasks: dict[str, _Task] = {}
@@ -86,15 +90,20 @@ def _hear(share: float, stage: str) -> None:
         try:
             report(share, stage)
         except BaseException as stop:
-            _worker.stop = stop
+            _worker.stop, _worker.asked_to_stop = stop, time.monotonic()
     _stop_unless_awaited()
 
 
 def _stop_unless_awaited() -> None:
     """Work that others wait for goes on after its own visitor has left."""
-    if _worker.stop and not any(task.waiters for task in _worker.tasks):
+    if _worker.stop and not any(task.waiters or _is_in_grace(task) for task in _worker.tasks):
         stop, _worker.stop = _worker.stop, None
         raise stop
+
+
+def _is_in_grace(task: _Task) -> bool:
+    """Long work goes on for a moment, since the click that ended its run may well need the same result."""
+    return _worker.asked_to_stop - task.began > GRACE_SECONDS > time.monotonic() - _worker.asked_to_stop
 
 
 def _key(function: Callable[..., object], arguments: tuple[object, ...], options: dict[str, object]) -> str:
