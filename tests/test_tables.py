@@ -17,7 +17,7 @@ from ppc_core.examples.own import outcome_columns
 from ppc_core.models.formulas.formula import Formula
 from ppc_core.models.formulas.parts import FormulaParts
 from ppc_core.models.suiting import suggested_family
-from ppc_core.readers import files
+from ppc_core.readers import files, r_data
 from ppc_core.readers.files import File
 from ppc_core.scenarios.sources import TableFile
 
@@ -186,6 +186,7 @@ def test_r_files(tmp_path):
 
 def test_limits_and_damage_are_refused(monkeypatch):
     monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 5000)
+    monkeypatch.setattr(r_data, "MAX_R_BYTES", 5000)
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 20_000)
     cases = {
         "unpacks": [File("a.rds", gzip.compress(bytes(10**6))), workbook(Data=[["a"], *[[1]] * 500])],

@@ -68,10 +68,10 @@ class Converter:
 
     def _survey(self, name: str, column: pd.Series) -> None:
         if plain := plain_numbers(column):
-            values, has_point = plain
+            values, mark = plain
             self.plain[name] = whole_if_possible(values)
-            if has_point:
-                self.file_marks.add(".")
+            if mark:
+                self.file_marks.add(mark)
             return
         present = column[~is_missing(column)]
         if self.choices.types.get(name) == NUMBERS:

@@ -79,7 +79,7 @@ def read_grid(text: str, separator: str | None = None, first: int = 1, last: int
     if separator is None:
         separator = find_separator(text)
     cells, fields = plain_cells(_within_rows(_rows(text, separator, first)))
-    quoted = text.startswith('"', text.rstrip().rfind("\n") + 1)
+    quoted = text[-SAMPLE_CHARACTERS:].rstrip().rpartition("\n")[2].startswith('"')
     return Grid(cells, separator=separator, fields=fields, quoted=quoted)
 
 

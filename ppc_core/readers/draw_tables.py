@@ -142,7 +142,7 @@ def _values(rows: list[str], separator: str, decimal: str) -> pd.DataFrame:
     """NumPy reads plain numbers as one block. pandas takes anything, but makes an object of each column."""
     if decimal == ".":
         delimiter = None if separator == SPACES else separator
-        lines = _reported(rows)
+        lines = (row.replace("NA", "nan") for row in _reported(rows))
         with suppress(ValueError):
             return pd.DataFrame(
                 np.loadtxt(lines, comments=None, delimiter=delimiter, quotechar='"', ndmin=2), copy=False

@@ -81,9 +81,10 @@ class File:
             reason = str(error).strip()[:REASON_CHARACTERS] or "it is damaged, or in another format."
             raise InputError(f"{self.name} cannot be read as {form}: {reason}") from error
 
-    def require_unpacked(self, size: int) -> None:
-        if size > MAX_UNPACKED_BYTES:
-            raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    def require_unpacked(self, size: int, limit: int | None = None) -> None:
+        limit = limit or MAX_UNPACKED_BYTES
+        if size > limit:
+            raise InputError(f"{self.name} unpacks to more than the limit of {limit // 10**6} MB.")
 
     def text(self) -> str:
         # Tries the encodings in order. Statistical guessers misread some short UTF-8 files.

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.errors import InputError, require_distinct
-from ppc_core.limits import MAX_R_TEXTS, MAX_UNPACKED_BYTES
+from ppc_core.limits import MAX_R_BYTES, MAX_R_TEXTS
 from ppc_core.readers.files import File
 from ppc_core.readers.grid import require_size
 from ppc_core.readers.layout import ROW_NAMES
@@ -36,8 +36,8 @@ def r_objects(file: File) -> dict[str, Any]:
     content = file.content
     if unpack := UNPACKERS.get(content[:2]):
         with file.read_as("an R data file"):
-            content = unpack(io.BytesIO(content)).read(MAX_UNPACKED_BYTES + 1)
-        file.require_unpacked(len(content))
+            content = unpack(io.BytesIO(content)).read(MAX_R_BYTES + 1)
+        file.require_unpacked(len(content), MAX_R_BYTES)
     if sum(map(content.count, TEXT_MARKS)) > MAX_R_TEXTS:  # rdata takes them one by one, slowly
         raise InputError(
             f"{file.name} holds more cells of text than the limit of {MAX_R_TEXTS:,} for R's files. In R, turn the "

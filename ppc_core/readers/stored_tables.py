@@ -18,7 +18,7 @@ from ppc_core.language.rows import RowNames
 from ppc_core.limits import MAX_CELLS, MAX_ROWS
 from ppc_core.readers.column_types import NUMBERS, Choices, convert
 from ppc_core.readers.files import PARQUET_FILES, R_FILES, STATA_FILES, File
-from ppc_core.readers.grid import require_size
+from ppc_core.readers.grid import BATCH_CELLS, require_size
 from ppc_core.readers.layout import ROW_NAMES, VECTOR
 from ppc_core.readers.r_data import FREQUENCY, WAY_OUT, axis_names, is_array, matrix_columns, r_objects
 
@@ -140,7 +140,12 @@ def _parquet(file: File) -> pd.DataFrame:
         require_size(rows, columns)
         groups = map(stored.metadata.row_group, range(stored.num_row_groups))
         file.require_unpacked(sum(group.total_byte_size for group in groups))
-        table = stored.read().to_pandas(date_as_object=False)
+        batches, size = [], 0
+        for batch in stored.iter_batches(max(1, BATCH_CELLS // max(1, columns))):
+            size += batch.nbytes  # text that repeats is stored once, so the stated size may be far too small
+            file.require_unpacked(size)
+            batches.append(batch)
+        table = pa.Table.from_batches(batches, stored.schema_arrow).to_pandas(date_as_object=False)
         table.attrs = {SAVED_ROWS: table.attrs.get(SAVED_ROWS)}
         has_labels = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         return table.reset_index(allow_duplicates=True) if has_labels else table

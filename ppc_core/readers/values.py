@@ -21,25 +21,31 @@ NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # by decimal mark
 ANY_NUMBER = f"(?:{NUMBER['.']})|(?:{NUMBER[',']})"
 # As programs write them: without a leading zero, which marks a code, and with few enough digits to be exact.
 PLAIN_WHOLE = "-?(?:0|[1-9][0-9]{0,14})"
-PLAIN_DECIMAL = rf"{PLAIN_WHOLE}(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+PLAIN_DECIMAL = {mark: f"{PLAIN_WHOLE}(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?" for mark in NUMBER}
 PLAIN_MISSING = ("", "NA", "NaN", "nan")
 FIRST_CELLS = 20
 
 
-def plain_numbers(cells: pd.Series) -> tuple[Array, bool] | None:
-    """A shortcut for the usual column of numbers: its values, and whether they prove that the decimal mark is a point.
+def plain_numbers(cells: pd.Series) -> tuple[Array, str] | None:
+    """A shortcut for the usual column of numbers: its values, and its decimal mark unless they are whole.
 
-    None if any cell needs a closer look, or if the points might separate thousands.
+    None if any cell needs a closer look, or if the marks might separate thousands.
     """
     texts = pa.array(cells.array)
-    first = texts[:FIRST_CELLS].to_pylist()
-    has_point = any(re.fullmatch(PLAIN_DECIMAL, text) and not re.fullmatch(NUMBER[","], text) for text in first)
-    pattern = "|".join([PLAIN_DECIMAL if has_point else PLAIN_WHOLE, *PLAIN_MISSING])
+    mark = next(filter(None, map(_certain_mark, texts[:FIRST_CELLS].to_pylist())), "")
+    pattern = "|".join([PLAIN_DECIMAL[mark] if mark else PLAIN_WHOLE, *PLAIN_MISSING])
     if not compute.all(compute.match_substring_regex(texts, f"^(?:{pattern})$")).as_py():
         return None
+    if mark == ",":
+        texts = compute.replace_substring(texts, ",", ".")
     is_absent = compute.is_in(texts, pa.array(PLAIN_MISSING, texts.type))
     numbers = compute.if_else(is_absent, None, texts).cast(pa.float64())
-    return numbers.to_numpy(zero_copy_only=False), has_point
+    return numbers.to_numpy(zero_copy_only=False), mark
+
+
+def _certain_mark(text: str) -> str:
+    marks = [mark for mark, pattern in NUMBER.items() if re.fullmatch(pattern, text)]
+    return marks[0] if len(marks) == 1 else ""
 
 
 def all_match(cells: pd.Series, pattern: str, case: bool = True) -> bool:

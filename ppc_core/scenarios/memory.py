@@ -1,10 +1,20 @@
-"""Giving freed memory back to the system."""
+"""The memory that processes take from the system."""
 
 import ctypes
 import gc
+import mmap
 import sys
+from pathlib import Path
 
 import pyarrow as pa
+
+
+def resident_bytes(process: int) -> int:
+    """0 where the system does not tell it as Linux does."""
+    try:
+        return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * mmap.PAGESIZE
+    except OSError:
+        return 0
 
 
 def release_memory() -> None:

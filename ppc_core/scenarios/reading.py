@@ -13,9 +13,11 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from ppc_core.errors import InputError
+from ppc_core.limits import MAX_READER_BYTES
 from ppc_core.progress import report_progress, reporting_to
 from ppc_core.readers.files import R_FILES, TEXT_FILES, WORKBOOKS, File
 from ppc_core.scenarios.children import DEATHS, receive, send, start
+from ppc_core.scenarios.memory import resident_bytes
 from ppc_core.scenarios.workload import TURNS
 
 Result = TypeVar("Result")
@@ -59,6 +61,11 @@ def _in_process(read: Callable[[], Result], label: str) -> Result:
             reply = thread.submit(_ask, child, read, progress)
             while not wait([reply], SECONDS_BETWEEN_REPORTS).done:
                 report_progress(*progress[0])
+                if resident_bytes(child.pid) > MAX_READER_BYTES:
+                    raise InputError(
+                        f"Reading {label} needs more memory than the limit of {MAX_READER_BYTES // 10**6:,} MB. Leave "
+                        "out some columns or rows, or save it as CSV."
+                    )
         finally:
             child.kill()
     try:
