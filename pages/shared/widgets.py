@@ -10,6 +10,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from pages.shared import dragging, state
 from ppc_core.lessons import GLOSSARY
@@ -148,7 +149,11 @@ def uploader(
     key = widget.key
 
     def hand_over() -> None:
-        uploads = st.session_state[key] if many else [st.session_state[key]]
+        sent = st.session_state[key] if many else [st.session_state[key]]
+        # A click while the page is still reading a file names that file again, though it was taken.
+        uploads = [upload for upload in sent if isinstance(upload, UploadedFile)]
+        if not uploads:
+            return
         files = [File(upload.name, upload.getvalue()) for upload in uploads]
         context: Any = get_script_run_ctx()
         held = context.uploaded_file_mgr

@@ -49,3 +49,13 @@ def test_a_large_check_shows_a_chart_before_its_p_and_can_be_stopped(visit):
     visitor.page.get_by_role("slider").first.press("Home")
     visitor.settled().sees("10 simulated observations").sees_charts(3)
     expect(visitor.page.get_by_role("button", name="Stop")).to_have_count(0)
+
+
+def test_reading_a_large_upload_can_be_stopped(visit):
+    visitor = visit("your_data")
+    content = b"y" + b"".join(b",x%d" % at for at in range(99)) + b"\n" + (b"1" + b",a" * 99 + b"\n") * 50_000
+    visitor.page.locator("input[type=file]").set_input_files(
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": content}
+    )
+    visitor.click("Stop").sees("Stopped before the results were ready")
+    visitor.click("Remove file").sees("FROC studies go on the FROC page")
