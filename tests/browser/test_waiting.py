@@ -53,7 +53,7 @@ def test_a_large_check_shows_a_chart_before_its_p_and_can_be_stopped(visit):
 
 def test_reading_a_large_upload_can_be_stopped(visit):
     visitor = visit("your_data")
-    content = b"y" + b"".join(b",x%d" % at for at in range(99)) + b"\n" + (b"1" + b",a" * 99 + b"\n") * 50_000
+    content = b"y" + b"".join(b",x%d" % at for at in range(1999)) + b"\n" + (b"1" + b",a" * 1999 + b"\n") * 1300
     visitor.page.locator("input[type=file]").set_input_files(
         {"name": "a.csv", "mimeType": "text/csv", "buffer": content}
     )
