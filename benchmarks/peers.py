@@ -1,10 +1,10 @@
-"""Effective draws per CPU second of the worst parameter, beside JAGS, nutpie and Stan. Medians of five seeds.
+"""Effective draws per CPU second of the worst parameter, beside JAGS, nutpie, brms and Stan. Medians of five seeds.
 
-python -m benchmarks.peers [FROC file]
+python -m benchmarks.peers [race ...] [peer ...] [FROC file]    # by default, all races and all peers but brms
 
 Every side keeps 4,000 draws and pays for its warm-up and for the same diagnostics; compiling is left out. ESS comes
-from arviz-stats. Peers that are not installed are skipped: they need Rscript with rjags; pymc with nutpie 0.16.11;
-and cmdstanpy with CmdStan.
+from arviz-stats. Peers that are not installed are skipped: they need Rscript with rjags or brms; pymc with nutpie
+0.16.11; and cmdstanpy with CmdStan. brms compiles for a minute in each race. Name the peer `none` to run ours alone.
 """
 
 import importlib.util
@@ -15,7 +15,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,19 @@ from ppc_core.sampling.diagnostics import rhat_and_ess
 
 MODELS = Path(__file__).parent / "peer_models"
 WORK = Path(tempfile.mkdtemp())
+SEEDS = range(1, 6)
+RACES = {  # the bundled data and model, and brms's name for the family
+    "fev": ("fev", "normal", "gaussian"),
+    "roaches": ("roaches", "negative_binomial", "negbinomial"),
+    "radon": ("radon", "multilevel", "gaussian"),
+    "slopes": ("sleepstudy", "slopes", "gaussian"),
+    "ordinal": ("wine", "ordinal", "cumulative"),
+    "censored": ("lung_cancer", "weibull", "weibull"),
+    "smooth": ("mcycle", "smooth", "gaussian"),
+    "zip": ("roaches", "zip", "zero_inflated_poisson"),
+    "zinb": ("roaches", "zinb", "zero_inflated_negative_binomial"),
+}
+PEERS = ("jags", "nutpie", "brms", "stan", "none")
 
 
 def as_scalars(arrays):
@@ -36,13 +50,28 @@ def as_scalars(arrays):
 
 
 def arrays_of(model):
-    mean = model.predictors[0]
+    """The `special` rows are censored or 0, and the `plain` ones are the rest. Rows and groups count from 1."""
+    mean, y = model.predictors[0], model.y
     columns = mean.coefficients.design.values
-    groups = {"group": mean.effects[0].varying.groups.codes + 1} if model.groups else {}
-    # Centred predictors help the peers, as standardising helps us.
+    # Standardising helps the peers, as it helps us.
     matrix = columns - np.append(0, columns[:, 1:].mean(axis=0))
     matrix[:, 1:] /= matrix[:, 1:].std(axis=0)
-    return {"y": model.y, "X": matrix, "offset": mean.offset, "n": len(model.y), "k": matrix.shape[1], **groups}
+    if model.family.name == "normal":
+        y = (y - y.mean()) / y.std()
+    if model.family.name == "weibull":
+        y = y / y.mean()
+    is_special = model.outcome.censored != 0 if model.outcome.censoring else y == 0
+    arrays = {"y": y, "X": matrix, "offset": mean.offset, "n": len(y), "k": matrix.shape[1], "one": np.ones(len(y))}
+    arrays |= {"special": np.flatnonzero(is_special) + 1, "plain": np.flatnonzero(~is_special) + 1}
+    for varying in (term.varying for term in mean.effects):
+        arrays |= {"group": varying.groups.codes + 1} if varying.groups else {"Z": varying.design.values}
+    return {name: values for name, values in arrays.items() if np.size(values)}
+
+
+def after_one_call(run):
+    """The seconds and draws of each seed, once the sampler has loaded what it needs."""
+    run(0)
+    return map(run, SEEDS)
 
 
 def ours(model):
@@ -50,11 +79,15 @@ def ours(model):
         seconds, fit = timed(lambda: ppc.fit(model, seed=seed), time.process_time)
         return seconds, as_scalars(fit.posterior.values())
 
-    return run
+    return after_one_call(run)
 
 
 def with_diagnostics(seconds, draws):
     return seconds + timed(lambda: rhat_and_ess(draws), time.process_time)[0], draws
+
+
+def draws_in(file):
+    return pd.read_csv(file).to_numpy().T.reshape(-1, 4, 1000)
 
 
 def jags(name, model):
@@ -76,26 +109,23 @@ def jags(name, model):
             str(seed),
         ]
         seconds = float(subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()[-1])
-        return with_diagnostics(seconds, pd.read_csv(WORK / "draws.csv").to_numpy().T.reshape(-1, 4, 1000))
+        return with_diagnostics(seconds, draws_in(WORK / "draws.csv"))
 
-    return run
+    return map(run, SEEDS)
 
 
-def nutpie(name, model, adaptation):
+def brms(model, family):
+    model.table.to_csv(WORK / "data.csv", index=False)
+    command = ["Rscript", MODELS / "brms.R", model.formula, family, WORK / "data.csv", WORK, *map(str, SEEDS)]
+    lines = subprocess.run(command, capture_output=True, check=True, text=True).stdout.splitlines()
+    times = [float(line.split()[1]) for line in lines if line.startswith("seconds")]
+    return [with_diagnostics(each, draws_in(WORK / f"{seed}.csv")) for seed, each in zip(SEEDS, times, strict=True)]
+
+
+def nutpie(build, adaptation):
     import nutpie
-    import pymc as pm
 
-    data = arrays_of(model)
-    with pm.Model() as peer:
-        eta = data["X"] @ pm.Normal("beta", 0, 5, shape=data["k"])
-        if name == "radon":
-            effect = pm.Exponential("sd", 1) * pm.Normal("effect", shape=int(data["group"].max()))
-            eta += effect[data["group"] - 1]
-        if name == "roaches":
-            pm.NegativeBinomial("y", pm.math.exp(eta + data["offset"]), pm.LogNormal("phi", 0, 2), observed=data["y"])
-        else:
-            pm.Normal("y", eta, pm.Exponential("sigma", 1), observed=data["y"])
-    compiled = nutpie.compile_pymc_model(peer)
+    peer, compiled = build()
 
     def run(seed):
         sample = partial(
@@ -104,7 +134,28 @@ def nutpie(name, model, adaptation):
         seconds, trace = timed(sample, time.process_time)
         return with_diagnostics(seconds, as_scalars(trace.posterior[each.name].to_numpy() for each in peer.free_RVs))
 
-    return run
+    return after_one_call(run)
+
+
+def nutpie_runners(name, model):
+    """With both metrics; and where there are effects, both centred and not."""
+    import nutpie as library
+    import pymc as pm
+
+    from benchmarks.peer_models.in_pymc import MODELS as IN_PYMC
+
+    @cache
+    def build(form):
+        with pm.Model() as peer:
+            IN_PYMC[name](arrays_of(model), **forms[form])
+        return peer, library.compile_pymc_model(peer)
+
+    has_effects = model.predictors[0].effects
+    forms = {", centred": {"centred": True}, ", non-centred": {"centred": False}} if has_effects else {"": {}}
+    return {
+        f"nutpie ({metric}{form})": partial(nutpie, partial(build, form), metric)
+        for form, metric in product(forms, ("diag", "low_rank"))
+    }
 
 
 def stan(model):
@@ -131,32 +182,54 @@ def stan(model):
         seconds, fit = timed(sample, lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
         return with_diagnostics(seconds, fit.draws()[..., 7:].transpose(2, 1, 0))
 
-    return run
+    return after_one_call(run)
 
 
 def race(name, runners):
-    rates = {}
-    for sampler, prepare in runners.items():
-        run = prepare()
-        run(0)
-        rates[sampler] = np.median([array_stats.ess(draws).min() / seconds for seconds, draws in map(run, range(1, 6))])
-    peers = [rate for sampler, rate in rates.items() if sampler != "ours"]
-    ratio = f"; {rates['ours'] / max(peers):.1f} times the fastest peer" if peers else ""
-    print(f"{name}: " + ", ".join(f"{sampler} {rate:,.0f}" for sampler, rate in rates.items()) + ratio, flush=True)
+    rates = {
+        sampler: np.median([array_stats.ess(draws).min() / seconds for seconds, draws in runs()])
+        for sampler, runs in runners.items()
+    }
+    print(f"{name}: ours {rates['ours']:,.0f}")
+    for sampler, rate in list(rates.items())[1:]:
+        print(f"    {sampler} {rate:,.0f}: ours is {rates['ours'] / rate:.1f} times as fast")
+    sys.stdout.flush()
+
+
+def has_in_r(package):
+    command = ["Rscript", "-e", f"library({package})"]
+    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
+
+
+def regression_race(name, peers):
+    data, key, family = RACES[name]
+    model = bundled_model(data, key)
+    runners = {"ours": partial(ours, model)}
+    if "jags" in peers and has_in_r("rjags"):
+        runners["JAGS"] = partial(jags, name, model)
+    if "nutpie" in peers and importlib.util.find_spec("nutpie"):
+        runners |= nutpie_runners(name, model)
+    if "brms" in peers and has_in_r("brms"):
+        runners["brms"] = partial(brms, model, family)
+    race(name, runners)
+
+
+def froc_race(files, peers):
+    model = ppc.Froc(ppc.read_froc(files[0]) if files else ppc.example_study("odd_reader"))
+    runners = {"ours": partial(ours, model)}
+    if "stan" in peers and importlib.util.find_spec("cmdstanpy"):
+        runners["Stan"] = partial(stan, model)
+    race("froc", runners)
 
 
 if __name__ == "__main__":
-    for name, key in (("fev", "normal"), ("roaches", "negative_binomial"), ("radon", "multilevel")):
-        model = bundled_model(name, key)
-        runners = {"ours": partial(ours, model)}
-        if shutil.which("Rscript") and shutil.which("jags"):
-            runners["JAGS"] = partial(jags, name, model)
-        if importlib.util.find_spec("nutpie"):
-            runners |= {f"nutpie ({kind})": partial(nutpie, name, model, kind) for kind in ("diag", "low_rank")}
-        race(name, runners)
-    model = ppc.Froc(ppc.read_froc(sys.argv[1]) if sys.argv[1:] else ppc.example_study("odd_reader"))
-    race(
-        "FROC",
-        {"ours": partial(ours, model)}
-        | ({"Stan": partial(stan, model)} if importlib.util.find_spec("cmdstanpy") else {}),
-    )
+    asked, races = sys.argv[1:], [*RACES, "froc"]
+    peers = [each for each in asked if each in PEERS] or ["jags", "nutpie", "stan"]
+    files = [each for each in asked if each not in (*races, *PEERS)]
+    if unknown := [each for each in files if not Path(each).is_file()]:
+        sys.exit(f"{unknown[0]} is no file. The races are {', '.join(races)}; the peers are {', '.join(PEERS)}.")
+    for name in [each for each in asked if each in races] or races:
+        if name == "froc":
+            froc_race(files, peers)
+        else:
+            regression_race(name, peers)
