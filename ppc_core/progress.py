@@ -1,5 +1,6 @@
 """How long work says where it is. Whoever listens can show that, or raise to stop the work."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,12 +9,22 @@ from typing import TypeVar
 Listener = Callable[[float, str], None]  # told the share done and the stage
 Step = TypeVar("Step")
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_last: ContextVar[tuple[float, float, str]] = ContextVar("last report", default=(0.0, 0.0, "Working"))  # and its time
+SECONDS_BEFORE_REPEATING = 0.05
 
 
 def report_progress(share: float, stage: str) -> None:
     """Call it at least five times a second: in the app, this is also where other visitors get their turn."""
     if listener := _listener.get():
         listener(share, stage)
+        _last.set((time.monotonic(), share, stage))
+
+
+def repeat_progress() -> None:
+    """The last report again, if it is getting old. For inner loops, which cannot know how far the whole has come."""
+    when, share, stage = _last.get()
+    if time.monotonic() - when > SECONDS_BEFORE_REPEATING:
+        report_progress(share, stage)
 
 
 def with_progress(steps: Sequence[Step], stage: str) -> Iterator[Step]:
