@@ -14,8 +14,9 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from ppc_core.arrays import Array
+from ppc_core.batches import slices
 from ppc_core.errors import InputError, require
-from ppc_core.limits import MAX_DRAWS
+from ppc_core.limits import MAX_DRAWS, MAX_POSTERIOR_VALUES
 from ppc_core.models.model import Model, Parameters
 from ppc_core.progress import Listener, report_progress, reporting_to
 from ppc_core.replicates import ModelReplicates
@@ -32,6 +33,7 @@ BUDGET = 32
 MOST_STRETCHED = 12  # parameters; with more, the stretch move is too slow to fall back on
 RETUNED_AT, LONGEST_WARM_UP = 8, 4  # a run this many times its length is tuned again, whatever its diagnostics
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
+VALUES_AT_ONCE = 2**18
 
 
 class Request(NamedTuple):
@@ -159,7 +161,9 @@ def fit_datasets(
 
     # On small matrices, more threads only wait for each other: on a busy machine, twenty times as long as the work.
     with _libraries().limit(limits=1, user_api="blas"), _extreme_numbers_refused():
+        report_progress(0, "Finding the mode")
         target, rng = model.target(datasets), np.random.default_rng(seed)
+        _require_room(draws, target.start.size // len(datasets))
         ensemble = Ensemble(target, criteria.walkers, move, rng)
         iterations = max(ceil(draws / ensemble.walkers), criteria.least_iterations)
         ensemble.warm_up(stage("Warming up"))
@@ -184,6 +188,12 @@ def fit_datasets(
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
             fits = fits_of(run)
     return fits
+
+
+def _require_room(draws: int, parameters: int) -> None:
+    most = max(MAX_POSTERIOR_VALUES // parameters, FULL_LENGTH)
+    if draws > most:
+        raise InputError(f"draws is {draws:,}, but with {parameters:,} parameters the limit is {most:,}.")
 
 
 @cache
@@ -218,11 +228,8 @@ def _assess(
     walkers, iterations, blocks, dimension = run.positions.shape
     count = len(datasets)
     positions = run.positions.reshape(walkers * iterations, count, blocks // count, dimension)
-    posteriors = [
-        {name: values.reshape(walkers, iterations, *values.shape[1:]) for name, values in model.parameters(own).items()}
-        for own in positions.swapaxes(0, 1)
-    ]
-    rhat, bulk, tail = rhat_and_ess(np.concatenate(list(map(_scalars, posteriors)))).reshape(3, count, -1)
+    posteriors = [_posterior(model, own, walkers) for own in positions.swapaxes(0, 1)]
+    rhat, bulk, tail = rhat_and_ess(_scalars(*posteriors)).reshape(3, count, -1)
     acceptance = run.accepted.reshape(count, -1).mean(axis=1) / run.proposals
     divergences, stuck, missed = (each.reshape(count, -1).max(axis=1) for each in (run.divergent, run.stuck, unvisited))
     diagnostics = [
@@ -242,9 +249,21 @@ def _assess(
     return [Fit(model, datasets[at], posteriors[at], diagnostics[at], seed + at) for at in range(count)]
 
 
-def _scalars(posterior: Parameters) -> Array:
+def _posterior(model: Model, positions: Array, walkers: int) -> Parameters:
+    """By name, as (chain, draw, ...). A model's working arrays may be many times the size of its positions."""
+    posterior: Parameters = {}
+    for draws in slices(len(positions), VALUES_AT_ONCE // positions[0].size):
+        for name, values in model.parameters(positions[draws]).items():
+            if name not in posterior:
+                posterior[name] = np.empty((len(positions), *values.shape[1:]))
+            posterior[name][draws] = values
+    return {name: values.reshape(walkers, -1, *values.shape[1:]) for name, values in posterior.items()}
+
+
+def _scalars(*posteriors: Parameters) -> Array:
     """(parameter, chain, draw)"""
-    return np.concatenate([values.reshape(*values.shape[:2], -1).transpose(2, 0, 1) for values in posterior.values()])
+    arrays = [values for posterior in posteriors for values in posterior.values()]
+    return np.concatenate([values.reshape(*values.shape[:2], -1).transpose(2, 0, 1) for values in arrays])
 
 
 def require_model(model: object) -> None:

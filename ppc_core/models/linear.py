@@ -39,7 +39,7 @@ class Linear:
         matrices = [part.matrix for part in parts]
         if any(map(sparse.issparse, matrices)):
             return cls(base, sparse.hstack(list(map(sparse.csr_array, matrices)), format="csr"))
-        return cls(base, np.hstack([np.zeros((len(base), 0)), *matrices]))
+        return cls(base, matrices[0] if len(parts) == 1 else np.hstack([np.zeros((len(base), 0)), *matrices]))
 
     @property
     def is_constant(self) -> bool:

@@ -34,15 +34,25 @@ class Outcome:
         return np.log(self.values)
 
     @lazy
+    def of_trials(self) -> "Outcome":
+        return Outcome(self.trials)
+
+    @lazy
+    def is_zero(self) -> Array:
+        return self.values == 0
+
+    @lazy
     def _distinct(self) -> tuple[Array, Array]:
         return np.unique(self.values, return_inverse=True)
 
     def per_value(self, function: Callable[[Array, Array], Arrays], parameter: Array) -> Arrays:
-        """function(values, parameter), computed once for each distinct value where that is less work."""
+        """function(parameter, values), computed once for each distinct value where that is less work."""
         distinct, index = self._distinct
         if parameter.shape[-1] > 1 or len(distinct) >= index.shape[-1]:
-            return function(self.values, parameter)
-        tables = function(distinct, parameter)
+            return function(parameter, self.values)
+        tables = function(parameter, distinct)
+        if len(distinct) == 1:
+            return tables
         if index.size == index.shape[-1]:
             return tuple(table.take(index.ravel(), axis=-1) for table in tables)
         return tuple(np.take_along_axis(table, index, axis=-1) for table in tables)
@@ -66,7 +76,7 @@ class Outcome:
     @lazy
     def without_zeros(self) -> "Outcome":
         """With 1 in their place, for a density that cannot take them."""
-        return Outcome(np.where(self.values == 0, 1, self.values))
+        return Outcome(np.where(self.is_zero, 1, self.values))
 
 
 def of_rows(values: Array, rows: Array | slice) -> Array:

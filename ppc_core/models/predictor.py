@@ -43,7 +43,7 @@ class Predictor:
         """Its rough values, without any effects."""
         if not self.coefficients:
             return self.offset
-        return self.offset + self.coefficients.linear(self.coefficients.design.values).base
+        return self.offset + self.coefficients.at_start(self.coefficients.design.values)
 
     def values(self, parameters: Parameters) -> Array:
         """(draw, row)"""

@@ -34,6 +34,7 @@ from ppc_core.models.series import AtRows, Past
 from ppc_core.models.starts import other_starts
 from ppc_core.models.terms.coefficients import INTERCEPT_NOTE
 from ppc_core.models.wrappers import Autoregressive
+from ppc_core.progress import report_progress
 from ppc_core.sampling.approximation import laplace
 from ppc_core.sampling.target import CAREFUL_ACCEPTANCE, USUAL_ACCEPTANCE, Target
 
@@ -76,6 +77,7 @@ class Regression(Model):
         plain, priors = family_named(family), {} if priors is None else priors
         require(data, pd.DataFrame | Mapping, "A regression needs a table")
         require(priors, Mapping, 'priors maps names to text, as in {"x": "normal(0, 1)"}')
+        report_progress(0, "Building the model")
         self.table = whole = data.copy(deep=False) if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
         with np.errstate(all="ignore"):
             frame = self.frame()

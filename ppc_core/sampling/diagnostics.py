@@ -9,6 +9,7 @@ import numpy as np
 from scipy import fft, special
 
 from ppc_core.arrays import Array
+from ppc_core.batches import slices
 
 SUPERCHAINS = 4
 BATCHES = 4  # of each walker's draws
@@ -95,7 +96,8 @@ def rhat_and_ess(draws: Array) -> Array:
     """Rank-normalised R-hat, bulk ESS and tail ESS of (parameter, walker, iteration), as (3, parameter)."""
     total = draws[0].size
     results = []
-    for part in np.array_split(draws, min(len(draws), draws.size // CELLS_AT_ONCE + 1)):
+    for some in slices(len(draws), CELLS_AT_ONCE // total):
+        part = draws[some]
         ranks = _doubled_ranks(part.reshape(len(part), total))
         scores = _scores_by_rank(total).take(ranks.reshape(part.shape), axis=1)
         bulk, low, high = effective_size(scores[:3])

@@ -9,7 +9,7 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.sampling.approximation import scatter
-from ppc_core.sampling.hamiltonian import HamiltonianMove, as_position
+from ppc_core.sampling.hamiltonian import TRAVEL, HamiltonianMove, as_position
 from ppc_core.sampling.hopping import HoppingMove
 from ppc_core.sampling.mode_search import find_modes
 from ppc_core.sampling.target import Target
@@ -17,6 +17,8 @@ from ppc_core.sampling.target import Target
 MOVES = ("hamiltonian", "stretch")
 WINDOWS = (4, 6, 10, 16)
 STRETCH_WARM_UP = 100
+# With many rows, the first approximation leaves nothing to tune, and its draws need only a step or two to settle.
+NEARLY_EXACT, SETTLING_STEPS = 0.1, 2
 ORDINARY_STEPS = 8
 STUCK = 0.15  # of the typical walker's moves
 
@@ -70,10 +72,10 @@ class Ensemble:
         self.hamiltonian = hamiltonian if move == "hamiltonian" else None
         sampler = SamplerForOwnMove if self.hamiltonian else emcee.EnsembleSampler
         self.sampler = sampler(walkers, target.start.size, self._log_density, moves=self.hamiltonian, vectorize=True)
-        coords, _ = hamiltonian.state()  # the stretch move starts from the same places
+        coords, log_density = hamiltonian.state()  # the stretch move starts from the same places
         # Left alone, emcee would copy NumPy's global random state, which all threads share.
         random_state = np.random.RandomState(rng.integers(2**32)).get_state()
-        self.state = emcee.State(coords, self._log_density(coords), random_state=random_state)
+        self.state = emcee.State(coords, np.fmax(log_density, -np.inf), random_state=random_state)
 
     @property
     def cost(self) -> float:
@@ -93,6 +95,10 @@ class Ensemble:
         move = self.hamiltonian
         if move is None:
             self._advance(STRETCH_WARM_UP * length, tick, store=False)
+            return
+        if length == 1 and move.misfit < NEARLY_EXACT:
+            move.set_step(np.full(len(self.target.start), TRAVEL))
+            self._advance(SETTLING_STEPS, tick, store=False)
             return
         move.wanted_acceptance = 1 - (1 - self.target.acceptance) / length
         for window in WINDOWS:
@@ -114,13 +120,14 @@ class Ensemble:
     def run(self, iterations: int, thin: int, tick: Callable[[int], None]) -> Run:
         """Sample with the move frozen, keeping every `thin`-th step."""
         blocks = len(self.target.start)
-        self.sampler.reset()
         if move := self.hamiltonian:
             move.accepted[:] = move.divergent[:] = 0
         self._advance(iterations, tick, thin_by=thin)
-        positions = self.sampler.get_chain().swapaxes(0, 1).reshape(self.walkers, iterations, blocks, -1)
+        chain = np.ascontiguousarray(self.sampler.get_chain().swapaxes(0, 1))
+        positions = chain.reshape(self.walkers, iterations, blocks, -1)
         proposals = self.walkers * iterations * thin
+        accepted = np.full(blocks, self.sampler.acceptance_fraction.mean() * proposals)
+        self.sampler.reset()
         if move:
             return Run(positions, proposals, move.accepted.copy(), move.divergent.copy())
-        accepted = np.full(blocks, self.sampler.acceptance_fraction.mean() * proposals)
         return Run(positions, proposals, accepted, np.zeros(blocks, dtype=int))

@@ -6,6 +6,7 @@ import emcee
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.progress import repeat_progress
 from ppc_core.sampling.approximation import Approximation
 from ppc_core.sampling.target import Target
 
@@ -55,11 +56,22 @@ class HamiltonianMove(emcee.moves.Move):
         self._single_step_misses: list[float] = []
 
     def _evaluate(self, white: Array) -> tuple[Array, Array]:
+        repeat_progress()
         log_density, gradient = self.target.density(self.approximation.position(white))
         return log_density, gradient @ self.approximation.axes.mT
 
     def state(self) -> tuple[Array, Array]:
         return as_coords(self.approximation.position(self.white)), self.log_density.sum(axis=0)
+
+    @property
+    def log_ratios(self) -> Array:
+        """At each walker, the log density less that of the approximation, up to a constant."""
+        return self.log_density + np.vecdot(self.white, self.white) / 2
+
+    @property
+    def misfit(self) -> float:
+        """Of the approximation in the worst block: the sd of those ratios."""
+        return float(self.log_ratios.std(axis=1, ddof=1).max())
 
     def set_step(self, step: Array) -> None:
         self.step = np.clip(step, 1e-4, TRAVEL)

@@ -58,10 +58,8 @@ def find_modes(target: Target) -> Modes:
         only = laplace(target)
         return Modes(only.centre, only.axes[:, None], np.ones((blocks, 1)))
     starts = np.concatenate([target.start[:, None], target.other_starts], axis=1)
-    ends, on_peak = climb(_from_each(target, starts))
-    centres, axes = ends.centre.reshape(starts.shape), ends.axes.reshape(*starts.shape, dimension)
+    centres, axes, on_peak = climb(target, starts)
     found = Candidates(centres, axes, target.log_density(centres) + np.linalg.slogdet(axes).logabsdet)
-    on_peak = on_peak.reshape(blocks, -1)
     found = found.only(found.widths > np.where(on_peak, NARROWEST, NARROWEST_START))
     # With group effects, a mode may have no peak for Newton's method to end on. Then only sampling can weigh it.
     best = found.log_weights.max(axis=1, keepdims=True)
@@ -87,10 +85,7 @@ def _piloted(target: Target, found: Candidates) -> Candidates:
             move.tune(state, accepted)
         state = move.end_window(refine=True)
     centres, axes = move.approximation.centre, move.approximation.axes
-    # The log density less that of the approximation, averaged over the walkers.
-    log_weights = (
-        np.mean(move.log_density + np.vecdot(move.white, move.white) / 2, axis=1) + np.linalg.slogdet(axes).logabsdet
-    )
+    log_weights = move.log_ratios.mean(axis=1) + np.linalg.slogdet(axes).logabsdet
     piloted = Candidates(centres.reshape(*shape, -1), axes.reshape(found.axes.shape), log_weights.reshape(shape))
     return piloted.only(piloted.widths > NARROWEST)
 

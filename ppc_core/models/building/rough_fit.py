@@ -7,9 +7,9 @@ import numpy as np
 from scipy import linalg
 
 from ppc_core.arrays import Array
+from ppc_core.models import tall
 from ppc_core.models.family import Family
 from ppc_core.models.formulas.design_matrix import DesignMatrix
-from ppc_core.models.linear import dense
 from ppc_core.models.outcome import Outcome
 from ppc_core.models.predictor import Predictor
 from ppc_core.models.terms.varying import Varying
@@ -29,6 +29,8 @@ class RoughFit:
         self.working, rows = working, len(working)
         self.basis, self.back = design.orthonormalised
         projection = working @ self.basis / rows
+        # A second pass removes the first one's rounding, which nearly collinear columns magnify.
+        projection += (working - self.basis @ projection) @ self.basis / rows
         self.coefficients = self.back @ projection
         self.residuals = left = working - self.basis @ projection
         self.estimates, freedom = [], float(rows - len(projection))
@@ -43,7 +45,7 @@ class RoughFit:
 def _least_squares(varying: Varying, values: Array) -> tuple[Array, float]:
     """The effects, and how many of them the rows can tell apart."""
     matrix = varying.matrix
-    gram, cross = dense(matrix.T @ matrix), values @ matrix
+    gram, cross = tall.gram(matrix), values @ matrix
     sizes = np.where(gram.diagonal() > 0, gram.diagonal(), 1)
     if np.count_nonzero(gram) == np.count_nonzero(gram.diagonal()):
         return cross / sizes, float(np.count_nonzero(gram))

@@ -1,13 +1,13 @@
 """Successes out of known trials, with a chance that varies from row to row."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.families.beta import beta_shapes
 from ppc_core.models.families.binomial import Binomial
 from ppc_core.models.family import CHANCE, Concentration
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_rising
 
 
 class BetaBinomial(Binomial):
@@ -17,9 +17,8 @@ class BetaBinomial(Binomial):
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         (a, b), phi = beta_shapes(*parameters), np.exp(parameters[1])
-        pairs = (y.values, a), (y.trials - y.values, b), (y.trials, phi)
-        of_a, of_b, of_phi = (gammaln(count + shape) - gammaln(shape) for count, shape in pairs)
-        by_a, by_b, by_phi = (digamma(count + shape) - digamma(shape) for count, shape in pairs)
+        (of_a, by_a), (of_b, by_b) = log_rising(a, y.values), log_rising(b, y.trials - y.values)
+        of_phi, by_phi = y.of_trials.per_value(log_rising, phi)
         return of_a + of_b - of_phi, a * b / phi * (by_a - by_b), a * by_a + b * by_b - phi * by_phi
 
     def moments(self, y: Outcome, *parameters: Array) -> Arrays:

@@ -1,6 +1,7 @@
 """Outcomes that fall in one of K categories, coded 1 to K: ordered ones, and plain labels."""
 
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -63,7 +64,10 @@ class Cumulative(OfCategories):
         below, above = (_of_category(cuts, y.values - back) - latent for back in (1, 0))
         chance, by_below, by_above = _between(self.link, below, above)
         by_below, by_above = by_below / chance, by_above / chance
-        by_cuts = (by_above * (y.values == k) - by_below * (y.values == k + 1) for k in range(1, len(parameters)))
+        by_cuts = [np.zeros(cutpoints[0].shape)] * len(cutpoints)
+        # A batch of sorted rows holds few categories.
+        for k in range(max(int(y.values.min()) - 1, 1), min(int(y.values.max()), len(cutpoints)) + 1):
+            by_cuts[k - 1] = by_above * (y.values == k) - by_below * (y.values == k + 1)
         return np.log(chance), by_below - by_above, *by_cuts
 
     def chances(self, *parameters: Array) -> Array:
@@ -108,11 +112,16 @@ class Categorical(OfCategories):
         return family
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
-        chances, observed = self.chances(*parameters), [y.values == k + 1 for k in range(len(parameters) + 1)]
-        chance = sum(
-            (each * is_observed for each, is_observed in zip(chances, observed, strict=True)), np.full(1, TINY)
-        )
-        return np.log(chance), *map(np.subtract, observed[1:], chances[1:])
+        largest = reduce(np.maximum, parameters, np.zeros(1))
+        weights = [np.exp(each - largest) for each in parameters]
+        total = reduce(np.add, weights, np.exp(-largest))
+        log_density, scale = -np.log(total) - largest, -1 / total
+        partials = [np.multiply(each, scale, out=each) for each in weights]
+        for k in range(max(int(y.values.min()), 2), int(y.values.max()) + 1):  # a batch of sorted rows holds few
+            is_observed = y.values == k
+            log_density = log_density + parameters[k - 2] * is_observed
+            partials[k - 2] = partials[k - 2] + is_observed
+        return log_density, *partials
 
     def chances(self, *parameters: Array) -> Array:
         return softmax(np.array([np.zeros(parameters[0].shape), *parameters]), axis=0)
@@ -122,7 +131,7 @@ class Categorical(OfCategories):
 
     def own_residual(self, y: Outcome, *parameters: Array) -> Array:
         """The root of the row's part of Pearson's chi-square, summed over the categories. It has no sign."""
-        return np.sqrt(np.expm1(-self.log_density(y, *parameters)[0]))
+        return np.sqrt(np.expm1(np.clip(-self.log_density(y, *parameters)[0], 0, -np.log(TINY))))
 
     def rough_predictors(self, y: Outcome) -> list[Array]:
         shares = _shares(y)

@@ -19,6 +19,10 @@ class Exponential(Family):
         ratio = y.values * np.exp(-log_mean)
         return -log_mean - ratio, ratio - 1
 
+    def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
+        slope = -np.exp(-parameters[0])
+        return slope * values, np.full(values.shape, slope)
+
     def moments(self, y: Outcome, *parameters: Array) -> Arrays:
         mean = np.exp(parameters[0])
         return mean, mean**2

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from ppc_core.arrays import Array
 from ppc_core.models.families.gamma import Gamma
@@ -13,6 +13,7 @@ from ppc_core.models.families.poisson import Poisson
 from ppc_core.models.family import ZERO_SHARE, Family
 from ppc_core.models.links import Link
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_one_plus_exp
 from ppc_core.models.support import Support
 from ppc_core.models.truncation import sample_between
 
@@ -33,12 +34,13 @@ class Hurdle(Family):
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         *of_above, log_odds = parameters
-        above, is_above = self.above.log_density(y.without_zeros, *of_above), y.values > 0
+        above = self.above.log_density(y.without_zeros, *of_above)
         if self.is_count:
             above = tuple(map(np.subtract, above, self.above.log_tail(ZERO, True, *of_above)))
-        log_density, *partials = (np.where(is_above, each, 0) for each in above)
-        log_density += log_expit(log_odds) - log_odds * is_above
-        return log_density, *partials, expit(-log_odds) - is_above
+        if y.is_zero.any():  # unlike most batches of many rows, which are sorted
+            above = tuple(np.where(y.is_zero, 0, each) for each in above)
+        log_total, share = log_one_plus_exp(log_odds)
+        return above[0] + (log_odds * y.is_zero - log_total), *above[1:], y.is_zero - share
 
     def constant(self, y: Outcome) -> Array | float:
         return self.above.constant(y.without_zeros) * (y.values > 0)

@@ -1,13 +1,14 @@
 """The negative binomial family, whose variance is quadratic in the mean."""
 
 import numpy as np
-from scipy.special import betainc, digamma, expit, gammaln
+from scipy.special import betainc, expit, gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.distribution import draw_counts
 from ppc_core.models.families.gamma import Gamma
 from ppc_core.models.family import LOG_MEAN, Concentration, Family
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_rising
 from ppc_core.models.support import Support
 
 
@@ -22,8 +23,13 @@ class NegativeBinomial(Family):
         gamma_terms, their_slope = y.per_value(_gamma_terms, phi)
         total, power = mean + phi, y.values + phi
         log_total, ratio = np.log(total), power / total
-        log_density = gamma_terms + y.values * log_mean - power * log_total
-        return log_density, y.values - ratio * mean, phi * (their_slope - log_total - ratio)
+        log_density = y.values * log_mean - power * log_total
+        log_density += gamma_terms
+        by_log_phi = their_slope - log_total
+        by_log_phi -= ratio
+        by_log_phi *= phi
+        ratio *= mean
+        return log_density, y.values - ratio, by_log_phi
 
     def constant(self, y: Outcome) -> Array | float:
         return -gammaln(y.values + 1)
@@ -42,9 +48,7 @@ class NegativeBinomial(Family):
         return betainc(np.exp(log_phi), y.values + 1, expit(log_phi - log_mean))
 
 
-def _gamma_terms(count: Array, phi: Array) -> Arrays:
+def _gamma_terms(phi: Array, count: Array) -> Arrays:
     """The part of the log density that is free of the mean, and its slope in phi."""
-    return (
-        gammaln(count + phi) + (phi * np.log(phi) - gammaln(phi)),
-        digamma(count + phi) + (np.log(phi) + 1 - digamma(phi)),
-    )
+    (rising, slope), log_phi = log_rising(phi, count), np.log(phi)
+    return rising + phi * log_phi, slope + (log_phi + 1)

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr
+from scipy.special import ndtr
 
 from ppc_core.arrays import Array
+from ppc_core.models import tall
 from ppc_core.models.family import MEAN, Family, Sigma
-from ppc_core.models.linear import Likelihood, Linear, RowMap, dense
+from ppc_core.models.linear import Likelihood, Linear, RowMap
 from ppc_core.models.links import LOG_ROOT_TWO_PI
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_normal_cdf
 
 
 class Normal(Family):
@@ -47,8 +49,7 @@ class Normal(Family):
         mean, log_sd = parameters
         per_unit = np.exp(-log_sd) * (-1 if upper else 1)
         score = (self.rough_mean(y) - mean) * per_unit
-        log_tail = log_ndtr(score)
-        hazard = np.exp(-0.5 * score * score - LOG_ROOT_TWO_PI - log_tail)
+        log_tail, hazard = log_normal_cdf(score)
         return log_tail, -hazard * per_unit, -hazard * score
 
     def normal_errors(self, y: Outcome, *parameters: Array) -> Array:
@@ -68,7 +69,7 @@ class SumOfSquares:
     def __init__(self, values: Array, mean: Linear, log_sd: Linear) -> None:
         residuals = values[:, 0] - mean.base
         self.log_sd, self.rows = log_sd, values.shape[-1]
-        self.gram = dense(mean.matrix.T @ mean.matrix)
+        self.gram = tall.gram(mean.matrix)
         self.cross = (residuals @ mean.matrix)[:, None]
         self.squares = np.vecdot(residuals, residuals)[:, None]
 

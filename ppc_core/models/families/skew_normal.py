@@ -1,12 +1,13 @@
 """The skew-normal family, by its mean, sd and slant, as in brms."""
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, owens_t
+from scipy.special import ndtr, owens_t
 
 from ppc_core.arrays import Array
 from ppc_core.models.family import MEAN, Family, Parameter, Role, Sigma
 from ppc_core.models.links import IDENTITY, LOG_ROOT_TWO_PI
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_normal_cdf
 
 SLANT = Parameter("alpha", r"\alpha", IDENTITY, Role.SHAPE, usual=1, prior=("normal", (0, 4)), rival_start=-2)
 HALF_NORMAL_MEAN = np.sqrt(2 / np.pi)
@@ -22,9 +23,7 @@ class SkewNormal(Family):
         offset, scale = _standard(log_sd, alpha)
         gap = (y.values - mean) / scale
         score = gap + offset
-        slanted = alpha * score
-        log_tilt = log_ndtr(slanted)
-        hazard = np.exp(-0.5 * slanted * slanted - LOG_ROOT_TWO_PI - log_tilt)
+        log_tilt, hazard = log_normal_cdf(alpha * score)
         by_score = alpha * hazard - score
         by_log_scale = -1 - by_score * gap
         by_offset = by_score + by_log_scale * offset / (1 - offset**2)

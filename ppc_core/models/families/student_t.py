@@ -28,6 +28,12 @@ class StudentT(Family):
         log_density = gammaln(power) - gammaln(nu / 2) - np.log(np.pi * width) / 2 - power * log_ratio
         return log_density, by_centre, by_scale, by_nu
 
+    def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
+        centre, log_scale, log_nu = parameters
+        gap, power = values - centre, -1 - np.exp(log_nu)
+        size = np.exp(log_nu + 2 * log_scale) + gap * gap
+        return power / 2 * np.log(size), power * gap / size
+
     def moments(self, y: Outcome, *parameters: Array) -> Arrays:
         """The centre and the squared scale, since the moments may not exist."""
         centre, log_scale, _ = parameters

@@ -7,6 +7,7 @@ from ppc_core.arrays import Array
 from ppc_core.models.families.negative_binomial import NegativeBinomial
 from ppc_core.models.families.poisson import Poisson
 from ppc_core.models.family import ZERO_SHARE, Family
+from ppc_core.models.links import LOGIT
 from ppc_core.models.outcome import Arrays, Outcome
 from ppc_core.models.support import Support
 
@@ -22,11 +23,14 @@ class ZeroInflated(Family):
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         *of_counts, log_odds = parameters
         log_density, *partials = self.counts.log_density(y, *of_counts)
-        share, rest, is_zero = expit(log_odds), expit(-log_odds), y.values == 0
-        counted = rest * np.exp(log_density * is_zero)
-        either = counted + share * is_zero
+        share, rest, _ = LOGIT.tails(log_odds)
+        if not y.is_zero.any():  # as in most batches of many rows, which are sorted
+            return log_density + np.log(rest), *partials, np.broadcast_to(-share, log_density.shape)
+        of_zeros = log_density * y.is_zero
+        counted = rest * np.exp(of_zeros)
+        either = counted + share * y.is_zero
         from_counts = counted / either  # the chance that the value is no structural zero
-        log_density = np.log(either) + log_density * ~is_zero
+        log_density = np.log(either) + (log_density - of_zeros)
         return log_density, *(from_counts * partial for partial in partials), rest - from_counts
 
     def constant(self, y: Outcome) -> Array | float:

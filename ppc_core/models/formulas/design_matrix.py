@@ -13,8 +13,10 @@ from ppc_core.language.categories import LOGICAL_LEVELS, Categories
 from ppc_core.language.syntax import Node
 from ppc_core.lazy import lazy
 from ppc_core.limits import MAX_DESIGN_CELLS, MAX_PARAMETERS
+from ppc_core.models import tall
 from ppc_core.models.formulas.columns import Columns, label
 from ppc_core.models.formulas.expansion import Interaction
+from ppc_core.progress import repeat_progress
 
 INTERCEPT = "Intercept"
 ALIASED = 1e-11  # the part of a column of length 1 that earlier columns do not span, below which it adds nothing
@@ -77,11 +79,21 @@ class DesignMatrix:
         _require_width(len(self.coefficients), most, len(self.values), self.factors)
 
     @lazy
+    def lengths(self) -> Array:
+        """Of the columns, with 1 for an empty one."""
+        lengths = np.sqrt(np.einsum("ij,ij->j", self.values, self.values))
+        return np.where(lengths > 0, lengths, 1)
+
+    @lazy
+    def triangle(self) -> Array:
+        """R in the QR decomposition of the columns, each scaled to length 1."""
+        return tall.triangle(self.values, self.lengths)
+
+    @lazy
     def orthonormalised(self) -> tuple[Array, Array]:
         """`basis` with columns of mean square 1, and `back`, such that values @ back = basis."""
-        lengths, root_rows = np.linalg.norm(self.values, axis=0), np.sqrt(len(self.values))
-        basis, triangle = np.linalg.qr(self.values / lengths)
-        return basis * root_rows, np.linalg.inv(triangle) / lengths[:, None] * root_rows
+        back = np.linalg.inv(self.triangle) / self.lengths[:, None] * np.sqrt(len(self.values))
+        return tall.times(self.values, back), back
 
 
 ONE_VALUE = DesignMatrix([Coefficient(INTERCEPT, INTERCEPT, is_intercept=True)], np.ones((1, 1)))  # for all rows
@@ -108,6 +120,7 @@ def design_matrix(columns: Columns, terms: Sequence[Interaction]) -> DesignMatri
         term = ":".join(map(label, coding)) or INTERCEPT
         is_cell = len(coding) > 1 and any(variable in sizes for variable in coding)
         for backwards in product(*reversed(coding.values())):  # the first variable changes fastest
+            repeat_progress()
             parts, past = [], []
             for (variable, levels), level in zip(coding.items(), reversed(backwards), strict=True):
                 value = values[variable]
@@ -163,13 +176,13 @@ def _codings(terms: Sequence[Interaction], sizes: dict[Node, int], widths: dict[
 
 def _without_aliased(design: DesignMatrix) -> DesignMatrix:
     """An empty cell of an interaction loses its column, as in lm. Any other collinearity is the formula's fault."""
-    lengths = np.linalg.norm(design.values, axis=0)
-    triangle = np.asarray(np.linalg.qr(design.values / np.where(lengths > 0, lengths, 1), mode="r"))
-    if len(triangle) == len(lengths) and (np.abs(np.diag(triangle)) > ALIASED).all():
+    triangle = design.triangle
+    if len(triangle) <= len(design.values) and (np.abs(np.diag(triangle)) > ALIASED).all():
         return design
     kept: list[int] = []
     basis = np.zeros((len(triangle), len(triangle)))  # of the kept columns, by Gram–Schmidt
     for at, column in enumerate(triangle.T):
+        repeat_progress()
         rest = column - basis @ (column @ basis)
         rest -= basis @ (rest @ basis)  # a second pass removes the first one's rounding
         if np.linalg.norm(rest) > ALIASED:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.models import tall
 from ppc_core.models.bounds import Bound
 from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.linear import Linear
@@ -84,7 +85,11 @@ class Coefficients(Term):
         return Evaluation(coordinates, log_prior, gradient.__add__)
 
     def linear(self, columns: Array) -> Linear:
-        return Linear(columns @ (self.shift @ self.mixing), columns @ (self.scale @ self.mixing).T)
+        return Linear(self.at_start(columns), tall.times(columns, (self.scale @ self.mixing).T))
+
+    def at_start(self, columns: Array) -> Array:
+        """What it adds to each row where its coordinates are 0."""
+        return columns @ (self.shift @ self.mixing)
 
     def _named(self, linked: Array) -> Parameters:
         return {
