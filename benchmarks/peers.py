@@ -39,7 +39,7 @@ RACES = {  # the bundled data and model, and brms's name for the family
     "censored": ("lung_cancer", "weibull", "weibull"),
     "smooth": ("mcycle", "smooth", "gaussian"),
     "zip": ("roaches", "zip", "zero_inflated_poisson"),
-    "zinb": ("roaches", "zinb", "zero_inflated_negative_binomial"),
+    "zinb": ("roaches", "zinb", "zero_inflated_negbinomial"),
 }
 PEERS = ("jags", "nutpie", "brms", "stan", "none")
 

@@ -44,7 +44,8 @@ class Bounds:
         lower[lower < values - OUT_OF_REACH * steps], upper[upper > values + OUT_OF_REACH * steps] = -np.inf, np.inf
         margins = MARGIN * np.minimum(steps, upper - lower)
         self.inside = lower + margins, upper - margins
-        self.links = [Between(*ends) for ends in zip(lower, upper, strict=True)]
+        kinds = np.isfinite(lower) + 2 * np.isfinite(upper)
+        self.links = [(own, Between(lower[own], upper[own])) for own in kinds == np.unique(kinds)[:, None]]
         self.anchors = np.clip(values, *self.inside)
         self.origins = self._linked(self.anchors)
         self.rates = 1 / self._inverse(self.origins).slope
@@ -53,13 +54,18 @@ class Bounds:
         return self.shifts + position @ self.directions.T
 
     def _linked(self, values: Array) -> Array:
-        return np.stack([link(values[..., at]) for at, link in enumerate(self.links)], axis=-1)
+        linked = np.empty(values.shape)
+        for own, link in self.links:
+            linked[..., own] = link(values[..., own])
+        return linked
 
     def _inverse(self, linked: Array) -> Inverse:
+        if len(self.links) == 1:
+            return self.links[0][1].inverse(linked)
         parts = np.empty((len(Inverse._fields), *linked.shape))
-        for at, link in enumerate(self.links):
-            for part, values in zip(parts, link.inverse(linked[..., at]), strict=True):
-                part[..., at] = values
+        for own, link in self.links:
+            for part, values in zip(parts, link.inverse(linked[..., own]), strict=True):
+                part[..., own] = values
         return Inverse(*parts)
 
     def _bounded(self, position: Array) -> tuple[Array, Inverse]:
@@ -82,8 +88,7 @@ class Bounds:
             log_density, gradient = of_coordinates(coordinates)
             by_values = gradient @ self.moves.T
             by_free = (by_values * bounded.slope + bounded.jacobian_slope) * self.rates
-            return log_density + np.sum(bounded.log_jacobian, axis=-1), gradient + (
-                by_free - by_values
-            ) @ self.directions
+            log_jacobian = np.sum(bounded.log_jacobian, axis=-1)
+            return log_density + log_jacobian, gradient + (by_free - by_values) @ self.directions
 
         return density

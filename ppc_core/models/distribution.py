@@ -48,6 +48,10 @@ class Distribution:
             partials.append((ahead - behind) / (2 * step * np.maximum(tail, TINY)))
         return np.log(tail), *partials
 
+    def right_censored(self, y: Outcome, is_exact: Array, *parameters: Array) -> Arrays | None:
+        """`log_density` where `is_exact` is 1 and the upper `log_tail` where it is 0, if one formula gives both."""
+        return None
+
     def _steps(self, parameters: Arrays) -> list[Array | float]:
         """A real outcome's first parameter is in its units, of which the second is the log."""
         first = DIFFERENCE * np.exp(parameters[1]) if self.support is Support.REAL else DIFFERENCE

@@ -39,7 +39,7 @@ class RowLikelihood:
         count = y.values.shape[-1]
         rows, repeats = (np.arange(count), np.ones(count)) if family.couples_rows else _distinct_rows(y, row_maps)
         self.is_merged, self.at_once = len(rows) < count, count if family.couples_rows else ROWS_AT_ONCE
-        if len(rows) > self.at_once:  # a family has less to do for a batch of like values
+        if not family.couples_rows:  # a family has less to do for a batch of like values
             keys = [y.trials, y.values, *([] if y.censored is None else [y.censored])]
             order = np.lexsort([np.broadcast_to(each, y.values.shape).reshape(-1, count)[0, rows] for each in keys])
             rows, repeats = rows[order], repeats[order]

@@ -1,12 +1,13 @@
 """Links: rising maps between a parameter's own range and the whole real line."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ppc_core.arrays import Array
+from ppc_core.lazy import lazy
 
 ROOT_TWO_PI = np.sqrt(2 * np.pi)
 LOG_ROOT_TWO_PI = np.log(ROOT_TWO_PI)
@@ -132,27 +133,38 @@ class Cloglog(Link):
 
 @dataclass(frozen=True)
 class Between(Link):
-    """For any range: the identity, the log of the distance from one bound, or the logit of the place between two."""
+    """For any range: the identity, the log of the distance from one bound, or the logit of the place between two.
 
-    lower: float
-    upper: float
+    The bounds may be arrays, each all finite or all infinite.
+    """
+
+    lower: Any
+    upper: Any
+
+    @lazy
+    def _has_lower(self) -> bool:
+        return bool(np.isfinite(self.lower).all())
+
+    @lazy
+    def _has_upper(self) -> bool:
+        return bool(np.isfinite(self.upper).all())
 
     def __call__(self, value: Array) -> Array:
-        if np.isfinite(self.lower) and np.isfinite(self.upper):
+        if self._has_lower and self._has_upper:
             return LOGIT((value - self.lower) / (self.upper - self.lower))
-        if np.isfinite(self.lower):
+        if self._has_lower:
             return np.log(value - self.lower)
-        return -np.log(self.upper - value) if np.isfinite(self.upper) else value
+        return -np.log(self.upper - value) if self._has_upper else value
 
     def inverse(self, linked: Array) -> Inverse:
-        if np.isfinite(self.lower) and np.isfinite(self.upper):
+        if self._has_lower and self._has_upper:
             width, place = self.upper - self.lower, LOGIT.inverse(linked)
             value, log_jacobian = self.lower + width * place.value, place.log_jacobian + np.log(width)
             return Inverse(value, width * place.slope, log_jacobian, place.jacobian_slope)
-        if np.isfinite(self.lower):
+        if self._has_lower:
             distance = np.exp(linked)
             return Inverse(self.lower + distance, distance, linked, 1.0)
-        if np.isfinite(self.upper):
+        if self._has_upper:
             distance = np.exp(-linked)
             return Inverse(self.upper - distance, distance, -linked, -1.0)
         return IDENTITY.inverse(linked)
@@ -165,7 +177,7 @@ class ExponentialScore(Link):
     The log of a group's sd would have a long tail toward "no group differences", in which walkers lose time.
     """
 
-    mean: float
+    mean: Any  # one, or an array for several sds
     lower = 0.0
 
     def __call__(self, value: Array) -> Array:

@@ -42,6 +42,16 @@ class Outcome:
         return self.values == 0
 
     @lazy
+    def sides(self) -> set[int]:
+        """The values that `censored` takes."""
+        return {0} if self.censored is None else set(np.unique(self.censored).tolist())
+
+    @lazy
+    def is_exact(self) -> Array:
+        """1 for a value that is not censored, or else 0."""
+        return np.asarray(self.censored == 0, float)
+
+    @lazy
     def _distinct(self) -> tuple[Array, Array]:
         return np.unique(self.values, return_inverse=True)
 

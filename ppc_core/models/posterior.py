@@ -12,7 +12,9 @@ from ppc_core.models.bounds import Bound, Bounds
 from ppc_core.models.linear import Likelihood
 from ppc_core.models.model import Parameters
 from ppc_core.models.predictor import Predictor
+from ppc_core.models.terms.coefficients import joint_prior
 from ppc_core.models.terms.term import Term
+from ppc_core.models.terms.varying import Evaluation
 from ppc_core.sampling.target import Density
 
 ORDERING_ROUNDS = 20
@@ -83,20 +85,29 @@ class Coordinates:
         return parameters
 
     def density(self, likelihood: Likelihood) -> Density:
-        members = [[(term, self.places[term]) for term in predictor.terms] for predictor in self.predictors]
+        places, coefficients = self.places, [each.coefficients for each in self.predictors if each.coefficients]
+        prior, leading = joint_prior(coefficients), slice(sum(term.size for term in coefficients))
+        # Coefficients are their own weights, and come first among a predictor's.
+        members = [
+            (places[each.coefficients] if each.coefficients else slice(0, 0), each.effects) for each in self.predictors
+        ]
 
         def density(position: Array) -> tuple[Array, Array]:
-            evaluated = [[term.evaluate(position[..., place]) for term, place in own] for own in members]
-            log_density, slopes = likelihood([_joined([each.weights for each in own], position) for own in evaluated])
+            evaluated = {term: term.evaluate(position[..., places[term]]) for _, effects in members for term in effects}
+            weights = [_joined(position[..., own], [evaluated[term] for term in effects]) for own, effects in members]
+            log_density, slopes = likelihood(weights)
             gradient = np.empty(position.shape)
-            for own, evaluations, slope in zip(members, evaluated, slopes, strict=True):
-                end = 0
-                for (_, place), (weights, log_prior, pull_back) in zip(own, evaluations, strict=True):
-                    start, end = end, end + weights.shape[-1]
-                    if self.with_priors:
-                        log_density, gradient[..., place] = log_density + log_prior, pull_back(slope[..., start:end])
-                    else:
-                        gradient[..., place] = slope[..., start:end]
+            for (own, effects), slope in zip(members, slopes, strict=True):
+                end = own.stop - own.start
+                gradient[..., own] = slope[..., :end]
+                for term in effects:
+                    of_term, log_prior, pull_back = evaluated[term]
+                    start, end = end, end + of_term.shape[-1]
+                    log_density, gradient[..., places[term]] = log_density + log_prior, pull_back(slope[..., start:end])
+            if self.with_priors:
+                log_prior, by_prior = prior(position[..., leading])
+                log_density = log_density + log_prior
+                gradient[..., leading] += by_prior
             return log_density, gradient
 
         return self.bounds.density(density) if self.bounds else density
@@ -116,7 +127,5 @@ def _slices(sizes: Sequence[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
-def _joined(weights: list[Array], position: Array) -> Array:
-    if len(weights) == 1:
-        return weights[0]
-    return np.concatenate([position[..., :0], *weights], axis=-1)
+def _joined(coefficients: Array, effects: Sequence[Evaluation]) -> Array:
+    return np.concatenate([coefficients, *(each.weights for each in effects)], axis=-1) if effects else coefficients

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from ppc_core.models.families.gamma import Gamma
 from ppc_core.models.families.lognormal import Lognormal
 from ppc_core.models.families.normal import Normal
 from ppc_core.models.families.student_t import StudentT
-from ppc_core.models.links import IDENTITY, Identity, Inverse, Link
+from ppc_core.models.links import IDENTITY, LOG, Identity, Inverse, Link
 from ppc_core.models.outcome import Outcome
 from ppc_core.models.support import Support
 from ppc_core.models.truncation import sample_between
@@ -182,6 +181,11 @@ class Subject:
         return self.link == IDENTITY and self.prior.form.arguments[-2:] in (("mean", "sd"), ("centre", "scale"))
 
     @property
+    def is_normal(self) -> bool:
+        """Whether its prior's arguments are the mean and sd of a normal distribution of the linked value."""
+        return (self.prior.name, self.link) in (("normal", IDENTITY), ("lognormal", LOG))
+
+    @property
     def forms(self) -> Mapping[str, Form]:
         return {LKJ: LKJ_FORM} if self.prior.name == LKJ else FORMS
 
@@ -212,14 +216,19 @@ class JointPrior:
     """Independent priors on the linked values `shift + coordinates @ matrix`, evaluated a distribution at a time."""
 
     def __init__(self, subjects: Sequence[Subject], shift: Array, matrix: Array) -> None:
+        normal = [at for at, subject in enumerate(subjects) if subject.is_normal]
+        means, sds = np.reshape([subjects[at].prior.arguments for at in normal], (-1, 2)).T
+        self.to_scores, self.scores_at_zero = matrix[:, normal] / sds, (shift[normal] - means) / sds
+        self.from_scores = -self.to_scores.T
         places: dict[tuple[Distribution, Link], list[int]] = {}
         for at, subject in enumerate(subjects):
-            places.setdefault((subject.prior.distribution, subject.link), []).append(at)
+            if not subject.is_normal:
+                places.setdefault((subject.prior.distribution, subject.link), []).append(at)
         self.batches = [
             (
                 distribution,
                 link,
-                tuple(np.transpose([subjects[at].prior.parameters for at in own])),
+                tuple(np.squeeze(each) for each in np.transpose([subjects[at].prior.parameters for at in own])),
                 shift[own],
                 matrix[:, own],
             )
@@ -227,12 +236,14 @@ class JointPrior:
         ]
 
     def __call__(self, coordinates: Array) -> tuple[Array, Array]:
-        parts = []
+        scores = coordinates @ self.to_scores + self.scores_at_zero
+        total, gradient = -0.5 * np.vecdot(scores, scores), scores @ self.from_scores
         for distribution, link, parameters, shift, matrix in self.batches:
             linked = coordinates @ matrix + shift
             if isinstance(link, Identity):
                 log_density, slope = distribution.as_prior(linked, *parameters)
             else:
                 log_density, slope = _linked_density(distribution, parameters, link.inverse(linked))
-            parts.append((log_density.sum(axis=-1), slope @ matrix.T))
-        return reduce(lambda first, second: (first[0] + second[0], first[1] + second[1]), parts)
+            total += log_density.sum(axis=-1)
+            gradient += slope @ matrix.T
+        return total, gradient

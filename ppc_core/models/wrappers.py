@@ -107,6 +107,10 @@ class Censored(Wrapper):
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         assert y.censored is not None
+        if y.sides == {0}:  # as in most batches of many rows, which are sorted
+            return self.inner.log_density(y, *parameters)
+        if LEFT not in y.sides and (both := self.inner.right_censored(y, y.is_exact, *parameters)):
+            return both
         exact = self.inner.log_density(y, *parameters)
         shape = np.broadcast_shapes(*(each.shape for each in exact))
         results = [np.array(np.broadcast_to(each, shape)) for each in exact]
@@ -117,6 +121,8 @@ class Censored(Wrapper):
                 continue
             limits = y.values[..., rows] - (side == RIGHT and self.support.is_discrete)
             at_limits = Outcome(limits, of_rows(y.trials, rows))
+            if rows[-1] - rows[0] < len(rows):  # neighbours, as sorted rows are, need no copy
+                rows = slice(rows[0], rows[-1] + 1)
             tails = self.inner.log_tail(at_limits, side == RIGHT, *(of_rows(each, rows) for each in parameters))
             for result, tail in zip(results, tails, strict=True):
                 result[..., rows] = np.where(is_censored[..., rows], tail, result[..., rows])

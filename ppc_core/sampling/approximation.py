@@ -77,7 +77,7 @@ def climb(target: Target, starts: Array) -> tuple[Array, Array, Array]:
 
 
 def _line_search(target: Target, centres: Array, directions: Array) -> tuple[Array, Array]:
-    """The best point along each direction, and whether it is a new one. Short steps are tried only if long ones fail."""
+    """The best point along each direction, and whether it is a new one. Short steps are tried if long ones fail."""
     candidates = centres[:, :, None] + STEP_LENGTHS * directions[:, :, None]
 
     def values_at(points: Array) -> Array:

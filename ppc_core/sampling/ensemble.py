@@ -19,6 +19,7 @@ WINDOWS = (4, 6, 10, 16)
 STRETCH_WARM_UP = 100
 # With many rows, the first approximation leaves nothing to tune, and its draws need only a step or two to settle.
 NEARLY_EXACT, SETTLING_STEPS = 0.1, 2
+ENOUGH_DRAWS, DRAWS_PER_DIMENSION, FEW_STEPS = 400, 8, 3  # of a window, after which a longer one would not pay
 ORDINARY_STEPS = 8
 STUCK = 0.15  # of the typical walker's moves
 
@@ -101,11 +102,15 @@ class Ensemble:
             self._advance(SETTLING_STEPS, tick, store=False)
             return
         move.wanted_acceptance = 1 - (1 - self.target.acceptance) / length
+        dimension = self.target.start.shape[1]
         for window in WINDOWS:
             self._advance(window * length, tick, tune=True, store=False)
             nearly_normal = move.steps == 1
             self.state = move.end_window(refine=True)
             if nearly_normal and move.steps == 1:
+                break
+            has_seen_enough = window * self.walkers >= max(ENOUGH_DRAWS, DRAWS_PER_DIMENSION * dimension)
+            if length == 1 and has_seen_enough and move.steps <= FEW_STEPS:
                 break
         self._advance(window * length, tick, tune=True, store=False)
         self.state = move.end_window(refine=False)
@@ -129,5 +134,5 @@ class Ensemble:
         accepted = np.full(blocks, self.sampler.acceptance_fraction.mean() * proposals)
         self.sampler.reset()
         if move:
-            return Run(positions, proposals, move.accepted.copy(), move.divergent.copy())
+            return Run(positions, proposals, move.accepted.sum(axis=1), move.divergent.sum(axis=1))
         return Run(positions, proposals, accepted, np.zeros(blocks, dtype=int))

@@ -8,6 +8,7 @@ import numpy as np
 from ppc_core.arrays import Array
 from ppc_core.progress import repeat_progress
 from ppc_core.sampling.approximation import Approximation
+from ppc_core.sampling.journeys import journeys
 from ppc_core.sampling.target import Target
 
 # A quarter turn gives independent draws from a normal posterior. One that needs several steps gains from going further.
@@ -15,7 +16,7 @@ TRAVEL = 1.75
 LONGEST_TRAVEL = 2.2
 MOST_STEPS = 24
 DIVERGENT_ENERGY = 1000
-JITTER_RANGE, JITTER_SKEW = (1.1, 0.05), 6
+LONE_REJECTION = 2  # counts so many times in tuning, since single steps leave a long tail slowly
 
 
 def as_coords(position: Array) -> Array:
@@ -25,12 +26,6 @@ def as_coords(position: Array) -> Array:
 
 def as_position(coords: Array, blocks: int) -> Array:
     return coords.reshape(len(coords), blocks, -1).swapaxes(0, 1)
-
-
-def _jitter(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-    """Factors for the step, mostly near 1. They break resonances, and a rare short step frees a walker in a neck."""
-    longest, shortest = JITTER_RANGE
-    return longest - (longest - shortest) * rng.random(shape) ** JITTER_SKEW
 
 
 class HamiltonianMove(emcee.moves.Move):
@@ -48,9 +43,8 @@ class HamiltonianMove(emcee.moves.Move):
         self._coords = self.state()[0]
         self.wanted_acceptance = target.acceptance
         self.set_step(np.full(len(white), 1.0))
-        self.divergent = np.zeros(len(white), dtype=int)
-        self.accepted = np.zeros(len(white), dtype=int)
-        self._chance = np.ones(white.shape[:2])
+        self.divergent, self.accepted = np.zeros((2, *white.shape[:2]), dtype=int)  # counts for (block, walker)
+        self._error = np.zeros(white.shape[:2])  # of the last step's energy
         self._window: list[tuple[Array, Array]] = []
         self._steps_tried: list[Array] = []
         self._single_step_misses: list[float] = []
@@ -78,14 +72,15 @@ class HamiltonianMove(emcee.moves.Move):
         # Blocks share the number of steps, so the harder ones set it.
         hard = np.sort(self.step)[len(step) // 10]
         self.steps = min(MOST_STEPS, int(np.ceil(TRAVEL / hard - 0.05)))
-        self._angle = np.minimum(self.step, LONGEST_TRAVEL / self.steps)[:, None, None]
+        angle = np.minimum(self.step, LONGEST_TRAVEL / self.steps)
+        self._journeys = journeys(self.rng, angle, self.steps, self.white.shape)
 
     def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
-        if not np.array_equal(state.coords, self._coords):
+        if state.coords.tobytes() != self._coords.tobytes():
             self._move_to(as_position(state.coords, len(self.white)))
         accepted = self._step()
         self._coords, log_prob = self.state()
-        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), accepted.sum(axis=0) > 0
+        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), accepted.any(axis=0)
 
     def _move_to(self, position: Array) -> None:
         """Takes up a state that came from elsewhere."""
@@ -97,32 +92,33 @@ class HamiltonianMove(emcee.moves.Move):
 
     def _step(self) -> Array:
         """Moves the walkers, and says for (block, walker) which did."""
-        start, shape = self.white, self.log_density.shape
-        angle = self._angle * _jitter(self.rng, (*shape, 1))
-        cos, sin, kick = np.cos(angle), np.sin(angle), angle / 2
-        momentum = self.rng.standard_normal(start.shape)
-        energy = 0.5 * np.vecdot(momentum, momentum) - self.log_density
-        white, push = start, kick * (self.gradient + start)
+        momentum, kinetic_energy, allowance, cos, sin, kick = next(self._journeys)
+        white = start = self.white
+        push = kick * (self.gradient + start)
         for _ in range(self.steps):
             momentum += push
             white, momentum = cos * white + sin * momentum, cos * momentum - sin * white
             log_density, gradient = self._evaluate(white)
             push = kick * (gradient + white)
             momentum += push
-        error = np.fmin(0.5 * np.vecdot(momentum, momentum) - log_density - energy, np.inf)  # NaN counts as infinite
-        self._chance = np.exp(-np.maximum(error, 0))
-        accepted = self.rng.random(shape) < self._chance
+        error = 0.5 * np.vecdot(momentum, momentum) - kinetic_energy + self.log_density - log_density
+        error = np.fmin(error, np.inf)  # NaN counts as infinite
+        accepted = error < allowance
         self.white = np.where(accepted[..., None], white, start)
         self.gradient = np.where(accepted[..., None], gradient, self.gradient)
         self.log_density = np.where(accepted, log_density, self.log_density)
-        self.divergent += (error > DIVERGENT_ENERGY).sum(axis=1)
-        self.accepted += accepted.sum(axis=1)
+        self._error = error
+        self.divergent += error > DIVERGENT_ENERGY
+        self.accepted += accepted
         return accepted
 
     def tune(self, state: emcee.State, accepted: Array) -> None:
         """emcee calls this after each warm-up step."""
         self._window.append((self.white, self.gradient))
-        miss = self._chance.mean(axis=1) - self.wanted_acceptance
+        rejection = 1 - np.exp(-np.maximum(self._error, 0)).mean(axis=1)
+        if self.steps == 1:
+            rejection = np.minimum(LONE_REJECTION * rejection, 1)
+        miss = 1 - rejection - self.wanted_acceptance
         if self.steps == 1:
             self._single_step_misses.append(miss.mean())
         self.set_step(self.step * np.exp(miss * 2 / len(self._window) ** 0.4))

@@ -15,9 +15,12 @@ class Exponential(Family):
     support, parameters = Support.POSITIVE, (LOG_MEAN,)
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        return self.right_censored(y, 1.0, *parameters)
+
+    def right_censored(self, y: Outcome, is_exact: Array | float, *parameters: Array) -> Arrays:
         (log_mean,) = parameters
-        ratio = y.values * np.exp(-log_mean)
-        return -log_mean - ratio, ratio - 1
+        hazard = y.values * np.exp(-log_mean)
+        return -is_exact * log_mean - hazard, hazard - is_exact
 
     def as_prior(self, values: Array, *parameters: Array) -> tuple[Array, Array]:
         slope = -np.exp(-parameters[0])

@@ -1,12 +1,13 @@
 """The Weibull family, by its mean and shape: a hazard that rises or falls as a power of time."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.models.distribution import complement
 from ppc_core.models.family import LOG_MEAN, Concentration, Family
 from ppc_core.models.outcome import Arrays, Outcome
+from ppc_core.models.special import log_gamma
 from ppc_core.models.support import Support
 
 GUMBEL_SD = np.pi / np.sqrt(6)  # the sd of log y, times the shape
@@ -20,9 +21,16 @@ class Weibull(Family):
     has_tail = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
+        return self.right_censored(y, 1.0, *parameters)
+
+    def right_censored(self, y: Outcome, is_exact: Array | float, *parameters: Array) -> Arrays:
         log_hazard, by_mean, by_shape = _log_cumulative_hazard(y, *parameters)
         hazard = np.exp(log_hazard)
-        return parameters[1] + log_hazard - hazard, (1 - hazard) * by_mean, 1 + (1 - hazard) * by_shape
+        by_log_hazard = is_exact - hazard
+        log_hazard += parameters[1]
+        by_shape *= by_log_hazard
+        by_shape += is_exact
+        return is_exact * log_hazard - hazard, by_log_hazard * by_mean, by_shape
 
     def constant(self, y: Outcome) -> Array | float:
         return -y.log
@@ -49,5 +57,7 @@ class Weibull(Family):
 def _log_cumulative_hazard(y: Outcome, log_mean: Array, log_shape: Array) -> Arrays:
     """With its partial derivatives."""
     shape = np.exp(log_shape)
-    value = shape * (y.log - log_mean + gammaln(1 + 1 / shape))
-    return value, -shape, value - digamma(1 + 1 / shape)
+    of_scale, by_scale = log_gamma(1 + 1 / shape)
+    value = y.log - log_mean + of_scale
+    value *= shape
+    return value, -shape, value - by_scale

@@ -1,10 +1,11 @@
 """Parameters that enter a predictor linearly: coefficients, and values that all rows share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ppc_core.arrays import Array
 from ppc_core.models import tall
@@ -13,7 +14,7 @@ from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.linear import Linear
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import JointPrior, Subject
-from ppc_core.models.terms.term import Evaluation, Term
+from ppc_core.models.terms.term import Term
 
 CENTRE, COEFFICIENTS, PRECISION, MEAN_KEY = "centre", "coefficients", "precision", "mean"
 RESERVED = (CENTRE, COEFFICIENTS, PRECISION)
@@ -50,7 +51,6 @@ class Coefficients(Term):
     def _use(self, subjects: list[Subject], matrix: Array) -> None:
         self.subjects, self.to_subjects = subjects, matrix
         self.subject_shift, self.subject_scale = self.shift @ matrix, self.scale @ matrix
-        self._prior = JointPrior(subjects, self.subject_shift, self.subject_scale)
 
     def _subjects_and_matrix(self, chosen: Mapping[str, str]) -> tuple[list[Subject], Array]:
         """What each prior is on, by name and as a matrix that takes the linked values to it."""
@@ -80,10 +80,6 @@ class Coefficients(Term):
     def start(self) -> Array:
         return np.zeros(self.size)
 
-    def evaluate(self, coordinates: Array) -> Evaluation:
-        log_prior, gradient = self._prior(coordinates)
-        return Evaluation(coordinates, log_prior, gradient.__add__)
-
     def linear(self, columns: Array) -> Linear:
         return Linear(self.at_start(columns), tall.times(columns, (self.scale @ self.mixing).T))
 
@@ -106,3 +102,10 @@ class Coefficients(Term):
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
         linked = np.column_stack([subject.draw_linked(rng, draws) for subject in self.subjects])
         return self._named(linked @ np.linalg.inv(self.to_subjects))
+
+
+def joint_prior(terms: Sequence[Coefficients]) -> JointPrior:
+    """Of their coordinates, end to end. One for all costs a small model far less than one for each."""
+    shift = np.concatenate([np.zeros(0), *(term.subject_shift for term in terms)])
+    matrix = block_diag(np.zeros((0, 0)), *(term.subject_scale for term in terms))
+    return JointPrior([subject for term in terms for subject in term.subjects], shift, matrix)

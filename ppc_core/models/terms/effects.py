@@ -8,8 +8,7 @@ from ppc_core.arrays import Array
 from ppc_core.models.distribution import TINY
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import Subject
-from ppc_core.models.terms.term import Evaluation
-from ppc_core.models.terms.varying import VaryingTerm
+from ppc_core.models.terms.varying import Evaluation, VaryingTerm
 
 
 class Effects(VaryingTerm):
@@ -29,15 +28,15 @@ class Effects(VaryingTerm):
     def sd(self) -> Subject:
         return self.subjects[0]
 
-    def _widths(self, sd: Array) -> tuple[Array, Array]:
+    def _widths(self, variance: Array) -> tuple[Array, Array]:
         """The guess at each posterior sd, and the share of that width's precision which is the prior's."""
-        prior_share = 1 / (1 + self.information * (sd * sd))
-        return sd * np.sqrt(prior_share), prior_share
+        prior_share = 1 / (1 + self.information * variance)
+        return np.sqrt(variance * prior_share), prior_share
 
     def start(self, estimates: Array | None = None) -> Array:
         estimates = self.estimates if estimates is None else estimates
         sd = np.maximum(np.sqrt(np.average(estimates**2, weights=self._trust)), self.least_sds)
-        widths, prior_share = self._widths(sd)
+        widths, prior_share = self._widths(sd * sd)
         return np.append(self.sd.link(sd), (1 - prior_share) * (estimates - self.estimates) / widths)
 
     @property
@@ -46,25 +45,29 @@ class Effects(VaryingTerm):
         return np.minimum(self.information, np.median(self.information)) + TINY
 
     def evaluate(self, coordinates: Array) -> Evaluation:
-        sd, standard = self.sd.link.inverse(coordinates[..., :1]), coordinates[..., 1:]
-        of_sd, by_score = self.sd.log_density(sd)
-        widths, prior_share = self._widths(sd.value)
+        flat, leading = coordinates.reshape(-1, self.size), coordinates.shape[:-1]
+        scores = flat.T[:1]
+        sd = self.sd_link.inverse(scores)
+        of_sd, by_score = self.sd_prior(scores, sd)
+        variance = np.square(sd.value).T
+        widths, prior_share = self._widths(variance)
         means = widths * widths * self.evidence
-        effects = means + widths * standard
-        shrinkage = effects / (sd.value * sd.value)
+        effects = means + widths * flat[:, 1:]
+        shrinkage = effects / variance
         squares = np.vecdot(shrinkage, effects)
 
         def pull_back(slope: Array) -> Array:
-            by_effects = slope - shrinkage
+            by_effects = slope.reshape(effects.shape) - shrinkage
             by_log_sd = np.vecdot(prior_share, by_effects * (effects + means) + 1) + squares - len(self.evidence)
-            return np.concatenate([by_score + by_log_sd[..., None] * sd.slope / sd.value, by_effects * widths], axis=-1)
+            by_sd = by_score + by_log_sd * sd.slope / sd.value
+            return np.concatenate([by_sd.T, by_effects * widths], axis=1).reshape(coordinates.shape)
 
-        log_prior = of_sd[..., 0] + 0.5 * (np.log(prior_share).sum(axis=-1) - squares)
-        return Evaluation(effects, log_prior, pull_back)
+        log_prior = of_sd + 0.5 * (np.log(prior_share).sum(axis=-1) - squares)
+        return Evaluation(effects.reshape(*leading, -1), log_prior.reshape(leading), pull_back)
 
     def parameters(self, coordinates: Array) -> Parameters:
         sd = self.sd.link.inverse(coordinates[:, :1]).value
-        widths = self._widths(sd)[0]
+        widths = self._widths(sd * sd)[0]
         return {self.sd.name: sd[:, 0], self.name: widths * (widths * self.evidence + coordinates[:, 1:])}
 
     def covariance_root(self, parameters: Parameters) -> Array:

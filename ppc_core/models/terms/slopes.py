@@ -1,6 +1,7 @@
 """Several effects for each group, correlated or not, such as varying intercepts and slopes.
 
-Small matrices have their two axes first here. NumPy's own routines take them one at a time, which is far slower.
+Arrays end in (group, point), and small matrices have their two axes first. NumPy's own routines take them one at a
+time, which is far slower.
 """
 
 from collections.abc import Sequence
@@ -14,8 +15,7 @@ from ppc_core.models.distribution import TINY
 from ppc_core.models.links import ROOT_TWO_PI, Inverse
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import LKJ, Prior, Subject
-from ppc_core.models.terms.term import Evaluation
-from ppc_core.models.terms.varying import VaryingTerm
+from ppc_core.models.terms.varying import Evaluation, VaryingTerm
 
 EM_STEPS = 12
 
@@ -42,6 +42,7 @@ class Slopes(VaryingTerm):
             f"{prefix}cor({varying.columns[first]},{varying.columns[second]}|{varying.label})"
             for second, first in zip(*self.pairs, strict=True)
         ]
+        self.lower_half = (np.tri(self.width) - np.eye(self.width) / 2)[..., None, None]
         self.shared = self.width + len(self.correlation_names)  # coordinates that are not a group's own
         self.size = self.shared + self.width * self.group_count
         if varying.is_correlated:
@@ -53,86 +54,73 @@ class Slopes(VaryingTerm):
         return np.einsum("ijg,jg->ig", self.information, estimates.reshape(self.width, -1))
 
     @property
-    def sds(self) -> list[Subject]:
-        return self.subjects[: self.width]
-
-    @property
     def _shapes(self) -> Array:
         """Under LKJ, the partial correlations are independent, with beta distributions of these shapes on ±1
         (Lewandowski, Kurowicka and Joe 2009)."""
         eta = self.subjects[-1].prior.arguments[0]
         return eta + (self.width - 2 - self.pairs[1]) / 2
 
-    def _correlation_root(self, partials: Array, log_rests: Array) -> tuple[Array, Array]:
-        """The Cholesky factor from partial correlations r and ½ log(1 − r²); and each entry's slope in its own r."""
-        shape = (self.width, self.width, *partials.shape[1:])
-        entries, logs = np.zeros(shape), np.zeros(shape)
-        entries[np.diag_indices(self.width)], entries[self.pairs], logs[self.pairs] = 1, partials, log_rests
-        remaining = np.exp(logs.cumsum(axis=1) - logs)
+    def _correlation_root(self, partials: Array, rests: Array) -> tuple[Array, Array]:
+        """The Cholesky factor from partial correlations r and √(1 − r²); and each entry's slope in its own r."""
+        shape = (self.width, self.width, partials.shape[1])
+        entries, remaining = np.zeros(shape), np.ones(shape)
+        _diagonal(entries)[:], entries[self.pairs] = 1, partials
+        remaining[:, 1:][self.pairs] = rests
+        for column in range(2, self.width):
+            remaining[:, column] *= remaining[:, column - 1]
         return entries * remaining, remaining
 
     def _unpack(self, coordinates: Array) -> "_Point":
-        first = np.moveaxis(coordinates[..., : self.shared], -1, 0)
-        sds = [subject.link.inverse(score) for subject, score in zip(self.sds, first, strict=False)]
-        scores = first[self.width :]
-        below, above = ndtr(scores), ndtr(-scores)
-        partials, log_rests = below - above, 0.5 * np.log(4 * below * above)
-        root, remaining = self._correlation_root(partials, log_rests)
-        factor = np.array([sd.value for sd in sds])[:, None] * root
-        inverse = _inverse_root(np.einsum("ik...,jk...->ij...", factor, factor))
-        precision = np.einsum("ki...,kj...->ij...", inverse, inverse)
-        information = self.information.reshape(self.width, self.width, *[1] * (coordinates.ndim - 1), -1)
-        widths = _inverse_root(precision[..., None] + information)
-        standard = np.moveaxis(coordinates[..., self.shared :].reshape(*coordinates.shape[:-1], self.width, -1), -2, 0)
-        means = np.einsum("ji...,j...->i...", widths, np.einsum("ij...g,jg->i...g", widths, self.evidence))
-        effects = means + np.einsum("ji...,j...->i...", widths, standard)
-        return _Point(
-            sds, scores, partials, log_rests, root, remaining, factor, precision, widths, standard, means, effects
-        )
+        flat = coordinates.reshape(-1, self.size).T.copy()
+        sd_scores, scores = flat[: self.width], flat[self.width : self.shared]
+        sds, below, above = self.sd_link.inverse(sd_scores), ndtr(scores), ndtr(-scores)
+        partials, rests = below - above, 2 * np.sqrt(below * above)
+        root, remaining = self._correlation_root(partials, rests)
+        factor = sds.value[:, None] * root
+        inverse = _inverse_lower(factor)
+        precision = np.einsum("kin,kjn->ijn", inverse, inverse)
+        widths = _inverse_root(precision[:, :, None] + self.information[..., None])
+        standard = flat[self.shared :].reshape(self.width, self.group_count, -1)
+        offsets = np.einsum("ijgn,jg->ign", widths, self.evidence)  # Wᵀ takes them to the guess at the mean
+        effects = np.einsum("jign,jgn->ign", widths, offsets + standard)
+        correlations = _Correlations(scores, partials, rests, root, remaining)
+        return _Point(sd_scores, sds, correlations, factor, inverse, precision, widths, standard, offsets, effects)
 
     def evaluate(self, coordinates: Array) -> Evaluation:
-        at, diagonal = self._unpack(coordinates), np.diag_indices(self.width)
-        of_sds, by_scores = np.array(
-            [subject.log_density(sd) for subject, sd in zip(self.sds, at.sds, strict=True)]
-        ).swapaxes(0, 1)
-        powers = 2 * (self._shapes - 1).reshape(-1, *[1] * (coordinates.ndim - 1))
-        of_correlations = powers * at.log_rests - 0.5 * at.scores**2
-        shrinkage = np.einsum("ij...,j...g->i...g", at.precision, at.effects)
-        of_effects = (np.log(at.widths[diagonal]) - 0.5 * shrinkage * at.effects).sum(axis=-1)
-        of_effects -= self.group_count * np.log(at.factor[diagonal])
+        at, leading = self._unpack(coordinates), coordinates.shape[:-1]
+        scores, partials, rests, _, remaining = at.correlations
+        of_sds, by_sd_scores = self.sd_prior(at.sd_scores, at.sds)
+        powers, of_scores = 2 * (self._shapes[:, None] - 1), -0.5 * scores * scores
+        shrinkage = np.einsum("ijn,jgn->ign", at.precision, at.effects)
+        of_effects = (np.log(_diagonal(at.widths)) - 0.5 * shrinkage * at.effects).sum(axis=1)
+        by_column = of_sds + of_effects - self.group_count * np.log(_diagonal(at.factor))
+        log_prior = by_column.sum(axis=0) + (powers * np.log(rests) + of_scores).sum(axis=0)
 
         def pull_back(slope: Array) -> Array:
-            by_effects = np.moveaxis(slope.reshape(*slope.shape[:-1], self.width, -1), -2, 0) - shrinkage
-            by_standard = np.einsum("ij...,j...->i...", at.widths, by_effects)
+            by_effects = slope.reshape(len(log_prior), -1).T.reshape(shrinkage.shape) - shrinkage
+            by_standard = np.einsum("ijgn,jgn->ign", at.widths, by_effects)
             by_factor = self._by_factor(at, by_standard)
-            by_logs = by_factor * at.factor
-            by_sds = by_scores + by_logs.sum(axis=1) * np.array([sd.slope / sd.value for sd in at.sds])
-            by_partials = (by_factor * np.array([sd.value for sd in at.sds])[:, None] * at.remaining)[self.pairs]
-            by_log_rests = powers + (by_logs.sum(axis=1, keepdims=True) - by_logs.cumsum(axis=1))[self.pairs]
-            stretch = 2 * np.exp(-0.5 * at.scores**2) / ROOT_TWO_PI
-            by_correlations = (
-                stretch * (by_partials - by_log_rests * at.partials * np.exp(-2 * at.log_rests)) - at.scores
-            )
-            return np.concatenate(
-                [np.moveaxis(np.concatenate([by_sds, by_correlations]), 0, -1), *by_standard], axis=-1
-            )
+            by_logs = (by_factor * at.factor).cumsum(axis=1)  # along each row of the factor, so far
+            by_sds = by_sd_scores + by_logs[:, -1] * at.sds.slope / at.sds.value
+            by_partials = (by_factor * at.sds.value[:, None] * remaining)[self.pairs]
+            by_log_rests = powers + (by_logs[:, -1:] - by_logs)[self.pairs]
+            stretch = np.exp(of_scores) * (2 / ROOT_TWO_PI)
+            by_scores = stretch * (by_partials - by_log_rests * partials / (rests * rests)) - scores
+            gradient = np.concatenate([by_sds, by_scores, by_standard.reshape(-1, len(log_prior))])
+            return gradient.T.reshape(coordinates.shape)
 
-        log_prior = of_sds.sum(axis=0) + of_correlations.sum(axis=0) + of_effects.sum(axis=0)
-        return Evaluation(np.concatenate(list(at.effects), axis=-1), log_prior, pull_back)
+        weights = at.effects.reshape(-1, len(log_prior)).T.reshape(*leading, -1)
+        return Evaluation(weights, log_prior.reshape(leading), pull_back)
 
     def _by_factor(self, at: "_Point", by_standard: Array) -> Array:
         """The slope in Σ's Cholesky factor, through the groups' own factors (Murray 2016) and their density."""
-        diagonal = np.diag_indices(self.width)
-        inner = at.standard[:, None] * by_standard
-        inner[np.triu_indices(self.width, 1)] = 0
-        inner[diagonal] = (inner[diagonal] + 1) / 2
-        through_widths = np.einsum("ji...g,jk...g->ik...", at.widths, np.einsum("ij...,jk...->ik...", inner, at.widths))
-        through_means = np.einsum("i...g,j...g->ij...", np.einsum("ji...,j...->i...", at.widths, by_standard), at.means)
-        through, squares = through_widths + through_means, np.einsum("i...g,j...g->ij...", at.effects, at.effects)
+        inner = (at.standard[:, None] * self.lower_half + at.offsets[:, None]) * by_standard
+        _diagonal(inner)[:] += 0.5
+        through = np.einsum("jign,jkgn->ikn", at.widths, np.einsum("ijgn,jkgn->ikgn", inner, at.widths))
+        squares = np.einsum("ign,jgn->ijn", at.effects, at.effects)
         doubled = through + through.swapaxes(0, 1) + squares  # minus twice the slope in the precision
-        left = np.einsum("ij...,jk...->ik...", at.precision, doubled)
-        by_factor = np.einsum("ij...,jk...->ik...", left, np.einsum("ij...,jk...->ik...", at.precision, at.factor))
-        by_factor[diagonal] -= self.group_count / at.factor[diagonal]
+        by_factor = np.einsum("ijn,kjn->ikn", np.einsum("ijn,jkn->ikn", at.precision, doubled), at.inverse)
+        _diagonal(by_factor)[:] -= self.group_count * _diagonal(at.inverse)
         return by_factor
 
     def start(self, estimates: Array | None = None) -> Array:
@@ -161,12 +149,12 @@ class Slopes(VaryingTerm):
 
     def parameters(self, coordinates: Array) -> Parameters:
         at = self._unpack(coordinates)
-        return self._named([sd.value for sd in at.sds], at.root, at.effects)
+        return self._named(list(at.sds.value), at.correlations.root, at.effects.swapaxes(1, 2))
 
     def draw_prior(self, draws: int, rng: np.random.Generator) -> Parameters:
         shapes = self._shapes[:, None]
         partials = 2 * rng.beta(shapes, shapes, (len(shapes), draws)) - 1
-        root, _ = self._correlation_root(partials, 0.5 * np.log(np.maximum(1 - partials**2, TINY)))
+        root, _ = self._correlation_root(partials, np.sqrt(np.maximum(1 - partials**2, TINY)))
         sds = [subject.prior.draw(rng, draws) for subject in self.sds]
         return self._named(sds, root, self._drawn(np.array(sds)[:, None] * root, rng))
 
@@ -186,21 +174,43 @@ class Slopes(VaryingTerm):
         return np.einsum("ijd,jdg->idg", factor, rng.standard_normal((*factor.shape[1:], self.group_count)))
 
 
-class _Point(NamedTuple):
-    """What follows from the coordinates. Σ = factor factorᵀ, and `root` is the same for the correlations."""
+class _Correlations(NamedTuple):
+    """From the coordinates to `root`, their matrix's Cholesky factor."""
 
-    sds: list[Inverse]
     scores: Array
     partials: Array
-    log_rests: Array
+    rests: Array
     root: Array
     remaining: Array
+
+
+class _Point(NamedTuple):
+    """What follows from the coordinates. Σ = factor factorᵀ, and `inverse` is the factor's."""
+
+    sd_scores: Array
+    sds: Inverse
+    correlations: _Correlations
     factor: Array
+    inverse: Array
     precision: Array
     widths: Array
     standard: Array
-    means: Array
+    offsets: Array
     effects: Array
+
+
+def _diagonal(matrices: Array) -> Array:
+    """A view that can be written to."""
+    return np.einsum("ii...->i...", matrices)
+
+
+def _inverse_lower(matrices: Array) -> Array:
+    """The inverses of lower triangular matrices, row by row."""
+    inverse = np.zeros(matrices.shape)
+    _diagonal(inverse)[:] = 1 / _diagonal(matrices)
+    for at in range(1, len(matrices)):
+        inverse[at, :at] = np.einsum("i...,ij...->j...", matrices[at, :at], inverse[:at, :at]) * -inverse[at, at]
+    return inverse
 
 
 def _inverse_root(matrices: Array) -> Array:
@@ -210,6 +220,6 @@ def _inverse_root(matrices: Array) -> Array:
     for at in range(1, len(matrices)):
         done = inverse[:at, :at]
         row = np.einsum("ij...,j...->i...", done, matrices[:at, at])
-        inverse[at, at] = 1 / np.sqrt(matrices[at, at] - (row * row).sum(axis=0))
+        inverse[at, at] = 1 / np.sqrt(matrices[at, at] - np.einsum("i...,i...->...", row, row))
         inverse[at, :at] = np.einsum("i...,ij...->j...", row, done) * -inverse[at, at]
     return inverse

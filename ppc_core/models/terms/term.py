@@ -2,24 +2,16 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.models.bounds import Bound
 from ppc_core.models.formulas.design_matrix import DesignMatrix
-from ppc_core.models.linear import Linear, PullBack
+from ppc_core.models.linear import Linear
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import Subject
-
-
-class Evaluation(NamedTuple):
-    """`pull_back` takes the log likelihood's slope in the weights, and gives the log posterior's in the coordinates."""
-
-    weights: Array
-    log_prior: Array
-    pull_back: PullBack
 
 
 class Term:
@@ -36,10 +28,6 @@ class Term:
 
     def start(self) -> Array:
         """The coordinates of a rough fit."""
-        raise NotImplementedError
-
-    def evaluate(self, coordinates: Array) -> Evaluation:
-        """The log prior includes the Jacobian of the coordinates."""
         raise NotImplementedError
 
     def linear(self, columns: Array) -> Linear:

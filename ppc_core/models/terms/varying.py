@@ -1,8 +1,9 @@
 """The columns of effects that share a normal distribution."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +12,8 @@ from ppc_core.arrays import Array
 from ppc_core.language.categories import Categories
 from ppc_core.lazy import lazy
 from ppc_core.models.formulas.design_matrix import DesignMatrix
-from ppc_core.models.linear import Linear
-from ppc_core.models.links import ExponentialScore
+from ppc_core.models.linear import Linear, PullBack
+from ppc_core.models.links import ExponentialScore, Inverse
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import Prior, Subject
 from ppc_core.models.terms.term import Term
@@ -41,17 +42,12 @@ class Varying:
     def names(self, prefix: str) -> list[str]:
         return [f"{prefix}{column}|{self.label}" for column in self.columns] if self.groups else [prefix + self.label]
 
-    def sds(self, prefix: str, total_sd: float) -> list[Subject]:
-        """By default, each column's effects may explain about as much as the predictor varies in all."""
+    def usual_sds(self, total_sd: float) -> dict[str, float]:
+        """By name. By default, each column's effects may explain about as much as the predictor varies in all."""
         if not self.groups:
-            named = {f"sd({self.label})": SMOOTH_REACH * total_sd}
-        else:
-            names = (f"sd({self.label})" if each == "1" else f"sd({each}|{self.label})" for each in self.columns)
-            named = dict(zip(names, map(float, total_sd / self.column_sizes), strict=True))
-        return [
-            Subject(prefix + name, (prefix + name, "sd"), Prior("exponential", (1 / mean,)), ExponentialScore(mean))
-            for name, mean in named.items()
-        ]
+            return {f"sd({self.label})": SMOOTH_REACH * total_sd}
+        names = (f"sd({self.label})" if each == "1" else f"sd({each}|{self.label})" for each in self.columns)
+        return dict(zip(names, map(float, total_sd / self.column_sizes), strict=True))
 
     @property
     def column_sizes(self) -> Array:
@@ -85,6 +81,14 @@ class Varying:
         return total
 
 
+class Evaluation(NamedTuple):
+    """`pull_back` takes the log likelihood's slope in the weights, and gives the log posterior's in the coordinates."""
+
+    weights: Array
+    log_prior: Array
+    pull_back: PullBack
+
+
 class VaryingTerm(Term):
     """`row_information` is what each row tells about the predictor, and `estimates` are rough effects. `total_sd` is
     the predictor's spread, and `unit` a small step in it. `prefix` starts each name."""
@@ -93,7 +97,12 @@ class VaryingTerm(Term):
         self, varying: Varying, prefix: str, row_information: Array, estimates: Array, total_sd: float, unit: float
     ) -> None:
         self.varying, self.design, self.estimates = varying, varying.design, estimates
-        self.names, self.defaults = varying.names(prefix), varying.sds(prefix, total_sd)
+        self.names, means = varying.names(prefix), varying.usual_sds(total_sd)
+        self.defaults = [
+            Subject(prefix + name, (prefix + name, "sd"), Prior("exponential", (1 / mean,)), ExponentialScore(mean))
+            for name, mean in means.items()
+        ]
+        self.sd_link = ExponentialScore(np.array([*means.values()])[:, None])  # of all at once
         self.least_sds = LEAST_STARTING_SD * unit / (varying.column_sizes if varying.groups else np.ones(1))
         self._set_up(prefix, row_information)
         self.subjects = self.defaults
@@ -105,6 +114,22 @@ class VaryingTerm(Term):
     def start(self, estimates: Array | None = None) -> Array:
         """Each effect at its estimate, shrunken."""
         raise NotImplementedError
+
+    def evaluate(self, coordinates: Array) -> Evaluation:
+        """The log prior includes the Jacobian of the coordinates."""
+        raise NotImplementedError
+
+    @property
+    def sds(self) -> list[Subject]:
+        return self.subjects[: len(self.sd_link.mean)]
+
+    def sd_prior(self, scores: Array, sds: Inverse) -> tuple[Array, Array]:
+        """The log density of the sds' scores (sd, point), and its slope. By default, they are standard normal."""
+        if all(map(operator.is_, self.sds, self.defaults)):
+            return -0.5 * scores * scores, -scores
+        each = (subject.log_density(Inverse(*at)) for subject, *at in zip(self.sds, *np.array(sds), strict=True))
+        log_density, slope = np.swapaxes(list(each), 0, 1)
+        return log_density, slope
 
     def covariance_root(self, parameters: Parameters) -> Array:
         """(column, column, draw): a matrix that turns standard normal values into a group's effects."""
