@@ -41,19 +41,21 @@ class Case(NamedTuple):
 LIMITS = {
     "logistic, 200,000 rows": Case("bernoulli", 200_000),
     "100 coefficients": Case("bernoulli", 200_000, "x + z + {more}", columns=97),
+    "500 coefficients": Case("poisson", 40_000, "x + z + {more}", columns=497),
+    "500 levels": Case("poisson", 20_000, "x + z + g", groups=498),
     "900 coefficients": Case("poisson", 20_000, "x + z + {more}", columns=897),
-    "900 levels": Case("poisson", 20_000, "x + z + g", groups=898),
-    "900 levels, few rows": Case("poisson", 3000, "x + z + g", groups=898),
+    "900 coefficients, normal": Case("normal", 20_000, "x + z + {more}", columns=897),
+    "groups and 99 coefficients": Case("poisson", 200_000, "x + z + {more} + (1 | g)", columns=96),
     "990 groups": Case("poisson", 200_000, "x + z + (1 | g)", groups=990),
     "990 groups, normal": Case("normal", 200_000, "x + z + (1 | g)", groups=990, draws=20_000),
     "12 slopes": Case("normal", 200_000, "x + z + (x + z + {more} | g)", groups=70, columns=9),
     "30 categories": Case("categorical", 50_000, categories=30),
     "30 ordered categories": Case("cumulative", 200_000, categories=30),
-    "smooths": Case("normal", 200_000, "s(x, k = 100) + s(z, k = 100)"),
+    "smooths": Case("normal", 200_000, "s(x, k = 50) + s(z, k = 50)"),
     "Student-t, 200 coefficients": Case("student_t", 20_000, "x + z + {more}", columns=197),
     "a spread by row": Case("normal", 200_000, sigma="x + z"),
     "a series": Case("normal", 200_000, "x + z + ar(p = 1, by = g)"),
-    "200,000 draws": Case("normal", 1000, "x + z + (1 | g)", draws=200_000),
+    "200,000 draws": Case("normal", 1000, "x + z + (1 | g)", groups=95, draws=200_000),
 }
 CASES = {name: Case(name) for name in FAMILIES} | LIMITS
 

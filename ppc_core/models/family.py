@@ -106,6 +106,7 @@ class Family(Distribution):
     has_trials = False
     has_intercept = True  # or else its own parameters take the intercept's place
     has_additive_errors = False  # whether `rough_mean` is the first parameter plus an error that is free of it
+    has_sufficient_statistics = False  # whether `summarised` can do without the rows, given one spread for all
     couples_rows = False
     takes_known_errors = False
     has_rival_fits = False  # whether it can write some rows off to fit the others, which may give several modes

@@ -81,9 +81,12 @@ def _joined(results: Sequence[tuple[Array, list[Array]]], axis: int) -> tuple[Ar
 def _distinct_rows(y: Outcome, row_maps: Sequence[RowMap]) -> tuple[Array, Array]:
     """One row of each set of identical ones, and how often it occurs; all rows where that would save little."""
     count = y.values.shape[-1]
+    repeat_progress()
     keys = [*y.by_row.values(), *(column for each in row_maps for column in each.fingerprints())]
-    if keys:
+    # The last key is mostly a predictor's, which may rule it out far sooner than sorting by all.
+    if keys and len(np.unique(keys[-1].reshape(-1, count)[0])) <= WORTH_MERGING * count:
         table = np.vstack([each.reshape(-1, count) for each in keys])
+        repeat_progress()
         order = np.lexsort(table[::-1])
         ordered = table[:, order]
         firsts = np.flatnonzero(np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)))

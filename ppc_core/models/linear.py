@@ -9,11 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from ppc_core.arrays import Array
+from ppc_core.models import tall
 
 PullBack = Callable[[Array], Array]  # takes a slope in a step's results to the slope in its inputs
 # From each predictor's weights (data set, walker, weight) to the log likelihood and its gradient in each.
 Likelihood = Callable[[Sequence[Array]], tuple[Array, list[Array]]]
-DENSE_COLUMNS = 100
+DENSE_COLUMNS, FEW_COLUMNS = 100, 8
 
 
 class RowMap(Protocol):
@@ -38,7 +39,7 @@ class Linear:
         base = base + sum(part.base for part in parts)
         matrices = [part.matrix for part in parts]
         if any(map(sparse.issparse, matrices)):
-            return cls(base, sparse.hstack(list(map(sparse.csr_array, matrices)), format="csr"))
+            return cls(base, tall.side_by_side(matrices))
         return cls(base, matrices[0] if len(parts) == 1 else np.hstack([np.zeros((len(base), 0)), *matrices]))
 
     @property
@@ -62,14 +63,35 @@ class Linear:
         if self.is_constant:
             return self
         matrix = self.matrix[which]
-        is_narrow = sparse.issparse(matrix) and matrix.shape[1] <= DENSE_COLUMNS
-        return Linear(self.base[which], matrix.toarray() if is_narrow else matrix)
+        if not sparse.issparse(matrix) or matrix.shape[1] <= DENSE_COLUMNS:
+            return Linear(self.base[which], np.asfortranarray(dense(matrix)))
+        is_full = matrix.count_nonzero(axis=0) > len(which) / 2
+        if is_full.sum() < FEW_COLUMNS:
+            return Linear(self.base[which], matrix)
+        rest = matrix @ sparse.diags_array(np.where(is_full, 0.0, 1.0))
+        return PartlySparse(self.base[which], rest, np.flatnonzero(is_full), dense(matrix[:, is_full]))
 
     def fingerprints(self) -> list[Array]:
         """A random mix of a row's columns tells it from other rows without comparing each."""
         if self.is_constant:
             return []
         return [self(np.random.default_rng(0).standard_normal(self.matrix.shape[1]))]
+
+
+@dataclass(frozen=True)
+class PartlySparse(Linear):
+    """The weights at `places` have their columns in `full`, since a dense product is ten times as fast."""
+
+    places: Array
+    full: Array
+
+    def __call__(self, weights: Array) -> Array:
+        return super().__call__(weights) + product(weights[..., self.places], self.full.T)
+
+    def _pull_back(self, slope: Array) -> Array:
+        by_weights = super()._pull_back(slope)
+        by_weights[..., self.places] = product(slope, self.full)
+        return by_weights
 
 
 def product(values: Array, matrix: Any) -> Array:

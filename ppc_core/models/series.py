@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.batches import slices
 from ppc_core.errors import InputError
 from ppc_core.language.categories import LOGICAL_LEVELS, Categories, holds_numbers
 from ppc_core.language.evaluation import FACTOR, Scope, Value, unknown
@@ -18,6 +19,7 @@ from ppc_core.models.formulas.design_matrix import PastFactors
 from ppc_core.models.formulas.frame import ModelFrame
 from ppc_core.models.formulas.lags import Lag, earlier_rows
 from ppc_core.models.outcome import Outcome, of_rows
+from ppc_core.progress import repeat_progress
 
 INVERSES: dict[str, Callable[[Array], Array]] = {
     "log": np.exp,
@@ -26,6 +28,7 @@ INVERSES: dict[str, Callable[[Array], Array]] = {
     "log1p": np.expm1,
     "sqrt": np.square,
 }
+ROWS_AT_ONCE = 5000
 Which = Array | slice  # some rows
 
 
@@ -177,7 +180,10 @@ class PastColumn:
 
 def _steps(sources: Sequence[Array]) -> list[Array]:
     """Each row comes one step after the last row that it draws on."""
-    sorter = TopologicalSorter({row: {*earlier} - {-1} for row, earlier in enumerate(np.transpose(sources).tolist())})
+    table, sorter = np.transpose(sources), TopologicalSorter[int]()
+    for some in slices(len(table), ROWS_AT_ONCE):
+        for row, earlier in enumerate(table[some].tolist(), some.start):
+            sorter.add(row, *{*earlier} - {-1})
     try:
         sorter.prepare()
     except CycleError:
@@ -186,6 +192,7 @@ def _steps(sources: Sequence[Array]) -> list[Array]:
         ) from None
     steps = []
     while rows := sorter.get_ready():
+        repeat_progress()
         steps.append(np.array(rows))
         sorter.done(*rows)
     if len(steps) > MAX_SERIES_STEPS:

@@ -16,6 +16,7 @@ from ppc_core.models.predictor import Predictor
 from ppc_core.models.support import Support
 from ppc_core.models.terms.coefficients import Coefficients
 from ppc_core.models.terms.varying import VaryingTerm
+from ppc_core.progress import repeat_progress
 
 MOST_ROWS = 500  # or ten for each coefficient
 MOST_SUBSETS = 60
@@ -88,6 +89,7 @@ def _of_rival_fits(family: Family, y: Outcome, term: Coefficients, coordinates: 
     errors = residuals[:, None, rows] - coefficients @ matrix[rows].T
     if mean.effects:
         for at in np.ndindex(starts.shape[:2]):
+            repeat_progress()
             errors[at] -= _start_effects(starts[at], residuals[at[0]] - matrix @ coefficients[at], coordinates)[rows]
     least = LEAST_COUNT_ERROR if family.support is Support.COUNT else _least_error(errors, residuals)
     sds = SD_PER_TYPICAL_SIZE * np.maximum(np.abs(errors), least)
@@ -170,6 +172,7 @@ def _trimmed_fits(matrix: Array, residuals: Array, count: int, rng: np.random.Ge
     chosen = np.tile(chosen, (len(residuals), 1, 1))
     ridge = RIDGE * np.mean(matrix**2) * np.eye(width)  # a coefficient without rows stays at the rough fit
     for _ in range(CONCENTRATION_STEPS + 1):
+        repeat_progress()
         weighted = matrix.T * chosen[..., None, :]
         fits = np.linalg.solve(weighted @ matrix + ridge, weighted @ residuals[:, None, :, None])[..., 0]
         sizes = np.abs(residuals[:, None] - fits @ matrix.T)

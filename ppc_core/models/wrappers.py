@@ -114,15 +114,11 @@ class Censored(Wrapper):
         exact = self.inner.log_density(y, *parameters)
         shape = np.broadcast_shapes(*(each.shape for each in exact))
         results = [np.array(np.broadcast_to(each, shape)) for each in exact]
-        for side in (LEFT, RIGHT):
+        for side in y.sides - {0}:
             is_censored = y.censored == side
-            rows = np.flatnonzero(is_censored.reshape(-1, shape[-1]).any(axis=0))
-            if not len(rows):
-                continue
+            rows = _places(is_censored.reshape(-1, shape[-1]).any(axis=0))
             limits = y.values[..., rows] - (side == RIGHT and self.support.is_discrete)
             at_limits = Outcome(limits, of_rows(y.trials, rows))
-            if rows[-1] - rows[0] < len(rows):  # neighbours, as sorted rows are, need no copy
-                rows = slice(rows[0], rows[-1] + 1)
             tails = self.inner.log_tail(at_limits, side == RIGHT, *(of_rows(each, rows) for each in parameters))
             for result, tail in zip(results, tails, strict=True):
                 result[..., rows] = np.where(is_censored[..., rows], tail, result[..., rows])
@@ -204,6 +200,12 @@ class Autoregressive(Wrapper):
         if self.is_stationary:
             by_weights[0] += partials[0] * (self.earlier[0] < 0) * parameters[-1] / (1 - parameters[-1] ** 2)
         return log_density, by_mean, *partials, *by_weights
+
+
+def _places(mask: Array) -> Array | slice:
+    """Neighbours, as sorted rows are, make a slice, which needs no copy."""
+    places = np.flatnonzero(mask)
+    return slice(places[0], places[-1] + 1) if places[-1] - places[0] < len(places) else places
 
 
 def _with_zero(values: Array) -> Array:

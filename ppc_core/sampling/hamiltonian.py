@@ -80,7 +80,9 @@ class HamiltonianMove(emcee.moves.Move):
             self._move_to(as_position(state.coords, len(self.white)))
         accepted = self._step()
         self._coords, log_prob = self.state()
-        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), accepted.any(axis=0)
+        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), np.logical_or.reduce(
+            accepted
+        )
 
     def _move_to(self, position: Array) -> None:
         """Takes up a state that came from elsewhere."""

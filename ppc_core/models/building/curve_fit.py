@@ -16,6 +16,7 @@ from ppc_core.models.formulas.design_matrix import ONE_VALUE
 from ppc_core.models.links import IDENTITY
 from ppc_core.models.priors import Prior, Subject
 from ppc_core.models.terms.coefficients import Coefficients
+from ppc_core.progress import repeat_progress
 
 PRIOR_DRAWS, SEARCHES, MOST_EVALUATIONS = 300, 6, 60
 SHRUNKEN = (1, 0.1, 0.01, 0.001)  # a vague prior's draws may all be far too large
@@ -43,6 +44,7 @@ def fit_curve(
     bounds = np.transpose([subject.prior.range for subject in subjects])
 
     def misfits(values: Array) -> Array:
+        repeat_progress()
         errors = expression.results(values, fixed)[-1] - working
         return np.concatenate([errors, pull * np.asinh((values - middle) / widths)], axis=-1)
 

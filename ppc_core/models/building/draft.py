@@ -13,6 +13,7 @@ from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.formulas.formula import Predictors
 from ppc_core.models.predictor import Predictor
 from ppc_core.models.terms.varying import Varying
+from ppc_core.progress import repeat_progress
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Draft:
     def finished(self, information: Array, with_estimates: bool) -> Predictor:
         terms, spreads = [], self.spreads
         for at, varying in enumerate(self.varying):
+            repeat_progress()
             estimates = self.rough.estimates[at] if self.rough and with_estimates else np.zeros(varying.matrix.shape[1])
             terms.append(varying_term(varying, self.prefix, information, estimates, spreads.total, spreads.unit))
         return replace(self.predictor, effects=tuple(terms))

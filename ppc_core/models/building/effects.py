@@ -7,6 +7,7 @@ from typing import Any
 from ppc_core.errors import InputError
 from ppc_core.language.syntax import Node
 from ppc_core.limits import MAX_VARYING_COLUMNS
+from ppc_core.models.building.sizes import require_cells, width_of
 from ppc_core.models.formulas.bases import USUAL_SMOOTH_SIZE, smooth_basis, whole_argument
 from ppc_core.models.formulas.columns import Columns, group_label
 from ppc_core.models.formulas.design_matrix import Coefficient, DesignMatrix, design_matrix
@@ -33,7 +34,9 @@ def varying_columns(right: Predictors, columns: Columns) -> list[Varying]:
         found.append(replace(parts[0], design=DesignMatrix.joined([each.design for each in parts])))
     for varying in found:
         _require_modest(varying)
-    found += [_smooth(call, columns) for call in right.smooths]
+    for call in right.smooths:
+        found.append(_smooth(call, columns))
+        require_cells(len(columns.data), width_of(found))
     names = [name for varying in found for name in varying.names("")]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"The formula has the effects {twice[0]} twice. A slope alone is written (0 + x | group).")

@@ -11,6 +11,7 @@ from ppc_core.models.building.curve_fit import fit_curve
 from ppc_core.models.building.draft import Draft, Spreads, offset_of
 from ppc_core.models.building.effects import require_repeats, varying_columns
 from ppc_core.models.building.rough_fit import RoughFit
+from ppc_core.models.building.sizes import require_categories, require_cells, require_coefficients, width_of
 from ppc_core.models.family import Family, Role
 from ppc_core.models.formulas.columns import Columns, label
 from ppc_core.models.formulas.design_matrix import DesignMatrix, design_matrix
@@ -49,6 +50,11 @@ def linear_drafts(formula: Formula, family: Family, y: Outcome, columns: Columns
         require_repeats(varying)
     offset, workings = offset_of(right, columns), family.rough_predictors(y)
     require_size(len(workings) * (len(design.names) + sum(each.matrix.shape[1] for each in varying)))
+    require_cells(len(offset), len(workings) * (len(design.names) + width_of(varying)))
+    if family.support is Support.CATEGORICAL:
+        require_categories(len(offset), len(y.levels))
+    if not family.has_sufficient_statistics:
+        require_coefficients(len(workings) * len(design.names))
     for parameter, working in zip(family.parameters, workings, strict=False):
         rough = RoughFit(working - offset, design, varying)
         is_saturated = len(design.names) == len(working)

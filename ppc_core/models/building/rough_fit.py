@@ -13,6 +13,7 @@ from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.outcome import Outcome
 from ppc_core.models.predictor import Predictor
 from ppc_core.models.terms.varying import Varying
+from ppc_core.progress import repeat_progress
 
 RIDGE = 1e-9
 SIMULATED_VALUES, CURVATURE_STEP = 2000, 1e-3
@@ -46,6 +47,7 @@ def _least_squares(varying: Varying, values: Array) -> tuple[Array, float]:
     """The effects, and how many of them the rows can tell apart."""
     matrix = varying.matrix
     gram, cross = tall.gram(matrix), values @ matrix
+    repeat_progress()
     sizes = np.where(gram.diagonal() > 0, gram.diagonal(), 1)
     if np.count_nonzero(gram) == np.count_nonzero(gram.diagonal()):
         return cross / sizes, float(np.count_nonzero(gram))
@@ -59,6 +61,7 @@ def row_information(family: Family, y: Outcome, predictors: Sequence[Predictor],
     For a lone mean, that is the curvature at the value that fits the row best. For the others, it is Fisher's
     information at the rough fit, by simulation, and the same for all rows.
     """
+    repeat_progress()
     rows, (best, *more_means) = len(y.values), family.rough_predictors(y)
     starts = [predictor.at_start() for predictor in predictors]
     information = [np.zeros(rows)] * len(predictors)

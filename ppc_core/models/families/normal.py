@@ -18,7 +18,7 @@ class Normal(Family):
     name, label, equation = "normal", "Normal", r"\mathrm{Normal}(\mu_i, \sigma)"
     parameters = (MEAN, Sigma())
     aliases: tuple[str, ...] = ("gaussian",)
-    has_tail = has_additive_errors = takes_known_errors = True
+    has_tail = has_additive_errors = takes_known_errors = has_sufficient_statistics = True
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         mean, log_sd = parameters

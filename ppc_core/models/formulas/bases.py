@@ -7,15 +7,18 @@ from scipy import linalg
 from scipy.interpolate import BSpline
 
 from ppc_core.arrays import Array
+from ppc_core.batches import slices
 from ppc_core.errors import InputError
 from ppc_core.language.arguments import bind
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
 from ppc_core.limits import MAX_BASIS_COLUMNS
+from ppc_core.models import tall
 
 CUBIC = 3
 USUAL_SMOOTH_SIZE = 10
 MOST_KNOTS = 300  # of a smooth, before its basis is cut down to the leading eigenvectors
+ROWS_AT_ONCE = 500
 ARGUMENTS = {"poly": ("x", "degree", "raw"), "bs": ("x", "df", "knots", "degree"), "ns": ("x", "df", "knots")}
 
 
@@ -59,12 +62,16 @@ def smooth_basis(call: Node, x: Array, size: int) -> Array:
     bends = linalg.null_space(np.vander(knots, 2).T @ vectors)
     penalties, directions = linalg.eigh(bends.T * values @ bends)
     weights = vectors @ bends @ directions / np.sqrt(np.abs(penalties))
-    columns = np.vstack(
-        [np.abs(part[:, None] - knots) ** 3 @ weights for part in np.array_split(x, len(x) // 5000 + 1)]
-    )
-    line = np.vander(x, 2)
-    left, sizes, _ = linalg.svd(columns - line @ linalg.lstsq(line, columns)[0], full_matrices=False)
-    return left * sizes * np.sqrt(len(x) / np.sum(sizes**2))
+    columns = np.empty((len(x), weights.shape[1]))
+    for rows in slices(len(x), ROWS_AT_ONCE):
+        gaps = np.abs(x[rows, None] - knots)
+        columns[rows] = gaps * gaps * gaps @ weights
+    line = np.vander(x, 2)  # its columns are orthogonal, with mean square 1
+    trend = line.T @ columns / len(x)
+    for rows in slices(len(x), ROWS_AT_ONCE):
+        columns[rows] -= line[rows] @ trend
+    _, sizes, right = linalg.svd(tall.triangle(columns))
+    return tall.times(columns, right.T * np.sqrt(len(x) / np.sum(sizes**2)))
 
 
 def whole_argument(
@@ -85,8 +92,11 @@ def _quantile_knots(x: Array, count: int) -> Array:
 
 def _orthogonal_polynomials(x: Array, degree: int) -> Array:
     """Of length 1, and rising at the right end."""
-    columns, triangle = np.linalg.qr(np.polynomial.legendre.legvander(2 * (x - x.min()) / np.ptp(x) - 1, degree))
-    return (columns * np.sign(triangle.diagonal()))[:, 1:]
+    columns = np.polynomial.legendre.legvander(2 * (x - x.min()) / np.ptp(x) - 1, degree)
+    for _ in range(2):  # a second pass removes the first one's rounding
+        triangle = tall.triangle(columns)
+        columns = tall.times(columns, linalg.solve_triangular(triangle, np.diag(np.sign(triangle.diagonal()))))
+    return columns[:, 1:]
 
 
 def _require_distinct(call: Node, x: Array, columns: int) -> None:

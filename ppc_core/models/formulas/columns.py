@@ -14,6 +14,7 @@ from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import Node
 from ppc_core.models.formulas.bases import ARGUMENTS, basis
 from ppc_core.models.formulas.formula import BASES, Grouping
+from ppc_core.progress import repeat_progress
 
 LARGEST_VALUE = 1e100  # squares and their sums stay finite
 
@@ -49,6 +50,7 @@ class Columns:
             )
 
     def numbers(self, variable: Node) -> Array:
+        repeat_progress()
         values = self.scope.numbers(variable)[0]
         if len(values) not in (1, len(self.data)):
             raise InputError(f"{variable.source} must give one value for each of the {len(self.data)} rows.")

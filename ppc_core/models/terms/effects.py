@@ -20,7 +20,7 @@ class Effects(VaryingTerm):
     """
 
     def _set_up(self, prefix: str, row_information: Array) -> None:
-        self.information = row_information @ (self.varying.matrix * self.varying.matrix)
+        self.information = row_information @ self.varying.matrix**2
         self.evidence = self.information * self.estimates
         self.size, (self.name,) = 1 + len(self.information), self.names
 

@@ -16,6 +16,7 @@ from ppc_core.models.links import ROOT_TWO_PI, Inverse
 from ppc_core.models.model import Parameters
 from ppc_core.models.priors import LKJ, Prior, Subject
 from ppc_core.models.terms.varying import Evaluation, VaryingTerm
+from ppc_core.progress import repeat_progress
 
 EM_STEPS = 12
 
@@ -33,9 +34,10 @@ class Slopes(VaryingTerm):
         varying, columns = self.varying, self.design.values.T
         assert varying.groups
         self.width, self.group_count = len(columns), len(varying.groups.levels)
-        self.information = np.array(
-            [columns * (column * row_information) @ varying.groups.indicators for column in columns]
-        )
+        self.information = np.empty((self.width, self.width, self.group_count))
+        for at, column in enumerate(columns):
+            repeat_progress()
+            self.information[at] = columns * (column * row_information) @ varying.groups.indicators
         self.evidence = self._evidence(self.estimates)
         self.pairs = np.tril_indices(self.width if varying.is_correlated else 0, -1)
         self.correlation_names = [

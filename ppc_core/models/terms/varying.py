@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ppc_core.arrays import Array
 from ppc_core.language.categories import Categories
 from ppc_core.lazy import lazy
+from ppc_core.models import tall
 from ppc_core.models.formulas.design_matrix import DesignMatrix
 from ppc_core.models.linear import Linear, PullBack
 from ppc_core.models.links import ExponentialScore, Inverse
@@ -60,7 +60,7 @@ class Varying:
         """(row, effect), with the first column's effects first."""
         if not self.groups:
             return columns
-        return sparse.hstack([self.groups.indicators * column[:, None] for column in columns.T], format="csr")
+        return tall.side_by_side([(self.groups.indicators * column[:, None]).tocsr() for column in columns.T])
 
     def linear(self, columns: Array) -> Linear:
         return Linear(
