@@ -17,6 +17,7 @@ from ppc_core.models.links import IDENTITY, Between
 from ppc_core.models.model import Model, Parameters, Predictive
 from ppc_core.models.priors import JointPrior, Prior, Subject
 from ppc_core.models.rows import MOST_COLUMNS, Rows
+from ppc_core.progress import repeat_progress
 from ppc_core.sampling.target import Target
 
 PRIOR_DRAWS, SEARCHES = 100, 4
@@ -104,6 +105,7 @@ class Custom(Model):
         totals = self._joint_prior(linked)[0]
         is_plausible = ((linked > self._plausible[0]) & (linked < self._plausible[1])).all(axis=-1)
         for at, values in enumerate(self._values(linked)):
+            repeat_progress()
             if np.isfinite(totals[at]):
                 evaluate = self.checked if is_plausible[at] else self._tolerant
                 totals[at] += evaluate("log_likelihood", y, values).sum()

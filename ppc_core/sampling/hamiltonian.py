@@ -78,11 +78,9 @@ class HamiltonianMove(emcee.moves.Move):
     def propose(self, model: Any, state: emcee.State) -> tuple[emcee.State, Array]:
         if state.coords.tobytes() != self._coords.tobytes():
             self._move_to(as_position(state.coords, len(self.white)))
-        accepted = self._step()
+        moved = np.logical_or.reduce(self._step())
         self._coords, log_prob = self.state()
-        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), np.logical_or.reduce(
-            accepted
-        )
+        return emcee.State(self._coords.copy(), log_prob, random_state=state.random_state), moved
 
     def _move_to(self, position: Array) -> None:
         """Takes up a state that came from elsewhere."""

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ppc_core.arrays import Array
+from ppc_core.progress import repeat_progress
 from ppc_core.sampling.approximation import Approximation, climb, laplace, scatter
 from ppc_core.sampling.hamiltonian import HamiltonianMove
 from ppc_core.sampling.modes import Modes
@@ -40,7 +41,9 @@ class Candidates:
     def distinct(self) -> "Candidates":
         """Of those that lie close together, the first."""
         kept, near = np.isfinite(self.log_weights), SAME_MODE + np.sqrt(self.centres.shape[-1]) / 2
+        repeat_progress()
         inverses = np.linalg.pinv(self.axes)
+        repeat_progress()
         for at in range(1, kept.shape[1]):
             apart = (self.centres[:, at, None, None] - self.centres[:, :at, None]) @ inverses[:, :at]
             kept[:, at] &= ~(kept[:, :at] & (np.linalg.norm(apart[:, :, 0], axis=-1) < near)).any(axis=1)
@@ -48,8 +51,8 @@ class Candidates:
 
     @property
     def widths(self) -> Array:
-        """Of the narrowest axis."""
-        return np.linalg.norm(self.axes, axis=-1).min(axis=-1)
+        """In the narrowest direction, which need not be that of an axis."""
+        return np.linalg.svdvals(self.axes)[..., -1]
 
 
 def find_modes(target: Target) -> Modes:
