@@ -33,6 +33,7 @@ BUDGET = 32
 MOST_STRETCHED = 12  # parameters; with more, the stretch move is too slow to fall back on
 RETUNED_AT, LONGEST_WARM_UP = 8, 4  # a run this many times its length is tuned again, whatever its diagnostics
 FULL_LENGTH = 4000  # a short run that has to go on keeps its draws up to this many, and thins beyond
+FEW_ROWS, FEW_PARAMETERS = 400, 60
 VALUES_AT_ONCE = 2**18
 
 
@@ -164,7 +165,7 @@ def fit_datasets(
         report_progress(0, "Finding the mode")
         target, rng = model.target(datasets), np.random.default_rng(seed)
         _require_room(draws, target.start.size // len(datasets))
-        ensemble = Ensemble(target, criteria.walkers, move, rng)
+        ensemble = Ensemble(target, _walkers(criteria, target, len(model.y), draws, move), move, rng)
         iterations = max(ceil(draws / ensemble.walkers), criteria.least_iterations)
         ensemble.warm_up(stage("Warming up"))
         fits = fits_of(run := ensemble.run(iterations, 1, stage("Sampling", iterations)))
@@ -188,6 +189,14 @@ def fit_datasets(
                 run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
             fits = fits_of(run)
     return fits
+
+
+def _walkers(criteria: ConvergenceCriteria, target: Target, rows: int, draws: int, move: str) -> int:
+    """A small model spends its time on calls, not on arithmetic, so twice the walkers get its draws far sooner."""
+    doubled = 2 * criteria.walkers
+    is_small = rows <= FEW_ROWS and target.start.size <= FEW_PARAMETERS and target.is_smooth
+    has_room = draws >= FULL_LENGTH and draws % doubled == 0
+    return doubled if is_small and has_room and move == "hamiltonian" else criteria.walkers
 
 
 def _require_room(draws: int, parameters: int) -> None:
