@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.shared import state
+from pages.shared import dragging, state
 from ppc_core.lessons import GLOSSARY
 from ppc_core.readers.files import File
 from ppc_core.scenarios.fields import Changes, Field, Number
@@ -106,13 +106,13 @@ def several(
 
 
 def slider(subject: Field, options: Sequence[float], value: float) -> None:
-    options = sorted({*options, value})
+    _, options, value = drawn = dragging.at_rest(dragging.Slider(subject, sorted({*options, value}), value))
     if len(options) == 1:
         st.text_input(subject.label, f"{value:,}", disabled=True)
-    else:
-        st.select_slider(
-            options=options, value=value, format_func="{:,}".format, **_bound(subject, value, options, None)
-        )
+        return
+    bound = _bound(subject, value, options, None)
+    dragging.note(bound["key"], drawn)
+    st.select_slider(options=options, value=value, format_func="{:,}".format, **bound)
 
 
 def whole_number(subject: Number | str, value: int, on_change: OnChange = None, **style: Any) -> None:
@@ -150,14 +150,16 @@ def uploader(
     def hand_over() -> None:
         uploads = st.session_state[key] if many else [st.session_state[key]]
         files = [File(upload.name, upload.getvalue()) for upload in uploads]
+        context: Any = get_script_run_ctx()
+        held = context.uploaded_file_mgr
         try:
-            state.WORKSPACES.require_room(sum(len(file.content) for file in files))
+            # Streamlit holds these files, and any that other visitors have sent and no run has taken yet.
+            waiting = sum(stat.byte_length for stats in held.get_stats().values() for stat in stats)
+            state.WORKSPACES.require_room(max(waiting, sum(len(file.content) for file in files)))
             on_upload(files)
         finally:
-            # Streamlit would keep its own copy until the tab is closed.
-            if context := get_script_run_ctx():
-                for upload in uploads:
-                    context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
+            for upload in uploads:  # Streamlit would keep its own copy until the tab is closed
+                held.remove_file(context.session_id, upload.file_id)
 
     st.file_uploader(label, list(types) or None, many, key=key, on_change=state.queued(hand_over, widget.is_touched))
 

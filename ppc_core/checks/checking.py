@@ -17,8 +17,8 @@ from ppc_core.checks.statistics import StatisticLike, as_statistic, as_statistic
 from ppc_core.errors import InputError, require
 from ppc_core.formatting import number, with_units
 from ppc_core.language.syntax import parse
-from ppc_core.progress import report_progress
-from ppc_core.replicates import ModelReplicates, Replicates
+from ppc_core.replicates import Chunk, ModelReplicates, Replicates
+from ppc_core.threads import one_blas_thread
 
 MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
@@ -26,7 +26,11 @@ PRIOR_CELLS = 200_000
 
 def check(replicates: Replicates, statistic: StatisticLike) -> Check:
     """Compare a statistic of the data with its replicated values. It is text, or a function of one data set."""
-    found = check_all(replicates, [statistic])
+    return require_defined(check_all(replicates, [statistic]), statistic)
+
+
+def require_defined(found: list[Check], statistic: StatisticLike) -> Check:
+    """The one check that was asked for."""
     if not found:
         raise InputError(
             f"{as_statistic(statistic).label} is undefined or infinite on the observed data. Look for an empty "
@@ -65,7 +69,7 @@ def compare_all(
     if statistics is None:
         statistics = suitable_statistics(replicates.design, replicates.y).values()
     columns = DataColumns(replicates, rows)
-    with np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         nearby = nearby_data(columns)
         at_data = {statistic: _evaluate(statistic, nearby) for statistic in as_statistics(statistics)}
     at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
@@ -95,14 +99,18 @@ def _over_replicates(
     columns = DataColumns(replicates, rows)
     replicated = {statistic: np.empty(replicates.draws) for statistic in statistics}
     realised = {statistic: np.empty(replicates.draws) for statistic in statistics if _is_discrepancy(statistic)}
-    for chunk in replicates.chunks() if statistics else ():
+
+    def evaluate(chunk: Chunk) -> None:
         draws, predictive = range(replicates.draws)[chunk.draws], cache(partial(replicates.predictive, chunk.draws))
         for results, values in ((replicated, chunk.y_rep), (realised, replicates.y[None])):
             scope = DataSets(columns, values, draws, predictive)
             with np.errstate(all="ignore"):
                 for statistic, result in results.items():
                     result[chunk.draws] = _evaluate(statistic, scope)
-        report_progress(draws.stop / replicates.draws, "Checking replicates")
+
+    if statistics:
+        has_functions = any(statistic.function for statistic in statistics)
+        replicates.for_each_chunk(evaluate, "Checking replicates", is_thread_safe=not has_functions)
     return replicated, realised
 
 

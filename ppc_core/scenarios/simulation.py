@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ppc_core.checks.checking import check, check_all
+import numpy as np
+
+from ppc_core.checks.checking import check, check_all, compare_all, require_defined
 from ppc_core.checks.menu import Need, Statistic
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.result import Diagnosis
-from ppc_core.diagnosis.search import diagnose
+from ppc_core.diagnosis.search import diagnose, obstacle
 from ppc_core.examples.dataset import ModelChoice
 from ppc_core.fitting import Fit, bootstrap, prior_predictive
 from ppc_core.plots import Figure, Plot, suitable_plots
@@ -56,6 +58,13 @@ class Simulation:
         return check(self.replicates(), statistic)
 
     @shared
+    def rough_check(self, statistic: Statistic, count: int) -> Check:
+        """From only `count` replicates, to look at while all of them are drawn."""
+        replicates = self._drawn()
+        few = replicates.twins(np.linspace(0, replicates.draws - 1, count).astype(int))
+        return require_defined(compare_all(few, [statistic]), statistic)
+
+    @shared
     def checks(self, by: str, x: str) -> list[Check]:
         """Every statistic on the menu."""
         return check_all(self.replicates(), self.sample.columns(self.choice, by, x).menu.values())
@@ -63,6 +72,10 @@ class Simulation:
     @shared
     def further_checks(self, statistics: tuple[Statistic, ...]) -> list[Check]:
         return check_all(self.replicates(), statistics) if statistics else []
+
+    @shared
+    def can_be_diagnosed(self) -> bool:
+        return not obstacle(self.replicates())
 
     @shared_briefly
     def diagnosis(self) -> Diagnosis:
