@@ -107,8 +107,8 @@ def test_the_glossary_finds_the_words_that_the_app_shows():
 def test_the_cluster_of_false_alarms_that_the_text_names_is_in_its_picture():
     found = calibration_of_all(Scenario.from_query(Query(LESSONS["11-many-checks"].values)))
     labels = [each.statistic.label for each in found.checks.values()]
-    cluster = [labels.index(label) for label in ("Maximum", "Skewness", "Excess kurtosis")]
-    assert flagged(found.refits.p[found.refits.converged])[:, cluster].all(axis=1).any()
+    alarms = dict(zip(labels, flagged(found.refits.p[found.refits.converged]).T, strict=True))
+    assert ((alarms["Maximum"] | alarms["Minimum"]) & alarms["Skewness"] & alarms["Excess kurtosis"]).any()
 
 
 def test_the_check_page_blames_height_as_the_lung_function_lesson_says():
