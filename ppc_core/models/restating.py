@@ -12,7 +12,7 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.language.categories import holds_numbers
-from ppc_core.progress import with_progress
+from ppc_core.progress import repeat_progress, with_progress
 
 FIRST_ROWS = 100  # rule out most columns cheaply
 FEWEST_ROWS = 8  # for an order to match the outcome's by more than chance
@@ -44,8 +44,10 @@ def restated_columns(
     )
     with np.errstate(all="ignore"):
         for form, partner in _forms(data, used, trials):
+            repeat_progress()
             values = form.of(y)
             for name in compress(unused, _may_follow(beginnings, values[:FIRST_ROWS])):
+                repeat_progress()
                 column = data[name]
                 if found.get(name) or (partner and partner not in used and not _is_base(data[partner], column, y)):
                     continue
