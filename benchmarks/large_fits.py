@@ -107,6 +107,7 @@ def arguments(case, seed=0):
 
 
 def measure(case):
+    ppc.fit(ppc.Regression(*arguments(Case("poisson", 100))))  # loads what a fit needs
     given = arguments(case)
     reports = [(time.process_time(), "the start")]
     with threadpool_limits(1), reporting_to(lambda _, stage: reports.append((time.process_time(), stage))):
