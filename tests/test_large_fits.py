@@ -65,8 +65,10 @@ def counts(rows, columns=1, groups=150):
     return data.assign(y=rng.poisson(3, rows), g=np.char.add("g", (np.arange(rows) % groups).astype(str)))
 
 
-def test_many_columns_beside_many_groups():
-    model = ppc.Regression("y ~ . - g + (1 | g)", counts(1100, columns=10), "poisson")
+@pytest.mark.parametrize("family", ["poisson", "normal"])
+@pytest.mark.parametrize("groups", [5, 110])
+def test_many_columns_beside_groups(family, groups):
+    model = ppc.Regression("y ~ . - g + (1 | g) + s(x1 * x0, k = 4)", counts(1100, 10, groups), family)
     assert_gradient_matches(assert_batches_sum_to_the_whole(model, 1100), tolerance=1e-3, spread=0.02)
 
 
@@ -112,7 +114,7 @@ def test_progress_is_reported_for_every_batch_of_rows_and_can_stop_the_search(mo
 
     with progress.reporting_to(listen), pytest.raises(KeyboardInterrupt):
         ppc.fit(ppc.Regression("y ~ x0", counts(20_000), "poisson"))
-    assert set(stages) == {"Building the model", "Finding the mode"}
+    assert (stages[0], stages[-1]) == ("Building the model", "Finding the mode")
     assert np.getbufsize() == 8192
 
 

@@ -38,9 +38,14 @@ class Linear:
         """Their sum, with their weights end to end."""
         base = base + sum(part.base for part in parts)
         matrices = [part.matrix for part in parts]
-        if any(map(sparse.issparse, matrices)):
+        full = [each for each in matrices if not sparse.issparse(each)]
+        if len(full) == len(matrices):
+            return cls(base, _stacked(full, len(base)))
+        if sum(each.shape[1] for each in full) < FEW_COLUMNS:
             return cls(base, tall.side_by_side(matrices))
-        return cls(base, matrices[0] if len(parts) == 1 else np.hstack([np.zeros((len(base), 0)), *matrices]))
+        is_full = np.concatenate([np.full(each.shape[1], not sparse.issparse(each)) for each in matrices])
+        rest = [each if sparse.issparse(each) else sparse.csr_array(each.shape) for each in matrices]
+        return PartlySparse(base, tall.side_by_side(rest), np.flatnonzero(is_full), _stacked(full, len(base)))
 
     @property
     def is_constant(self) -> bool:
@@ -54,22 +59,21 @@ class Linear:
     def evaluate(self, weights: Array) -> tuple[Array, PullBack]:
         if self.matrix.shape == (1, 1):  # as for one sigma, at every step
             return weights * self.matrix + self.base, lambda slope: slope.sum(axis=-1, keepdims=True) * self.matrix
-        return self(weights), self._pull_back
+        return self(weights), self.pull_back
 
-    def _pull_back(self, slope: Array) -> Array:
+    def pull_back(self, slope: Array) -> Array:
         return product(slope.sum(axis=-1, keepdims=True) if self.is_constant else slope, self.matrix)
 
     def rows(self, which: Array) -> "Linear":
         if self.is_constant:
             return self
         matrix = self.matrix[which]
-        if not sparse.issparse(matrix) or matrix.shape[1] <= DENSE_COLUMNS:
-            return Linear(self.base[which], np.asfortranarray(dense(matrix)))
-        is_full = matrix.count_nonzero(axis=0) > len(which) / 2
-        if is_full.sum() < FEW_COLUMNS:
-            return Linear(self.base[which], matrix)
-        rest = matrix @ sparse.diags_array(np.where(is_full, 0.0, 1.0))
-        return PartlySparse(self.base[which], rest, np.flatnonzero(is_full), dense(matrix[:, is_full]))
+        return Linear(
+            self.base[which], np.asfortranarray(dense(matrix)) if matrix.shape[1] <= DENSE_COLUMNS else matrix
+        )
+
+    def gram(self) -> Array:
+        return tall.gram(self.matrix)
 
     def fingerprints(self) -> list[Array]:
         """A random mix of a row's columns tells it from other rows without comparing each."""
@@ -88,10 +92,28 @@ class PartlySparse(Linear):
     def __call__(self, weights: Array) -> Array:
         return super().__call__(weights) + product(weights[..., self.places], self.full.T)
 
-    def _pull_back(self, slope: Array) -> Array:
-        by_weights = super()._pull_back(slope)
+    def pull_back(self, slope: Array) -> Array:
+        by_weights = super().pull_back(slope)
         by_weights[..., self.places] = product(slope, self.full)
         return by_weights
+
+    def rows(self, which: Array) -> Linear:
+        rest = super().rows(which)
+        if sparse.issparse(rest.matrix):
+            return PartlySparse(rest.base, rest.matrix, self.places, self.full[which])
+        rest.matrix[:, self.places] = self.full[which]
+        return rest
+
+    def gram(self) -> Array:
+        gram, cross = super().gram(), self.matrix.T @ self.full
+        gram[:, self.places] += cross
+        gram[self.places] += cross.T
+        gram[np.ix_(self.places, self.places)] = tall.gram(self.full)
+        return gram
+
+
+def _stacked(matrices: Sequence[Array], rows: int) -> Array:
+    return matrices[0] if len(matrices) == 1 else np.hstack([np.zeros((rows, 0)), *matrices])
 
 
 def product(values: Array, matrix: Any) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from ppc_core.arrays import Array
-from ppc_core.models import tall
 from ppc_core.models.family import MEAN, Family, Sigma
 from ppc_core.models.linear import Likelihood, Linear, RowMap
 from ppc_core.models.links import LOG_ROOT_TWO_PI
@@ -69,8 +68,8 @@ class SumOfSquares:
     def __init__(self, values: Array, mean: Linear, log_sd: Linear) -> None:
         residuals = values[:, 0] - mean.base
         self.log_sd, self.rows = log_sd, values.shape[-1]
-        self.gram = tall.gram(mean.matrix)
-        self.cross = (residuals @ mean.matrix)[:, None]
+        self.gram = mean.gram()
+        self.cross = mean.pull_back(residuals)[:, None]
         self.squares = np.vecdot(residuals, residuals)[:, None]
 
     def __call__(self, weights: Sequence[Array]) -> tuple[Array, list[Array]]:
