@@ -52,12 +52,10 @@ class RowLikelihood:
             parts = slices(weights[0].shape[1], CELLS_AT_ONCE // self.at_once)
             results = [self._of_batch([each[:, part] for each in weights], *self.batches[0]) for part in parts]
             return _joined(results, axis=1)
-        if len(self.batches) == 1:
-            return self._of_batch(weights, *self.batches[0])
-        total, gradients = np.zeros(weights[0].shape[:-1]), [np.zeros(each.shape) for each in weights]
         with np.errstate():  # which also restores the buffer's size
             np.setbufsize(BUFFER)
-            for batch in self.batches:
+            total, gradients = self._of_batch(weights, *self.batches[0])
+            for batch in self.batches[1:]:
                 more, more_gradients = self._of_batch(weights, *batch)
                 total, gradients = total + more, list(map(np.add, gradients, more_gradients))
         return total, gradients
