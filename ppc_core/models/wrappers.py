@@ -107,14 +107,16 @@ class Censored(Wrapper):
 
     def log_density(self, y: Outcome, *parameters: Array) -> Arrays:
         assert y.censored is not None
+        if y.sides == {0}:  # as in most batches of many rows, which are sorted
+            return self.inner.log_density(y, *parameters)
+        if LEFT not in y.sides and (both := self.inner.right_censored(y, y.is_exact, *parameters)):
+            return both
         exact = self.inner.log_density(y, *parameters)
         shape = np.broadcast_shapes(*(each.shape for each in exact))
         results = [np.array(np.broadcast_to(each, shape)) for each in exact]
-        for side in (LEFT, RIGHT):
+        for side in y.sides - {0}:
             is_censored = y.censored == side
-            rows = np.flatnonzero(is_censored.reshape(-1, shape[-1]).any(axis=0))
-            if not len(rows):
-                continue
+            rows = _places(is_censored.reshape(-1, shape[-1]).any(axis=0))
             limits = y.values[..., rows] - (side == RIGHT and self.support.is_discrete)
             at_limits = Outcome(limits, of_rows(y.trials, rows))
             tails = self.inner.log_tail(at_limits, side == RIGHT, *(of_rows(each, rows) for each in parameters))
@@ -198,6 +200,12 @@ class Autoregressive(Wrapper):
         if self.is_stationary:
             by_weights[0] += partials[0] * (self.earlier[0] < 0) * parameters[-1] / (1 - parameters[-1] ** 2)
         return log_density, by_mean, *partials, *by_weights
+
+
+def _places(mask: Array) -> Array | slice:
+    """Neighbours, as sorted rows are, make a slice, which needs no copy."""
+    places = np.flatnonzero(mask)
+    return slice(places[0], places[-1] + 1) if places[-1] - places[0] < len(places) else places
 
 
 def _with_zero(values: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ppc_core.arrays import Array
+from ppc_core.progress import repeat_progress
 from ppc_core.sampling.approximation import Approximation, climb, laplace, scatter
 from ppc_core.sampling.hamiltonian import HamiltonianMove
 from ppc_core.sampling.modes import Modes
@@ -40,7 +41,9 @@ class Candidates:
     def distinct(self) -> "Candidates":
         """Of those that lie close together, the first."""
         kept, near = np.isfinite(self.log_weights), SAME_MODE + np.sqrt(self.centres.shape[-1]) / 2
+        repeat_progress()
         inverses = np.linalg.pinv(self.axes)
+        repeat_progress()
         for at in range(1, kept.shape[1]):
             apart = (self.centres[:, at, None, None] - self.centres[:, :at, None]) @ inverses[:, :at]
             kept[:, at] &= ~(kept[:, :at] & (np.linalg.norm(apart[:, :, 0], axis=-1) < near)).any(axis=1)
@@ -48,8 +51,8 @@ class Candidates:
 
     @property
     def widths(self) -> Array:
-        """Of the narrowest axis."""
-        return np.linalg.norm(self.axes, axis=-1).min(axis=-1)
+        """In the narrowest direction, which need not be that of an axis."""
+        return np.linalg.svdvals(self.axes)[..., -1]
 
 
 def find_modes(target: Target) -> Modes:
@@ -58,10 +61,8 @@ def find_modes(target: Target) -> Modes:
         only = laplace(target)
         return Modes(only.centre, only.axes[:, None], np.ones((blocks, 1)))
     starts = np.concatenate([target.start[:, None], target.other_starts], axis=1)
-    ends, on_peak = climb(_from_each(target, starts))
-    centres, axes = ends.centre.reshape(starts.shape), ends.axes.reshape(*starts.shape, dimension)
+    centres, axes, on_peak = climb(target, starts)
     found = Candidates(centres, axes, target.log_density(centres) + np.linalg.slogdet(axes).logabsdet)
-    on_peak = on_peak.reshape(blocks, -1)
     found = found.only(found.widths > np.where(on_peak, NARROWEST, NARROWEST_START))
     # With group effects, a mode may have no peak for Newton's method to end on. Then only sampling can weigh it.
     best = found.log_weights.max(axis=1, keepdims=True)
@@ -87,10 +88,7 @@ def _piloted(target: Target, found: Candidates) -> Candidates:
             move.tune(state, accepted)
         state = move.end_window(refine=True)
     centres, axes = move.approximation.centre, move.approximation.axes
-    # The log density less that of the approximation, averaged over the walkers.
-    log_weights = (
-        np.mean(move.log_density + np.vecdot(move.white, move.white) / 2, axis=1) + np.linalg.slogdet(axes).logabsdet
-    )
+    log_weights = move.log_ratios.mean(axis=1) + np.linalg.slogdet(axes).logabsdet
     piloted = Candidates(centres.reshape(*shape, -1), axes.reshape(found.axes.shape), log_weights.reshape(shape))
     return piloted.only(piloted.widths > NARROWEST)
 
