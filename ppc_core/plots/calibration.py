@@ -6,6 +6,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import By
+from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.models.support import Support
@@ -67,17 +68,27 @@ def reliability(replicates: Replicates, by: By = None) -> Figure:
     draws = replicates.spread_out(int(np.clip(summaries.PLOT_CELLS // len(y), 40, CURVES)))
     datasets = np.vstack([y, replicates.one_step_ahead(draws)])
     if design.kind.has_categories:
-        chances = replicates.predictive(draws).chances(y).mean(axis=1)
+        chances = _mean_chances(replicates, draws)
         layers = by_category(
-            replicates, by, lambda rows, code: _curve(chances[code - 1, rows], datasets[:, rows] == code)
+            replicates,
+            by,
+            lambda rows, code: _curve(chances[code - 1, rows], summaries.of_rows(datasets, rows) == code),
         )
         note, layout = groups_note(replicates, by, MOST_CROSSED_GROUPS), Layout(columns=min(len(chances), 5))
         return Figure(layers, "Predicted chance", "Observed share", note, layout=layout)
-    chance = (replicates.predictive(draws).expected(y) if design.modelled else some_replicates(replicates, 2000)).mean(
-        axis=0
-    )
-    layers = by_group(replicates, by, lambda rows: _curve(chance[rows], datasets[:, rows]))
+    chance = _mean_chances(replicates, draws) if design.modelled else some_replicates(replicates, 2000).mean(axis=0)
+    layers = by_group(replicates, by, lambda rows: _curve(chance[rows], summaries.of_rows(datasets, rows)))
     return Figure(layers, "Predicted chance", "Observed share", groups_note(replicates, by))
+
+
+def _mean_chances(replicates: Replicates, draws: Array) -> Array:
+    """Of the event in each row, or as (category, row)."""
+    y, total = replicates.y, np.zeros(1)
+    for part in in_parts(len(draws), len(y), summaries.PLOTTING):
+        predictive = replicates.predictive(draws[part])
+        chances = predictive.chances(y) if replicates.design.kind.has_categories else predictive.expected(y)
+        total = total + chances.sum(axis=-2)
+    return total / len(draws)
 
 
 def _curve(chances: Array, happened: Array) -> list[Layer]:

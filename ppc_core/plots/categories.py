@@ -13,6 +13,7 @@ from ppc_core.plots import summaries
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.panels import by_group, groups_note
 from ppc_core.plots.summaries import quantiles, some_replicates
+from ppc_core.progress import with_progress
 from ppc_core.replicates import Replicates
 
 MOST_CROSSED_GROUPS = 3
@@ -27,7 +28,9 @@ def bars(replicates: Replicates, by: By = None) -> Figure:
     datasets, places = np.vstack([replicates.y, some_replicates(replicates)]), np.arange(len(design.levels))
 
     def draw(rows: Array) -> list[Layer]:
-        return count_bars(summaries.bin_counts(datasets[:, rows], np.arange(len(places) + 1) + 0.5), places, 1)
+        return count_bars(
+            summaries.bin_counts(summaries.of_rows(datasets, rows), np.arange(len(places) + 1) + 0.5), places, 1
+        )
 
     layers = by_group(replicates, by, draw)
     return Figure(layers, design.label, "Count", groups_note(replicates, by), x_ticks=design.levels)
@@ -53,6 +56,6 @@ def by_category(replicates: Replicates, by: By, draw: Callable[[Array, int], lis
     return [
         layer.on(", ".join(filter(None, (f"{design.name}: {level}", group))))
         for group, rows in split(design, by, MOST_CROSSED_GROUPS).items()
-        for code, level in enumerate(design.levels, 1)
+        for code, level in enumerate(with_progress(design.levels, summaries.PLOTTING), 1)
         for layer in draw(rows, code)
     ]

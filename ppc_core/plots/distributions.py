@@ -16,7 +16,7 @@ from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.outcomes import Shown
 from ppc_core.plots.panels import by_group, groups_note
 from ppc_core.plots.scales import LINEAR, Scale, Wanted, choose_scale
-from ppc_core.plots.summaries import beyond, quantiles, some_replicates
+from ppc_core.plots.summaries import beyond, of_rows, quantiles, some_replicates
 from ppc_core.replicates import Replicates
 
 MOST_HISTOGRAM_GROUPS = 4
@@ -62,7 +62,7 @@ def density(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figu
     own = max(low, own[0] - 2 * margin), min(high, own[1] + 2 * margin)
 
     def draw(rows: Array) -> list[Layer]:
-        return overlay(curves(y[None, rows], *own), curves(y_rep[:, rows], low, high), "line")
+        return overlay(curves(y[None, rows], *own), curves(of_rows(y_rep, rows), low, high), "line")
 
     unseen = replicates.y[(y < low) | (y > high)]
     outliers = f"Observed values beyond the axis: {listing(map(number, np.sort(unseen)), 5)}." if len(unseen) else ""
@@ -82,7 +82,7 @@ def ecdf(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
     grid = np.unique(grid.round() if design.discrete else grid)
 
     def draw(rows: Array) -> list[Layer]:
-        observed, replicated = (summaries.ecdfs(each[:, rows], grid) for each in (y[None], y_rep))
+        observed, replicated = (summaries.ecdfs(of_rows(each, rows), grid) for each in (y[None], y_rep))
         return overlay((grid, observed), (grid, replicated), "steps")
 
     note = sentences(beyond(y_rep, low, high), groups_note(replicates, by))
@@ -106,7 +106,7 @@ def histograms(replicates: Replicates, by: By = None, scale: Wanted = None) -> F
     places = value_edges(replicates.y, y_rep, design.discrete, axis)
     edges, datasets = axis.back(places), axis.forward(np.vstack([replicates.y, y_rep]))
     for group, rows in split(design, by, MOST_HISTOGRAM_GROUPS).items():
-        for at, heights in enumerate(summaries.bin_counts(datasets[:, rows], places) / len(rows)):
+        for at, heights in enumerate(summaries.bin_counts(of_rows(datasets, rows), places) / len(rows)):
             style = replace(styles.REPLICATED_BARS, opacity=0.7) if at else styles.OBSERVED_BARS
             panel = ", ".join(filter(None, (group, f"Replicate {at}" if at else "Observed")))
             layers.append(Layer(style, x=edges[:-1], x2=edges[1:], y=0, y2=heights, panel=panel))
@@ -124,7 +124,7 @@ def qq(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
     def draw(rows: Array) -> list[Layer]:
         ends = np.arange(min(10, len(rows)))
         ranks = np.unique([*ends, *np.linspace(0, len(rows) - 1, 100).astype(int), *(len(rows) - 1 - ends)])
-        observed, band = np.sort(y[rows])[ranks], quantiles(np.sort(y_rep[:, rows])[:, ranks], [0.05, 0.5, 0.95])
+        observed, band = np.sort(y[rows])[ranks], quantiles(np.sort(of_rows(y_rep, rows))[:, ranks], [0.05, 0.5, 0.95])
         middle = band[1]
         # The axes hold every point. Only the band's outer edge may run past them.
         lower, _, upper = within = band.clip(*axis.limits(np.append(y, middle), band))
@@ -150,7 +150,9 @@ def groups(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figur
     for at, rows in enumerate(members.values()):
         dots = y[rows][summaries.shown_rows(y[rows], max(20, 800 // len(members)))]
         jitter = np.random.default_rng(at).uniform(-0.34, -0.02, len(dots))
-        least, lower, upper, most = quantiles(shown.y_rep[:, rows].ravel(), [0.05, 0.25, 0.75, 0.95]).clip(low, high)
+        least, lower, upper, most = quantiles(of_rows(shown.y_rep, rows).ravel(), [0.05, 0.25, 0.75, 0.95]).clip(
+            low, high
+        )
         layers += [
             Layer(styles.WIDE_INTERVAL, x=least, x2=most, y=at + 0.26, y2=at + 0.26),
             Layer(replace(styles.NARROW_INTERVAL, size=6), x=lower, x2=upper, y=at + 0.26, y2=at + 0.26),
@@ -171,7 +173,7 @@ def rootogram(replicates: Replicates, by: By = None) -> Figure:
     centres = (edges[1:] + edges[:-1]) / 2
 
     def draw(rows: Array) -> list[Layer]:
-        counts = summaries.bin_counts(np.minimum(np.vstack([y[rows], y_rep[:, rows]]), centres[-1]), edges)
+        counts = summaries.bin_counts(np.minimum(np.vstack([y[rows], of_rows(y_rep, rows)]), centres[-1]), edges)
         return count_bars(counts, centres, edges[1] - edges[0], np.sqrt)
 
     last = ""

@@ -16,11 +16,21 @@ from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.outcomes import Shown, predictor, predictor_scale
 from ppc_core.plots.panels import by_group, groups_note
 from ppc_core.plots.scales import Scale, Wanted, choose_scale
-from ppc_core.plots.summaries import axis_range, beyond, quantiles, some_replicates
+from ppc_core.plots.summaries import (
+    PLOTTING,
+    axis_range,
+    beyond,
+    of_rows,
+    prediction_bounds,
+    quantiles,
+    some_replicates,
+)
+from ppc_core.progress import with_progress
 from ppc_core.replicates import Replicates
 
 MOST_POINTS = 1000
 MOST_UNBINNED = 40  # values of a predictor that each get their own stretch of ribbon
+TAIL_VALUES = 20_000  # enough to tell where the outer thousandth begins
 LEVELS = [0.05, 0.25, 0.5, 0.75, 0.95]
 BINNED_NOTE = "The line is the observed share in bins, and the band holds 90% of replicated shares."
 FAINT_POINTS = replace(styles.OBSERVED_POINTS, opacity=0.45, size=24)
@@ -31,7 +41,7 @@ SOLID_POINTS = replace(styles.OBSERVED_POINTS, opacity=1, size=36)
 def intervals(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figure:
     """Bars span 50% and 90% of each observation's replicates. About those shares of the dots should lie within them."""
     shown = Shown.of(replicates, some_replicates(replicates, least=100), scale)
-    y, bounds = shown.y, quantiles(shown.y_rep, LEVELS)
+    y, bounds = shown.y, prediction_bounds(shown.y_rep, LEVELS)
     low, high = shown.scale.limits(y, bounds)
     most = 150 // min(3, len(split(replicates.design, by)))
 
@@ -60,7 +70,7 @@ def intervals(replicates: Replicates, by: By = None, scale: Wanted = None) -> Fi
 def _binned_means(x: Array, y: Array, y_rep: Array) -> list[Layer]:
     """The observed mean in bins along x, within the 90% band of replicated means."""
     bins = summaries.equal_count_bins(x, 12, 30)
-    lower, upper = quantiles(np.column_stack([y_rep[:, rows].mean(axis=1) for rows in bins]), [0.05, 0.95])
+    lower, upper = quantiles(np.column_stack([of_rows(y_rep, rows).mean(axis=1) for rows in bins]), [0.05, 0.95])
     return _envelope(x, bins, np.array([y[rows].mean() for rows in bins]), lower, upper)
 
 
@@ -85,15 +95,17 @@ def _bands(x: Array, y_rep: Array, scale: Scale) -> tuple[Array, Array]:
     """Places along x, from end to end, and the replicates' quantiles there as (level, place)."""
     distinct = np.unique(x)
     if len(distinct) <= MOST_UNBINNED:
-        return distinct, np.transpose([quantiles(y_rep[:, x == value].ravel(), LEVELS) for value in distinct])
+        at_each = (of_rows(y_rep, np.flatnonzero(x == value)) for value in distinct)
+        return distinct, np.transpose([quantiles(values.ravel(), LEVELS) for values in at_each])
     bins, places = summaries.equal_count_bins(x, 25, 3), scale.forward(y_rep)
-    at = np.array([x[rows].mean() for rows in bins])
+    at, in_bins = np.array([x[rows].mean() for rows in bins]), [of_rows(places, rows) for rows in bins]
     # The trend within a bin is taken out, or it would widen the band. It also carries the band to the ends.
-    slopes = np.gradient([places[:, rows].clip(*np.quantile(places[:50], [0.001, 0.999])).mean() for rows in bins], at)
+    usual = quantiles(places[: 1 + TAIL_VALUES // len(x)].ravel(), [0.001, 0.999])
+    slopes = np.gradient([values.clip(*usual).mean() for values in with_progress(in_bins, PLOTTING)], at)
     bands = np.transpose(
         [
-            quantiles((places[:, rows] - slope * (x[rows] - centre)).ravel(), LEVELS)
-            for rows, slope, centre in zip(bins, slopes, at, strict=True)
+            quantiles((values - slope * (x[rows] - centre)).ravel(), LEVELS)
+            for values, rows, slope, centre in zip(with_progress(in_bins, PLOTTING), bins, slopes, at, strict=True)
         ]
     )
     first, last = (bands[:, end] + slopes[end] * (distinct[end] - at[end]) for end in (0, -1))
@@ -104,7 +116,7 @@ def _bands(x: Array, y_rep: Array, scale: Scale) -> tuple[Array, Array]:
 def _shares_along(replicates: Replicates, x: str, by: By) -> Figure:
     y, y_rep, along = replicates.y, some_replicates(replicates, 400, 100), predictor(replicates, x)
     layers = by_category(
-        replicates, by, lambda rows, code: _binned_means(along[rows], y[rows] == code, y_rep[:, rows] == code)
+        replicates, by, lambda rows, code: _binned_means(along[rows], y[rows] == code, of_rows(y_rep, rows) == code)
     )
     note = sentences(BINNED_NOTE, groups_note(replicates, by, MOST_CROSSED_GROUPS))
     layout = Layout(x_scale=predictor_scale(replicates, x), columns=min(len(replicates.design.levels), 5))
@@ -117,17 +129,19 @@ def ribbon(replicates: Replicates, x: str, by: By = None, scale: Wanted = None) 
     if replicates.design.kind.has_categories:
         return _shares_along(replicates, x, by)
     binary = replicates.design.kind is Support.BINARY
-    shown = Shown.of(replicates, some_replicates(replicates, 400, 100), "linear" if binary else scale)
+    # A band of shares rests on one value from each replicate, and the others on thousands.
+    y_rep = some_replicates(replicates, 400, 100) if binary else some_replicates(replicates, 400)
+    shown = Shown.of(replicates, y_rep, "linear" if binary else scale)
     y, y_rep, along = shown.y, shown.y_rep, predictor(replicates, x)
-    own_low, own_middle, own_high = quantiles(y_rep, [0.05, 0.5, 0.95])
+    own_low, own_middle, own_high = prediction_bounds(y_rep, [0.05, 0.5, 0.95])
     low, high = shown.scale.limits(np.append(y, own_middle), y_rep)
     missed, x_scale = (y < own_low) | (y > own_high), predictor_scale(replicates, x)
     on_show = np.concatenate(list(split(replicates.design, by).values()))
 
     def draw(rows: Array) -> list[Layer]:
         if binary:
-            return _binned_means(along[rows], y[rows], y_rep[:, rows])
-        at, bands = _bands(x_scale.forward(along[rows]), y_rep[:, rows], shown.scale)
+            return _binned_means(along[rows], y[rows], of_rows(y_rep, rows))
+        at, bands = _bands(x_scale.forward(along[rows]), of_rows(y_rep, rows), shown.scale)
         at, bands, dots = x_scale.back(at), bands.clip(low, high), _some_of(rows, y)
         return [
             Layer(styles.REPLICATED_BAND, x=at, y=bands[:2], y2=bands[:2:-1], series=[[0], [1]]),
@@ -178,9 +192,9 @@ def residuals(replicates: Replicates, x: str | None = None, by: By = None) -> Fi
 
     def draw(rows: Array) -> list[Layer]:
         if design.kind == "binary":
-            return _binned_means(along[rows], errors[0, rows], errors[1:, rows])
+            return _binned_means(along[rows], errors[0, rows], of_rows(errors[1:], rows))
         bins, dots = summaries.equal_count_bins(along[rows], 12, 25), _some_of(rows, errors[0])
-        points = np.stack([quantiles(errors[:, rows[part]].T, [0.1, 0.5, 0.9]) for part in bins], -1)
+        points = np.stack([quantiles(of_rows(errors, rows[part]).T, [0.1, 0.5, 0.9]) for part in bins], -1)
         lower, upper = quantiles(points[:, 1:].swapaxes(0, 1), [0.05, 0.95]).clip(low, high)
         envelope = _envelope(along[rows], bins, points[:, 0], lower, upper)
         return [Layer(FAINT_POINTS, x=along[dots], y=errors[0, dots]), *envelope]

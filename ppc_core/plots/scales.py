@@ -92,18 +92,19 @@ def choose_scale(wanted: Wanted, observed: Array | float, *replicated: Array) ->
     if wanted and wanted not in SCALES:
         raise unknown("scale", str(wanted), list(SCALES))
     observed = np.atleast_1d(observed)
-    parts = [part[np.isfinite(part)] for part in (observed, *(each.ravel()[:200_000] for each in replicated))]
-    values = np.concatenate(parts)
-    positive = values[values > 0]
-    if wanted == "linear" or not len(positive):
+    if wanted == "linear" or (not wanted and observed.min() < 0):
         return LINEAR
-    smallest = float(summaries.quantiles(positive, [0.02])[0])
+    parts = [part[np.isfinite(part)] for part in (observed, *(each.ravel()[:200_000] for each in replicated))]
+    if not any((part > 0).any() for part in parts):
+        return LINEAR
+    reaches_zero = any((part <= 0).any() for part in parts)
     if not wanted:
         tail = max(map(_tail_length, parts))
-        if observed.min() < 0 or tail < LONG_TAIL:
+        if tail < LONG_TAIL:
             return LINEAR
-        wanted = "sqrt" if values.min() <= 0 and tail < VERY_LONG_TAIL else "log"
-    if wanted == "log" and values.min() <= 0:
+        wanted = "sqrt" if reaches_zero and tail < VERY_LONG_TAIL else "log"
+    if wanted == "log" and reaches_zero:
+        smallest = summaries.quantiles(np.concatenate([part[part > 0] for part in parts]), [0.02])[0]
         return Scale("symlog", float(10 ** np.floor(np.log10(smallest))))
     return Scale(wanted)
 

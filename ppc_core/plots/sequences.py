@@ -6,6 +6,7 @@ import numpy as np
 
 from ppc_core.arrays import Array
 from ppc_core.checks.groups import By, split
+from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.models.distribution import TINY
@@ -61,6 +62,24 @@ def series(replicates: Replicates, by: By = None, scale: Wanted = None) -> Figur
     return Figure(layers, "Step", shown.label, note, layout=layout)
 
 
+def _rows_by_lag(earlier: Array) -> list[Array]:
+    """For each lag on show, the place of the row that lies so far before each; or −1."""
+    sources, source = list[Array](), earlier
+    while (source >= 0).any() and len(sources) < min(MOST_LAGS, max(1, len(earlier) // 4)):
+        sources.append(source)
+        source = np.append(earlier, -1)[source]
+    return sources
+
+
+def _autocorrelations(datasets: Array, sources: list[Array]) -> Array:
+    """(data set, lag)"""
+    centered = datasets - datasets.mean(axis=1, keepdims=True)
+    centered /= np.maximum(np.abs(centered).max(axis=1, keepdims=True), TINY)  # so that squares stay finite
+    padded = np.pad(centered, ((0, 0), (0, 1)))
+    products = [np.vecdot(centered, padded.take(source, axis=1)) for source in sources]
+    return np.transpose(products) / np.maximum(np.vecdot(centered, centered), TINY)[:, None]
+
+
 @Plot
 def autocorrelations(replicates: Replicates, by: By = None) -> Figure:
     """How much each value resembles those some steps before it. The dots should stay within the replicates' 90%
@@ -69,18 +88,12 @@ def autocorrelations(replicates: Replicates, by: By = None) -> Figure:
     datasets = np.vstack([replicates.y, some_replicates(replicates, 400, 100)])
 
     def draw(rows: Array) -> list[Layer]:
-        centered = datasets[:, rows] - datasets[:, rows].mean(axis=1, keepdims=True)
-        centered /= np.maximum(np.abs(centered).max(axis=1, keepdims=True), TINY)  # so that squares stay finite
-        earlier, padded = _earlier(replicates, rows), np.pad(centered, ((0, 0), (0, 1)))
-        source = earlier
-        products: list[Array] = []
-        while (source >= 0).any() and len(products) < min(MOST_LAGS, max(1, len(rows) // 4)):
-            products.append(np.vecdot(centered, padded[:, source]))
-            source = np.append(earlier, -1)[source]
-        if not products:
+        sources = _rows_by_lag(_earlier(replicates, rows))
+        if not sources:
             return []
-        values = np.transpose(products) / np.maximum(np.vecdot(centered, centered), TINY)[:, None]
-        lags, (lower, middle, upper) = np.arange(1, len(products) + 1), quantiles(values[1:], [0.05, 0.5, 0.95])
+        parts = in_parts(len(datasets), len(rows), summaries.PLOTTING)
+        values = np.vstack([_autocorrelations(summaries.of_rows(datasets[part], rows), sources) for part in parts])
+        lags, (lower, middle, upper) = np.arange(1, len(sources) + 1), quantiles(values[1:], [0.05, 0.5, 0.95])
         return [
             Layer(styles.REPLICATED_BAND, x=lags, y=lower, y2=upper),
             Layer(styles.REPLICATED_LINE, x=lags, y=middle),

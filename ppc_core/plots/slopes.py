@@ -48,8 +48,9 @@ def lines(replicates: Replicates, x: str | None = None, by: By = None) -> Figure
         if np.ptp(along[rows]) == 0:
             return [points]
         ends, centered = np.array([along[rows].min(), along[rows].max()]), along[rows] - along[rows].mean()
-        slopes = datasets[:, rows] @ centered / (centered @ centered)
-        heights = datasets[:, rows].mean(axis=1, keepdims=True) + slopes[:, None] * (ends - along[rows].mean())
+        own = summaries.of_rows(datasets, rows)
+        slopes = own @ centered / (centered @ centered)
+        heights = own.mean(axis=1, keepdims=True) + slopes[:, None] * (ends - along[rows].mean())
         return [*overlay((ends, heights[:1]), (ends, heights[1:]), "line"), points]
 
     layout = Layout(columns=6, whole_x=not (along % 1).any(), x_scale=DATE if name in design.dates else LINEAR)

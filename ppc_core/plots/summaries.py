@@ -7,17 +7,22 @@ from scipy import optimize, special, stats
 
 from ppc_core.arrays import Array
 from ppc_core.checks.leave_one_out import loo_weights
+from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.models.support import Support
+from ppc_core.progress import with_progress
 from ppc_core.replicates import Replicates
 
 PLOT_CELLS = 1_500_000
+PLOTTING = "Preparing the plot"  # the stage that progress is reported under
 FINITE = 1e150
 FAR_OUT = 6  # times the range of the middle 80%; for normal data, 17 sds from the mean
 
 
 def finite(values: Array) -> Array:
     """Overflowed values become merely huge."""
+    if values.min(initial=0) >= -FINITE and values.max(initial=0) <= FINITE:
+        return values
     return np.clip(np.nan_to_num(values), -FINITE, FINITE)
 
 
@@ -34,13 +39,36 @@ def some_replicates(replicates: Replicates, most: int = 1000, least: int = 40) -
 
 def quantiles(values: Array, shares: list[float] | Array) -> Array:
     """Order statistics over the first axis, as (share, ...)."""
-    ordered = np.sort(np.ascontiguousarray(np.moveaxis(values, 0, -1)))
-    return np.moveaxis(ordered[..., np.round(np.asarray(shares) * (len(values) - 1)).astype(int)], -1, 0)
+    return _order_statistics(values, np.asarray(shares) * (len(values) - 1))
+
+
+def prediction_bounds(y_rep: Array, shares: list[float]) -> Array:
+    """Like `quantiles`, but one more replicate would lie below each with that chance, however few there are."""
+    return _order_statistics(y_rep, np.clip(np.asarray(shares) * (len(y_rep) + 1) - 1, 0, len(y_rep) - 1))
+
+
+def _order_statistics(values: Array, places: Array) -> Array:
+    ranks = np.round(places).astype(int)
+    if values.ndim == 1:
+        return np.sort(values)[ranks]
+    columns = values.reshape(len(values), -1)
+    found = np.empty((len(ranks), columns.shape[1]))
+    for part in in_parts(columns.shape[1], len(values), PLOTTING):
+        ordered = columns[:, part].T.copy()
+        ordered.sort()
+        found[:, part] = ordered[:, ranks].T
+    return found.reshape(len(ranks), *values.shape[1:])
+
+
+def of_rows(datasets: Array, rows: Array) -> Array:
+    """`datasets[:, rows]` for rising rows, several times faster."""
+    return datasets if len(rows) == datasets.shape[1] else datasets.take(rows, axis=1)
 
 
 def axis_range(observed: Array | float, replicated: Array) -> tuple[float, float]:
     """Covers every observed value and the replicated ones, short of their far tails."""
-    values = replicated[np.isfinite(replicated)].ravel()
+    is_finite = np.isfinite(replicated)
+    values = replicated.ravel() if is_finite.all() else replicated[is_finite]
     low, high = float(np.min(observed)), float(np.max(observed))
     if len(values):
         least, lower, first, third, upper, most = quantiles(
@@ -53,11 +81,8 @@ def axis_range(observed: Array | float, replicated: Array) -> tuple[float, float
 
 
 def count_beyond(outside: Array, what: str) -> str:
-    return (
-        f"{outside.sum():,} of {outside.size:,} {what} {'lies' if outside.sum() == 1 else 'lie'} beyond the axis."
-        if outside.any()
-        else ""
-    )
+    count = np.count_nonzero(outside)
+    return f"{count:,} of {outside.size:,} {what} {'lies' if count == 1 else 'lie'} beyond the axis." if count else ""
 
 
 def beyond(values: Array, low: float, high: float) -> str:
@@ -86,9 +111,12 @@ def bin_edges(low: float, high: float, anchor: float, step: float, bins: int) ->
 def bin_counts(values: Array, edges: Array) -> Array:
     """A histogram of each row, over equal bins. Values outside them are left out."""
     bins = len(edges) - 1
-    places = np.clip(np.floor((values - edges[0]) / (edges[1] - edges[0])), -1, bins).astype(int) + 1
-    flat = places + (bins + 2) * np.arange(len(values))[:, None]
-    return np.bincount(flat.ravel(), minlength=len(values) * (bins + 2)).reshape(len(values), -1)[:, 1:-1]
+    counts = np.empty((len(values), bins + 2), int)
+    for part in in_parts(*values.shape, PLOTTING):
+        places = np.clip(np.floor((values[part] - edges[0]) / (edges[1] - edges[0])), -1, bins).astype(int)
+        places += 1 + (bins + 2) * np.arange(len(places))[:, None]
+        counts[part] = np.bincount(places.ravel(), minlength=counts[part].size).reshape(len(places), -1)
+    return counts[:, 1:-1]
 
 
 def bandwidth(y: Array) -> float:
@@ -131,9 +159,20 @@ def far_out(y: Array) -> Array:
 def quantile_residuals(y: Array, y_rep: Array) -> Array:
     """The data and then each replicate, as ranks from 0 to 1 among all of them, with ties broken at random (Dunn and
     Smyth 1996). Under the model every row is uniform."""
-    datasets, rng = np.vstack([y, y_rep]).T, np.random.default_rng(0)
-    ranks = np.lexsort([rng.random(datasets.shape), datasets]).argsort()
-    return ((ranks + rng.random(ranks.shape)) / datasets.shape[1]).T
+    rng, count = np.random.default_rng(0), len(y_rep) + 1
+    residuals = np.empty((count, len(y)))
+    for rows in in_parts(len(y), count, PLOTTING):
+        order = argsort_with_random_ties(np.column_stack([y[rows], y_rep[:, rows].T]), rng)
+        np.put_along_axis(residuals[:, rows].T, order, (np.arange(count) + rng.random(order.shape)) / count, axis=1)
+    return residuals
+
+
+def argsort_with_random_ties(values: Array, rng: np.random.Generator) -> Array:
+    """Of each row."""
+    order, is_new = values.argsort(), np.diff(np.sort(values), prepend=np.nan) != 0
+    if is_new.all():
+        return order
+    return np.take_along_axis(order, (is_new.cumsum(axis=1) + rng.random(order.shape)).argsort(), axis=1)
 
 
 def ecdfs(datasets: Array, grid: Array) -> Array:
@@ -152,7 +191,7 @@ def equal_count_bins(x: Array, most: int = 20, fewest_each: int = 12) -> list[Ar
     """Row numbers in bins along x. Equal values share a bin."""
     cuts = np.unique(quantiles(x, np.linspace(0, 1, int(np.clip(len(x) // fewest_each, 2, most)) + 1)[1:-1]))
     places = np.searchsorted(cuts[cuts < x.max()] if cuts[0] < x.max() else [x.min()], x)
-    return [np.flatnonzero(places == place) for place in np.unique(places)]
+    return [np.flatnonzero(places == place) for place in np.flatnonzero(np.bincount(places))]
 
 
 def pit_values(replicates: Replicates, leave_one_out: bool = False) -> Array:
@@ -192,7 +231,7 @@ def uniform_band(n: int, coverage: float = 0.95) -> tuple[Array, Array, Array]:
 def pav(chances: Array, outcomes: Array) -> tuple[Array, Array]:
     """The distinct chances, and for each row of outcomes the best rising curve over them (pool adjacent violators)."""
     distinct, index, sizes = np.unique(chances, return_inverse=True, return_counts=True)
-    rates = (np.bincount(index, row) / sizes for row in outcomes)
+    rates = (np.bincount(index, row) / sizes for row in with_progress(list(outcomes), PLOTTING))
     return distinct, np.array([optimize.isotonic_regression(rate, weights=sizes).x for rate in rates])
 
 

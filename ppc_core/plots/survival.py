@@ -12,6 +12,7 @@ from ppc_core.plots.drawing import Layout
 from ppc_core.plots.figure import Figure, Layer, Plot
 from ppc_core.plots.panels import by_group, groups_note
 from ppc_core.plots.summaries import some_replicates
+from ppc_core.progress import report_progress
 from ppc_core.replicates import Replicates
 
 GRID_POINTS = 120
@@ -38,8 +39,9 @@ def survival(replicates: Replicates, by: By = None) -> Figure:
 
     def draw(rows: Array) -> list[Layer]:
         curves = []
-        for times, events in zip(datasets[:, rows], is_event[:, rows], strict=True):
-            at, surviving = kaplan_meier(times, events)
+        for times, events in zip(datasets, is_event, strict=True):
+            at, surviving = kaplan_meier(times[rows], events[rows])
+            report_progress(len(curves) / len(datasets), summaries.PLOTTING)
             curves.append(np.append(1, surviving)[np.searchsorted(at, grid, side="right")])
         shown = grid <= y[rows].max()
         return overlay(
