@@ -97,7 +97,7 @@ def interval_chances(cuts: Array) -> Array:
 
 
 def normal_density(x: Array) -> Array:
-    return np.exp(-0.5 * x * x) / ROOT_TWO_PI
+    return np.exp(-0.5 * x * x) * (1 / ROOT_TWO_PI)
 
 
 def slope_in_cuts(cuts: Array, by_chances: Array) -> Array:

@@ -17,9 +17,9 @@ from ppc_core.froc.kind import (
 )
 from ppc_core.models.links import IDENTITY, LOG, LOGIT
 
-# The trapezoid rule on these cuts gives the area within 0.0005, for σ from 0.25 and λ up to 100.
-CUT_STEP = 0.4
-CUTS = np.arange(-4.4, 5.7, CUT_STEP)
+# The trapezoid rule on these cuts gives the area within 0.0001, for λ up to 100 and σ from the least that they resolve.
+CUT_STEP, LEAST_SIGMA = 1 / 3, 0.25
+CUTS = np.arange(-4, 5.1, CUT_STEP)
 
 
 class Search(Kind):
@@ -74,12 +74,17 @@ class Search(Kind):
         return np.full(z.shape[1:], -np.inf)
 
     def auc(self, values: dict[str, Array]) -> Array:
-        rate = values["lambda"]
-        area = np.exp(-rate) * (1 + values["nu"]) / 2  # under the straight part
-        for cut in CUTS:
-            false_alarms, found = self.curve(cut, values)
-            area += found * np.exp(-false_alarms) * rate * (CUT_STEP * normal_density(cut))
-        return area
+        """A marked lesion adds the chance that there are false alarms, and all are rated below it.
+
+        Were there at most one, that would have a closed form. The rest vanishes for far ratings, so few cuts sum it.
+        """
+        mu, sigma, nu, rate = (values[each.name] for each in self.cell_parameters)
+        any_alarm, inverse_sigma = -np.expm1(-rate), 1 / np.maximum(sigma, LEAST_SIGMA)
+        rest = np.zeros_like(mu)
+        for cut, above in zip(CUTS, ndtr(-CUTS), strict=True):
+            rest += normal_density((cut - mu) * inverse_sigma) * (np.expm1(-above * rate) + above * any_alarm)
+        curved = nu * (any_alarm * ndtr(mu / np.hypot(1, sigma)) + CUT_STEP * inverse_sigma * rest)
+        return curved + (1 - any_alarm) * (1 + nu) / 2
 
     def marked_area(self, z: Array, values: dict[str, Array]) -> Array:
         return self.auc(values)
