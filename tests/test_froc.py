@@ -78,25 +78,36 @@ def test_the_odd_reader_is_exposed_and_repaired(shared):
     assert ppc.chi_square(ppc.fit(ppc.Froc(ppc.example_study("agreeing_readers")))).check().verdict == "reasonable"
 
 
-def test_slices_are_ordinary_checks(shared):
-    sliced = ppc.chi_square(shared).check(term="hits", modality="B")
-    typed = ppc.check(shared.replicate(), "chi_square(y[term == 'hits' & modality == 'B'])")
+@pytest.mark.parametrize(
+    "where", [{"term": "hits", "modality": "B"}, {"confidence": 2}, {"reader": "3", "modality": "A"}]
+)
+def test_slices_are_ordinary_checks(shared, where):
+    sliced = ppc.chi_square(shared).check(**where)
+    rows = " & ".join(f"{axis} == {label!r}" for axis, label in where.items())
+    typed = ppc.check(shared.replicate(), f"chi_square(y[{rows}])")
     np.testing.assert_allclose([sliced.observed, sliced.replicated], [typed.observed, typed.replicated])
+
+
+def test_a_breakdown_keeps_sums_and_not_every_term(shared, monkeypatch):
+    expected = shared.replicate().predictive(slice(None)).expected(shared.y)
+    monkeypatch.setattr("ppc_core.froc.sums.MOST_SORTED", expected.size // 3 + 1)
+    monkeypatch.setattr("ppc_core.froc.chi_square.MAX_FROC_TERMS", expected.size - 1)
+    chi = ppc.chi_square(shared)
+    np.testing.assert_allclose(chi.expected.reshape(3, -1), np.quantile(expected[::3], [0.05, 0.5, 0.95], axis=0), 0.02)
+    np.testing.assert_allclose(chi.contributions.ravel(), np.mean((shared.y - expected) ** 2 / expected, axis=0))
+    with pytest.raises(ppc.InputError, match="too much memory"):
+        chi.hit_term  # noqa: B018
 
 
 def test_under_a_heavy_tail_a_trimmed_mean_leads_and_still_adds_up():
     study = ppc.FrocStudy(np.reshape([3, 10, 100], (3, 1, 1)), np.reshape([60, 0, 1], (3, 1, 1)), 120, 50)
-    chi = ppc.chi_square(fit := ppc.fit(ppc.Froc(study)))
-    heavy = ppc.ChiSquare(
-        **{
-            **{name: getattr(chi, name) for name in chi.__dataclass_fields__},
-            "terms": np.exp(np.minimum(chi.terms, 300)),
-        }
-    )
+    fit = ppc.fit(ppc.Froc(study))
+    assert ppc.chi_square(fit, "deviance").mean_is_estimable
+    fit.posterior["z"][:, :, 2] += np.random.default_rng(0).exponential(0.5, fit.posterior["mu"].shape[:2])
+    heavy = ppc.chi_square(fit)
     assert not heavy.mean_is_estimable
     assert "Trimmed mean" in repr(heavy)
     assert heavy.contributions.sum() == pytest.approx(stats.trim_mean(heavy.total, 0.25))
-    assert ppc.chi_square(fit, "deviance").mean_is_estimable
     assert tail_index(stats.genpareto.rvs(0.9, size=40_000, random_state=0)) == pytest.approx(0.9, abs=0.15)
 
 

@@ -99,7 +99,7 @@ def test_rootogram_by_hand():
 def test_intervals_and_envelopes_cover_as_stated():
     true = imported(lambda size: RNG.normal(size=size), n=3000, draws=400)
     note = plots.intervals.figure(true).note
-    lower, upper = np.quantile(true.y_rep, [0.05, 0.95], axis=0, method="nearest")
+    lower, upper = np.sort(true.y_rep, axis=0)[[19, -20]]  # which leave out 40 of a new value's 401 places
     assert f"90% intervals {np.mean((lower <= true.y) & (true.y <= upper)):.0%}" in note
     assert int(note.split("intervals hold ")[1][:2]) == pytest.approx(50, abs=3)
     assert "beyond the axis" not in note

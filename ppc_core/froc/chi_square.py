@@ -1,24 +1,30 @@
 """FROC's goodness of fit, term by term."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.checks.checking import compare_all
 from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.menu import Statistic
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import REASONABLE, Check
+from ppc_core.chunking import in_parts
+from ppc_core.errors import InputError
 from ppc_core.fitting import Fit, require_fit
 from ppc_core.formatting import counted, number, sum_in_parts
 from ppc_core.froc.counts import TERMS, g_squared, pearson
 from ppc_core.froc.model import froc_model
 from ppc_core.froc.study import FrocStudy
+from ppc_core.froc.sums import Sums, sum_up
 from ppc_core.language.evaluation import unknown
 from ppc_core.lazy import lazy
-from ppc_core.progress import report_progress
+from ppc_core.limits import MAX_FROC_TERMS
 from ppc_core.replicates import Replicates
 
 DISCREPANCIES = {
@@ -50,17 +56,41 @@ WHOLLY_ABSORBED = 0.5
 
 @dataclass(frozen=True, eq=False)
 class ChiSquare:
-    """Arrays are (draw, term, confidence, modality, reader), or the same without the draw. Term 0 is the hits."""
+    """Arrays are (term, confidence, modality, reader), unless they say otherwise. Term 0 is the hits.
+
+    Of the terms under each draw it keeps only sums, and computes them again where those will not do.
+    """
 
     study: FrocStudy
     statistic: Statistic
-    terms: Array
-    replicated_terms: Array
+    replicates: Replicates
+    sums: Sums
     terms_at_posterior_mean: Array
     expected: Array  # its 5%, 50% and 95% posterior quantiles
-    chains: int
-    converged: bool
     is_saturated: bool = False  # the model has as many parameters as there are counts
+
+    @property
+    def converged(self) -> bool:
+        return self.replicates.converged
+
+    def _terms_under(self, draws: Array) -> Iterator[Array]:
+        """The observed counts' terms, for a few draws at a time."""
+        for part in in_parts(len(draws), len(self.replicates.y), "Adding up the terms"):
+            with np.errstate(all="ignore"):
+                terms = MODEL_TERMS[self.statistic.key](self.replicates.predictive(draws[part]), self.replicates.y)
+            yield terms.reshape(-1, *self.observed.shape)
+
+    @lazy
+    def terms(self) -> Array:
+        """With the draw first."""
+        draws, counts = self.replicates.draws, self.observed.size
+        if draws * counts > MAX_FROC_TERMS:
+            raise InputError(
+                f"{counts:,} terms under each of {draws:,} draws would take too much memory. Use contributions or "
+                f"check(), or fit at most {MAX_FROC_TERMS // counts:,} draws."
+            )
+        rows = chain.from_iterable(self._terms_under(np.arange(draws)))
+        return np.fromiter(rows, np.dtype((float, self.observed.shape)), draws)
 
     @property
     def hit_term(self) -> Array:
@@ -70,10 +100,10 @@ class ChiSquare:
     def false_alarm_term(self) -> Array:
         return self.terms[:, 1]
 
-    @lazy
+    @property
     def total(self) -> Array:
         """χ²(D | θᵢ) for each draw."""
-        return self.terms.sum(axis=(1, 2, 3, 4))
+        return np.asarray(self._of_all.observed)
 
     @property
     def posterior_mean(self) -> float:
@@ -101,7 +131,7 @@ class ChiSquare:
     def p_value(self) -> float:
         return self.check().p_value
 
-    @property
+    @lazy
     def labels(self) -> dict[str, tuple[str, ...]]:
         levels = self.study.level_names
         return dict(zip(AXES, (TERMS, levels, self.study.modalities, self.study.readers), strict=True))
@@ -113,18 +143,33 @@ class ChiSquare:
 
     def check(self, **where: object) -> Check:
         """The check of all terms or of a slice, such as term="hits", reader=2 or confidence=1, by their labels."""
-        index: list[slice | int] = [slice(None)] * 5
+        if not where:
+            return self._of_all
+        places = {}
         for axis, label in where.items():
             if axis not in AXES:
                 raise unknown("axis", axis, list(AXES))
             if str(label) not in self.labels[axis]:
                 raise unknown(axis, str(label), list(self.labels[axis]))
-            index[1 + AXES.index(axis)] = self.labels[axis].index(str(label))
-        observed, replicated = (
-            terms[tuple(index)].reshape(len(terms), -1).sum(axis=1) for terms in (self.terms, self.replicated_terms)
-        )
+            places[axis] = self.labels[axis].index(str(label))
+        term, level, modality, reader = index = [places.get(axis, slice(None)) for axis in AXES]
+        if places.keys() <= {"term", "confidence"}:
+            return self._check_of(self.sums.by_level[term, level])
+        if places.keys() <= {"modality", "reader"}:
+            return self._check_of(self.sums.by_cell[modality, reader])
+        rows = np.arange(self.observed.size).reshape(self.observed.shape)[tuple(index)].ravel()
+        (found,) = compare_all(self.replicates, [self.statistic], rows)
+        return self._check_of(np.array([found.observed, found.replicated]))
+
+    @lazy
+    def _of_all(self) -> Check:
+        return self._check_of(self.sums.by_level)
+
+    def _check_of(self, sums: Array) -> Check:
+        """From (..., observed or replicated, draw)."""
+        observed, replicated = sums.reshape(-1, *sums.shape[-2:]).sum(axis=0)
         absorbed = WHOLLY_ABSORBED if self.is_saturated else np.nan
-        return Check(self.statistic, observed, replicated, self.chains, self.converged, absorbed=absorbed)
+        return Check(self.statistic, observed, replicated, self.replicates.chains, self.converged, absorbed=absorbed)
 
     @property
     def shows_misfit(self) -> bool:
@@ -151,9 +196,12 @@ class ChiSquare:
 
     @lazy
     def contributions(self) -> Array:
-        return self.typical(self.terms)
+        if self.mean_is_estimable:
+            return self.sums.mean_terms
+        draws = np.arange(self.replicates.draws)[self._averaged]
+        return reduce(np.add, (terms.sum(axis=0) for terms in self._terms_under(draws))) / len(draws)
 
-    @property
+    @lazy
     def observed(self) -> Array:
         return np.stack([self.study.hits, self.study.false_alarms])
 
@@ -249,36 +297,25 @@ class ChiSquare:
 def chi_square(fit: Fit, discrepancy: str = "chi_square") -> ChiSquare:
     """The breakdown of a FROC fit. `discrepancy` may also be "deviance" or "freeman_tukey"."""
     require_fit(fit)
-    return break_down(fit, fit.replicate(), discrepancy)
+    return break_down(fit, fit.replicate(), [discrepancy])[discrepancy]
 
 
-def break_down(fit: Fit, replicates: Replicates, discrepancy: str) -> ChiSquare:
-    study = froc_model(fit).study
-    is_saturated = froc_model(fit).parameter_count >= len(fit.y) and froc_model(fit).thresholds != "pooled"
-    if discrepancy not in DISCREPANCIES:
-        raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
-    term = MODEL_TERMS[discrepancy]
-    terms, replicated, expected = np.empty((3, replicates.draws, len(fit.y)))
+def break_down(fit: Fit, replicates: Replicates, discrepancies: Sequence[str]) -> dict[str, ChiSquare]:
+    """All in one pass over the replicates."""
+    model = froc_model(fit)
+    study, is_saturated = model.study, model.parameter_count >= len(fit.y) and model.thresholds != "pooled"
+    for discrepancy in discrepancies:
+        if discrepancy not in DISCREPANCIES:
+            raise unknown("discrepancy", discrepancy, list(DISCREPANCIES))
+    shape = (len(TERMS), *study.hits.shape)
     with np.errstate(all="ignore"):
-        for chunk in replicates.chunks():
-            model = replicates.predictive(chunk.draws)
-            terms[chunk.draws], replicated[chunk.draws] = term(model, fit.y), term(model, chunk.y_rep)
-            expected[chunk.draws] = model.expected(fit.y)
-            report_progress(chunk.draws.stop / replicates.draws, "Checking replicates")
-        at_mean = term(fit.plug_in().predictive(slice(1)), fit.y)
-    quantiles = np.sort(expected.T.copy()).T[(np.array([0.05, 0.5, 0.95]) * len(expected)).astype(int)]
-    shape = (2, *study.hits.shape)
-    return ChiSquare(
-        study,
-        DISCREPANCIES[discrepancy],
-        terms.reshape(-1, *shape),
-        replicated.reshape(-1, *shape),
-        at_mean.reshape(shape),
-        quantiles.reshape(-1, *shape),
-        replicates.chains,
-        replicates.converged,
-        is_saturated,
-    )
+        sums, expected = sum_up(replicates, discrepancies, shape)
+        at_mean = fit.plug_in().predictive(slice(1))
+        terms_at_mean = {key: MODEL_TERMS[key](at_mean, fit.y).reshape(shape) for key in discrepancies}
+    return {
+        key: ChiSquare(study, DISCREPANCIES[key], replicates, sums[key], terms_at_mean[key], expected, is_saturated)
+        for key in discrepancies
+    }
 
 
 def first_misfit(breakdown: Callable[[str], ChiSquare], chosen: str) -> ChiSquare | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
 from ppc_core.arrays import Array
 from ppc_core.lazy import lazy
@@ -62,7 +62,8 @@ def pearson(observed: Array, expected: Array) -> Array:
 
 
 def g_squared(observed: Array, expected: Array) -> Array:
-    return 2 * (xlogy(observed, observed / np.maximum(expected, TINY)) - observed + expected)
+    """Of counts. Taking 0 for 1 inside the logarithm makes 0 log 0 count 0."""
+    return 2 * (observed * np.log(np.maximum(observed, 1) / np.maximum(expected, TINY)) - observed + expected)
 
 
 def flatten(hits: Array, false_alarms: Array) -> Array:

@@ -9,7 +9,7 @@ from ppc_core.checks.result import Check
 from ppc_core.examples.studies import STUDIES, StudyExample
 from ppc_core.fitting import Fit
 from ppc_core.froc.areas import Areas
-from ppc_core.froc.chi_square import ChiSquare, break_down, first_misfit
+from ppc_core.froc.chi_square import DECISIVE, ChiSquare, break_down, first_misfit
 from ppc_core.froc.model import Froc, model_name, next_to_try, suitable_thresholds
 from ppc_core.froc.study import FrocStudy
 from ppc_core.plots import Figure
@@ -52,9 +52,13 @@ class FrocSimulation:
     def replicates(self) -> Replicates:
         return self.fit().replicate().hold()
 
-    @shared
     def breakdown(self, measure: str) -> ChiSquare:
-        return break_down(self.fit(), self.replicates(), measure)
+        """The page asks for the decisive ones together, and they cost less that way."""
+        return self._breakdowns(DECISIVE if measure in DECISIVE else (measure,))[measure]
+
+    @shared
+    def _breakdowns(self, measures: tuple[str, ...]) -> dict[str, ChiSquare]:
+        return break_down(self.fit(), self.replicates(), measures)
 
     def check(self, statistic: Statistic) -> Check:
         return self.breakdown(statistic.key).check()
