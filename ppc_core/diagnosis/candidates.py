@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations, islice, product
 
 import numpy as np
@@ -13,17 +13,19 @@ from ppc_core.arrays import Array
 from ppc_core.checks.groups import on_offer
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.diagnosis.probes import Memory, Probe, Scatter, Spread, Trend
-from ppc_core.diagnosis.residuals import Observed
+from ppc_core.diagnosis.residuals import SEARCHING, Observed, has_spread
 from ppc_core.diagnosis.shapes import Dispersion, Shape, Zeros
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import Scope
 from ppc_core.language.syntax import parse
 from ppc_core.models.design import Design
+from ppc_core.models.distribution import TINY
 from ppc_core.models.formulas.bases import basis
 from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import Predictors
 from ppc_core.models.identifiers import is_id, may_be_codes
 from ppc_core.models.support import Support
+from ppc_core.progress import with_progress
 
 FEWEST_GROUPS, MOST_LEVELS = 5, 8  # labels with that many values are groups; up to that many can interact
 MOST_PAIRED = 45  # predictors, which make about a thousand pairs
@@ -65,15 +67,31 @@ class Column:
 
     def spline(self, size: int) -> Array:
         """Along the ranks, so that each bend has as many rows."""
-        ranks = stats.rankdata(self.numbers)
-        return self._bends(basis(parse(f"ns(x, df = {min(size, self.distinct - 1)})"), ranks, Scope(pd.DataFrame())))
+        assert self.numbers is not None
+        rows, size = len(self.numbers), min(size, self.distinct - 1)
+        if self.distinct < rows:
+            return self._bends(_natural_spline(stats.rankdata(self.numbers), size))
+        ranks = np.empty(rows, int)
+        ranks[self.numbers.argsort()] = np.arange(rows)
+        return self._bends(_spline_without_ties(rows, size).take(ranks, axis=1).T)
 
     def whole_spline(self) -> Array:
-        return np.hstack([self.columns(), self.spline(BENDS - 1)])
+        return np.vstack([self.columns().T, self.spline(BENDS - 1).T]).T
 
     def _bends(self, columns: Array) -> Array:
-        line = np.column_stack([np.ones(len(columns)), self.line()])
-        return columns - line @ np.linalg.lstsq(line, columns)[0]
+        """Less their straight lines."""
+        x, centered = self.line()[:, 0], columns.T - columns.mean(axis=0)[:, None]
+        return (centered - (centered @ x / max(x @ x, TINY))[:, None] * x).T
+
+
+def _natural_spline(x: Array, size: int) -> Array:
+    return np.asfortranarray(basis(parse(f"ns(x, df = {size})"), x, Scope(pd.DataFrame())))
+
+
+@lru_cache(maxsize=2)
+def _spline_without_ties(rows: int, size: int) -> Array:
+    """(column, rank), the same for every such predictor."""
+    return _natural_spline(np.arange(1.0, rows + 1), size).T
 
 
 @dataclass(frozen=True)
@@ -94,7 +112,7 @@ class Structure:
 
 def candidates(design: Design, observed: Observed, structure: Structure | None, ordered: bool) -> list[Probe]:
     """Without a `structure`, any column may or may not be in the model."""
-    columns = [each for name in on_offer(design) if (each := _column(design, name))]
+    columns = [each for name in with_progress(on_offer(design), SEARCHING) if (each := _column(design, name))]
     terms = [each for each in columns if each.numbers is not None or each.distinct <= MOST_LEVELS]
     used = [each for each in terms if not structure or each.name in structure.predictors]
     varying = structure.varying if structure else {}
@@ -105,7 +123,7 @@ def candidates(design: Design, observed: Observed, structure: Structure | None, 
         *(_interaction(*pair) for pair in combinations(used[:MOST_PAIRED], 2)),
         *_between_groups(groupings, used, structure),
     ]
-    if design.kind not in (Support.BINARY, Support.CATEGORICAL):
+    if has_spread(design):
         probes += _spreads(
             [each for each in terms if not (each.is_factor and each in groupings)], groupings, design, observed
         )
@@ -117,24 +135,33 @@ def candidates(design: Design, observed: Observed, structure: Structure | None, 
 def _column(design: Design, name: str) -> Column | None:
     """None for one that is constant, mostly missing, or only names the rows."""
     values = design.data[name]
-    if holds_numbers(values):
-        values = values.astype(float).replace([np.inf, -np.inf], np.nan)
-    distinct, rows = values.nunique(), len(values)
-    if distinct < 2 or values.count() < rows / 2:
+    numbers = values.to_numpy(float, na_value=np.nan) if holds_numbers(values) else None
+    known = values.dropna() if numbers is None else pd.Series(numbers[np.isfinite(numbers)])
+    distinct, rows = known.nunique() if numbers is None else len(np.unique(known)), len(values)
+    if distinct < 2 or len(known) < rows / 2:
         return None
-    groups = Categories.of(values) if distinct <= rows / 2 else None
-    if not holds_numbers(values):
-        numbers = _standardised(pd.Series(groups.codes).where(groups.codes >= 0)) if groups and distinct == 2 else None
-        return Column(name, numbers, groups, distinct) if groups else None
-    is_whole, is_used = not (values.dropna() % 1).any(), name in design.predictors and name not in design.groups
-    if name in design.groups or (is_whole and not is_used and is_id(name, values)):
-        return Column(name, None, groups, distinct) if groups else None
-    is_grouping = is_whole and not is_used and may_be_codes(name, values)
-    return Column(name, _standardised(values), groups if is_grouping else None, distinct)
+    repeats = distinct <= rows / 2
+    if numbers is None:
+        if not repeats:
+            return None
+        groups = Categories.of(values)
+        codes = np.where(groups.codes >= 0, groups.codes, np.nan)
+        return Column(name, _standardised(codes) if distinct == 2 else None, groups, distinct)
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    is_used = name in design.predictors and name not in design.groups
+    may_be_labels = not is_used and known.equals(known.round())
+    if name in design.groups or (may_be_labels and is_id(name, pd.Series(numbers))):
+        return Column(name, None, Categories.of(numbers), distinct) if repeats else None
+    is_grouping = may_be_labels and repeats and may_be_codes(name, known)
+    return Column(name, _standardised(numbers), Categories.of(numbers) if is_grouping else None, distinct)
 
 
-def _standardised(values: pd.Series) -> Array:
-    return ((values - values.mean()) / values.std()).fillna(0).to_numpy()
+def _standardised(values: Array) -> Array:
+    """0 where they are NaN."""
+    is_known = ~np.isnan(values)
+    known = values[is_known]
+    sd = known.std(ddof=1)
+    return np.where(is_known, (values - known.mean()) / sd, 0) if sd > 0 else np.zeros(len(values))
 
 
 def _omitted(column: Column, groupings: list[Column]) -> Iterator[Probe]:
@@ -170,7 +197,7 @@ def _between_groups(groupings: list[Column], used: list[Column], structure: Stru
     pairs = product((each for each in groupings if not (structure and each in used)), used)
     for grouping, x in islice(pairs, MOST_SLOPES):
         if grouping.groups and x is not grouping and not x.is_factor and x.name not in varying.get(grouping.name, ()):
-            yield Scatter(Kind.SLOPES, (x.name, grouping.name), groups=grouping.groups, x=x.columns()[:, 0])
+            yield Scatter(Kind.SLOPES, (x.name, grouping.name), groups=grouping.groups, x=x.columns)
 
 
 def _spreads(terms: list[Column], groupings: list[Column], design: Design, observed: Observed) -> Iterator[Probe]:
@@ -183,7 +210,7 @@ def _spreads(terms: list[Column], groupings: list[Column], design: Design, obser
         if grouping.groups:
             yield Spread(kind, (grouping.name,), BY_GROUP, pattern=Scatter(kind, groups=grouping.groups))
     if len(design.predictors) > 1 or (not design.modelled and observed.fitted.std() > observed.noise / 4):
-        fitted = Column("", _standardised(pd.Series(observed.fitted)))
+        fitted = Column("", _standardised(observed.fitted))
         yield Spread(kind, (), FITTED, pattern=Trend(kind, build=fitted.columns))
 
 

@@ -1,7 +1,11 @@
 """Flaws planted in simulated residuals, to say what a search could have missed."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
+from ppc_core.arrays import Array
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.diagnosis.probes import Probe, Spread, Trend
 from ppc_core.diagnosis.residuals import Residuals
@@ -9,26 +13,38 @@ from ppc_core.diagnosis.residuals import Residuals
 PLANTED_BEND, PLANTED_VARIANCE, PLANTED_DEGREES = 0.3, 1.5, 4
 
 
-def planted(probe: Probe, simulated: Residuals) -> tuple[str, Residuals] | None:
-    """A flaw of the probe's kind in words, and the residuals with it."""
-    is_discrete = simulated.observed.is_discrete
+class Planted(NamedTuple):
+    """A flaw in words, and how to give it to some simulated residuals."""
+
+    words: str
+    plant: Callable[[Residuals], Residuals]
+
+
+def _scaled(factors: Array | float) -> Callable[[Residuals], Residuals]:
+    return lambda simulated: simulated.changed(lambda values: values * np.float32(factors))
+
+
+def planted(probe: Probe, residuals: Residuals) -> Planted | None:
+    """A flaw of the probe's kind."""
+    is_discrete, projection = residuals.observed.is_discrete, residuals.projection
     in_words = {Kind.OMITTED: "an effect of", Kind.CURVE: "a bend along", Kind.INTERACTION: "an interaction of"}
     if isinstance(probe, Spread) and isinstance(probe.pattern, Trend) and probe.columns and not is_discrete:
         column = probe.pattern.build()[:, 0]
         where = "one group" if len(np.unique(column)) == 2 else "the upper half"
         factors = np.where(column > np.median(column) if where != "one group" else column > 0, 2, 1)
-        return f"a doubled spread in {where} of {probe.columns[0]}", simulated.changed(lambda values: values * factors)
+        return Planted(f"a doubled spread in {where} of {probe.columns[0]}", _scaled(factors))
     if isinstance(probe, Trend) and probe.kind in in_words:
-        shape = simulated.projection.apart(probe.build()[:, :1] * simulated.projection.root_weights[:, None])[:, 0]
+        shape = projection.apart(probe.build()[:, :1] * projection.root_weights[:, None])[:, 0]
+        shift = (PLANTED_BEND * shape / shape.std()).astype(np.float32)
         words = f"{in_words[probe.kind]} {' and '.join(probe.columns)} that is {PLANTED_BEND:.0%} as large as the noise"
-        return words, simulated.changed(lambda values: values + PLANTED_BEND * shape / shape.std())
+        return Planted(words, lambda simulated: simulated.changed(lambda values: values + shift))
     if probe.kind is Kind.OVERDISPERSION and is_discrete:
-        return f"a variance {PLANTED_VARIANCE} times the model's", simulated.changed(
-            lambda values: values * np.sqrt(PLANTED_VARIANCE)
-        )
+        return Planted(f"a variance {PLANTED_VARIANCE} times the model's", _scaled(np.sqrt(PLANTED_VARIANCE)))
     if probe.kind is Kind.HEAVY_TAILS:
-        widths = np.sqrt(PLANTED_DEGREES / np.random.default_rng(0).chisquare(PLANTED_DEGREES, simulated.score.shape))
-        return f"tails like a Student-t's with {PLANTED_DEGREES} degrees of freedom", simulated.changed(
-            lambda values: values * widths
-        )
+        rng = np.random.default_rng(0)
+
+        def widened(simulated: Residuals) -> Residuals:
+            return _scaled(np.sqrt(PLANTED_DEGREES / rng.chisquare(PLANTED_DEGREES, simulated.score.shape)))(simulated)
+
+        return Planted(f"tails like a Student-t's with {PLANTED_DEGREES} degrees of freedom", widened)
     return None

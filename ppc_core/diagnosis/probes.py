@@ -1,19 +1,21 @@
 """Tests of the residuals. Each looks for one flaw, says how much mending it would gain, and can take it out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from ppc_core.arrays import Array
+from ppc_core.chunking import in_parts
 from ppc_core.diagnosis import gains
 from ppc_core.diagnosis.kinds import Kind
-from ppc_core.diagnosis.residuals import LARGEST_SIZE, Residuals
+from ppc_core.diagnosis.residuals import LARGEST_SIZE, PRODUCT_CELLS, SEARCHING, Projection, Residuals
 from ppc_core.language.categories import Categories
 from ppc_core.models.distribution import TINY
+from ppc_core.progress import with_progress
 
 ALIASED = 1e-7  # the part of a column that the model's own leave, below which it is one of them
 MOSTLY_ALIASED = 0.02
@@ -32,6 +34,11 @@ class Probe:
     def statistic(self, residuals: Residuals) -> Array:
         """For each data set; larger is worse."""
         raise NotImplementedError
+
+    @classmethod
+    def statistics(cls, probes: Sequence[Self], residuals: Residuals) -> list[Array]:
+        """The `statistic` of each, for probes that can share some of the work."""
+        return [probe.statistic(residuals) for probe in with_progress(probes, SEARCHING)]
 
     def normal_score(self, values: Array, reference: Array) -> Array:
         """Of such statistics, roughly, given them for all data sets. The search corrects what is rough about it."""
@@ -56,6 +63,31 @@ class Probe:
         return 0.0
 
 
+def statistics_of(probes: Sequence[Probe], residuals: Residuals) -> list[Array]:
+    found: dict[Probe, Array] = {}
+    for of_type in dict.fromkeys(map(type, probes)):
+        alike = [probe for probe in probes if type(probe) is of_type]
+        found.update(zip(alike, of_type.statistics(alike, residuals), strict=True))
+    return [found[probe] for probe in probes]
+
+
+def _mixes(columns: Sequence[Array], projection: Projection) -> tuple[Array, list[tuple[slice, Array]]]:
+    """Sets of columns side by side, weighted and of length 1. For each set: its place, and the mixes of its columns
+    whose scores are uncorrelated, with variance 1 under the model."""
+    ends = np.cumsum([each.shape[1] for each in columns])
+    places = [slice(end - each.shape[1], end) for each, end in zip(columns, ends, strict=True)]
+    weighted = np.empty((len(projection.root_weights), ends[-1]), order="F")
+    for each, place in zip(columns, places, strict=True):
+        own = np.multiply(each.T, projection.root_weights, out=weighted[:, place].T)
+        own *= 1 / np.maximum(np.sqrt(np.vecdot(own, own)), TINY)[:, None]
+    absorbed, mixes = projection.absorbed(weighted), []
+    for place in places:
+        own, own_absorbed = weighted[:, place], absorbed[:, place]
+        values, vectors = np.linalg.eigh(own.T @ own - own_absorbed.T @ own_absorbed)
+        mixes.append((place, vectors[:, values > ALIASED] / np.sqrt(values[values > ALIASED])))
+    return weighted, mixes
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trend(Probe):
     """A score test of a few more columns, which `build` makes when they are wanted."""
@@ -63,18 +95,33 @@ class Trend(Probe):
     build: Callable[[], Array]
 
     def _axes(self, residuals: Residuals) -> Array:
-        """Weighted mixes of the columns whose scores are uncorrelated, with variance 1 under the model."""
-        weighted = self.build() * residuals.projection.root_weights[:, None]
-        weighted /= np.maximum(np.linalg.norm(weighted, axis=0), TINY)
-        absorbed = residuals.projection.absorbed(weighted)
-        values, vectors = np.linalg.eigh(weighted.T @ weighted - absorbed.T @ absorbed)
-        return weighted @ (vectors[:, values > ALIASED] / np.sqrt(values[values > ALIASED]))
+        weighted, ((_, mixes),) = _mixes([self.build()], residuals.projection)
+        return weighted @ mixes
 
     def statistic(self, residuals: Residuals) -> Array:
-        axes = self._axes(residuals).astype(np.float32)
-        if not axes.size:
-            return np.full(len(residuals.score), -np.inf)
-        return _chi_square_score(np.sum((residuals.score @ axes) ** 2, axis=1) / residuals.variance, axes.shape[1])
+        return self.statistics([self], residuals)[0]
+
+    @classmethod
+    def statistics(cls, probes: Sequence[Self], residuals: Residuals) -> list[Array]:
+        """One product with many columns costs hardly more than one with a single column."""
+        found = []
+        for batch in cls._batches(probes):
+            weighted, mixes = _mixes(batch, residuals.projection)
+            scores = residuals.score @ weighted.astype(np.float32)
+            for place, own in mixes:
+                squares = np.sum((scores[:, place] @ own) ** 2, axis=1) / residuals.variance
+                found.append(_chi_square_score(squares, own.shape[1]) if own.size else np.full(len(scores), -np.inf))
+        return found
+
+    @classmethod
+    def _batches(cls, probes: Sequence[Self]) -> Iterator[list[Array]]:
+        batch, cells = [], 0
+        for probe in with_progress(probes, SEARCHING):
+            batch.append(probe.build())
+            cells += batch[-1].size
+            if cells >= PRODUCT_CELLS or probe is probes[-1]:
+                yield batch
+                batch, cells = [], 0
 
     def normal_score(self, values: Array, reference: Array) -> Array:
         return values
@@ -98,17 +145,19 @@ class Trend(Probe):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scatter(Probe):
-    """A test of whether the groups' means, or their slopes along `x`, differ more than chance makes them."""
+    """A test of whether the groups' means, or their slopes along the column that `x` makes, differ more than chance
+    makes them."""
 
     groups: Categories
-    x: Array | None = None
+    x: Callable[[], Array] | None = None
 
     def _axes(self, residuals: Residuals) -> Any:
         """A weighted column of length 1 for each group that has one."""
         weights = residuals.projection.root_weights
         if self.x is not None:
-            centres = self.groups.means(weights**2 * self.x) / np.maximum(self.groups.means(weights**2), TINY)
-            centered = self.x - centres[self.groups.codes]
+            x = self.x()[:, 0]
+            centres = self.groups.means(weights**2 * x) / np.maximum(self.groups.means(weights**2), TINY)
+            centered = x - centres[self.groups.codes]
             weights = weights * np.where(np.abs(centered) > ALIASED, centered, 0)
         lengths = np.sqrt(weights**2 @ self.groups.indicators)
         axes = self.groups.indicators * (weights / np.maximum(lengths, TINY)[self.groups.codes])[:, None]
@@ -116,13 +165,24 @@ class Scatter(Probe):
 
     def _freedom(self, residuals: Residuals, axes: Any) -> float:
         """What the sum of the groups' squared scores would be by chance."""
-        return axes.shape[1] - float(np.sum(residuals.projection.absorbed(axes) ** 2))
+        projection = residuals.projection
+        parts = in_parts(axes.shape[1], projection.columns.shape[1], SEARCHING, PRODUCT_CELLS)
+        return axes.shape[1] - sum(float(np.sum(projection.absorbed(axes[:, part]) ** 2)) for part in parts)
 
     def statistic(self, residuals: Residuals) -> Array:
+        return self.statistics([self], residuals)[0]
+
+    @classmethod
+    def statistics(cls, probes: Sequence[Self], residuals: Residuals) -> list[Array]:
+        by_row = residuals.by_row()
+        return [probe._statistic(residuals, by_row) for probe in with_progress(probes, SEARCHING)]
+
+    def _statistic(self, residuals: Residuals, by_row: Array) -> Array:
         axes = self._axes(residuals)
         if self._freedom(residuals, axes) < max(1, MOSTLY_ALIASED * axes.shape[1]):
             return np.zeros(len(residuals.score))
-        return np.cbrt(np.sum((axes.T.astype(np.float32) @ residuals.by_row) ** 2, axis=0) / residuals.variance)
+        scores = axes.T.astype(np.float32) @ by_row
+        return np.cbrt(np.einsum("gd,gd->d", scores, scores) / residuals.variance)
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
         axes = self._axes(observed)
@@ -146,6 +206,10 @@ class Spread(Probe):
 
     def statistic(self, residuals: Residuals) -> Array:
         return self.pattern.statistic(residuals.sizes)
+
+    @classmethod
+    def statistics(cls, probes: Sequence[Self], residuals: Residuals) -> list[Array]:
+        return statistics_of([probe.pattern for probe in probes], residuals.sizes)
 
     def normal_score(self, values: Array, reference: Array) -> Array:
         return self.pattern.normal_score(values, reference)
@@ -182,7 +246,7 @@ class Memory(Probe):
     sign: int
 
     def _before(self, values: Array) -> Array:
-        return np.where(self.earlier >= 0, values[:, self.earlier], 0)
+        return np.where(self.earlier >= 0, values.take(self.earlier, axis=1), 0)
 
     def _correlation(self, residuals: Residuals) -> Array:
         values = np.clip(residuals.standard, -LARGEST_SIZE, LARGEST_SIZE)  # two outliers in a row are no memory
@@ -192,7 +256,7 @@ class Memory(Probe):
         )
 
     def statistic(self, residuals: Residuals) -> Array:
-        return self.sign * self._correlation(residuals)
+        return self.sign * residuals.in_parts(self._correlation)
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
         squares = float(self._correlation(observed)[0] ** 2 * (observed.score[0] @ observed.score[0]))

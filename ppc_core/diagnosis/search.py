@@ -9,17 +9,22 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from ppc_core.arrays import Array
+from ppc_core.checks.groups import on_offer
 from ppc_core.diagnosis.candidates import BY_GROUP, SQUARE, Structure, candidates
 from ppc_core.diagnosis.flaw import regression_of
 from ppc_core.diagnosis.kinds import OF_THE_FAMILY, Kind
-from ppc_core.diagnosis.planting import planted
-from ppc_core.diagnosis.probes import Probe, Spread, Trend
-from ppc_core.diagnosis.residuals import Residuals, residuals_of
+from ppc_core.diagnosis.planting import Planted, planted
+from ppc_core.diagnosis.probes import Probe, Spread, Trend, statistics_of
+from ppc_core.diagnosis.residuals import PRODUCT_CELLS, SEARCHING, SIMULATED_CELLS, Residuals, residuals_of
 from ppc_core.diagnosis.result import Diagnosis, Finding, Power
 from ppc_core.errors import InputError, require
 from ppc_core.fitting import Fit
-from ppc_core.progress import report_progress
+from ppc_core.limits import MAX_DIAGNOSIS_CATEGORY_CELLS, MAX_DIAGNOSIS_CELLS
+from ppc_core.models.design import Design
+from ppc_core.models.support import Support
+from ppc_core.progress import with_progress
 from ppc_core.replicates import ModelReplicates, Replicates
+from ppc_core.threads import one_blas_thread
 
 ALARM = 0.05
 FEWEST_ROWS, FEWEST_IMPORTED = 5, 39  # with fewer replicates, no p-value could lie clearly below 0.05
@@ -27,7 +32,8 @@ MOST_RANKED = 8  # of each kind's significant probes, the strongest
 ZEROS_AS_ECHO = 0.5  # extra zeros that gain less than this share of another cause's gain are taken for its echo
 PARABOLA_DISCOUNT = 0.8  # a new column enters as a line, unless that misses much of it
 MOST_POWERS = 3
-POWER_DATASETS = slice(1, 201)
+FEWEST_PLANTED, MOST_PLANTED = 40, 200  # data sets; with many rows, few are needed, since nearly all raise the alarm
+RANKING = "Ranking the findings"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +62,20 @@ class Search:
         model = regression_of(replicates)
         structure = Structure.of(model.right) if model else None
         probes = candidates(replicates.design, self.channels[0].observed, structure, ordered)
-        counts, self.tests = Counter(probe.kind for probe in probes), []
-        for done, probe in enumerate(probes):
-            for at, residuals in enumerate(self.channels):
-                self.tests.append(Test(probe, at, probe.statistic(residuals), counts[probe.kind]))
-            report_progress(done / len(probes), "Searching for misfit")
-        self.evidence = {test: test.evidence(test.reference) for test in self.tests}
+        counts = Counter(probe.kind for probe in probes)
+        by_channel = [statistics_of(probes, residuals) for residuals in self.channels]
+        self.tests = [
+            Test(probe, channel, reference, counts[probe.kind])
+            for probe, *references in zip(probes, *by_channel, strict=True)
+            for channel, reference in enumerate(references)
+        ]
+        self.evidence = {test: test.evidence(test.reference) for test in with_progress(self.tests, SEARCHING)}
         self.strongest = reduce(np.maximum, self.evidence.values(), np.full(len(self.channels[0].score), -np.inf))
+        self._simulated = np.sort(self.strongest[1:])
 
     def p_value(self, evidence: Array | float) -> Array:
         """That a true model would show evidence so strong anywhere."""
-        simulated = np.sort(self.strongest[1:])
-        return (len(simulated) - np.searchsorted(simulated, evidence) + 1) / len(self.strongest)
+        return (len(self.strongest) - np.searchsorted(self._simulated, evidence)) / len(self.strongest)
 
     def _is_significant(self, test: Test, observed: Residuals) -> bool:
         return bool(self.p_value(test.evidence(test.probe.statistic(observed)))[0] <= ALARM)
@@ -77,15 +85,15 @@ class Search:
         original = observed = [each.pick(slice(1)) for each in self.channels]
         remaining, causes, echoes = self._strongest_tests(), [], []
         while remaining:
-            gains = {test: _net_gain(test, observed[test.channel]) for test in remaining}
+            gains = {test: _net_gain(test, observed[test.channel]) for test in with_progress(remaining, RANKING)}
             # A column belongs in the mean before it is blamed for the spread, which often follows the mean.
             omitted = {test.probe.columns for test in remaining if test.probe.kind is Kind.OMITTED}
             waits = {test: isinstance(test.probe, Spread) and test.probe.columns in omitted for test in remaining}
             best, *others = sorted(remaining, key=lambda test: (waits[test], -gains[test]))
             cause = self._finding(best, observed[best.channel])
             causes.append(cause)
-            observed, remaining = [best.probe.removed(each) for each in observed], []
-            for test in (each for each in others if _subject(each) != _subject(best)):
+            observed, remaining = [best.probe.removed(each) for each in with_progress(observed, RANKING)], []
+            for test in with_progress([each for each in others if _subject(each) != _subject(best)], RANKING):
                 is_explained = _is_echo_by_kind(test, best, gains)
                 if is_explained or not self._is_significant(test, observed[test.channel]):
                     echoes.append(replace(self._finding(test, original[test.channel]), echo_of=cause))
@@ -123,17 +131,19 @@ class Search:
 
     def powers(self) -> list[Power]:
         """How often some flaws, planted in the simulated data sets, would be found by the test aimed at each."""
-        powers: dict[Kind, Power] = {}
+        aimed: dict[Kind, tuple[Test, Planted]] = {}
         for test in self.tests:
-            simulated = self.channels[test.channel].pick(POWER_DATASETS)
-            if (
-                test.probe.kind not in powers
-                and np.ptp(np.nan_to_num(test.reference)) > 0
-                and (flawed := planted(test.probe, simulated))
-            ):
-                found = self.p_value(test.evidence(test.probe.statistic(flawed[1]))) <= ALARM
-                powers[test.probe.kind] = Power(flawed[0], float(found.mean()))
-        return list(powers.values())[-MOST_POWERS:]
+            if test.probe.kind in aimed or not np.ptp(np.nan_to_num(test.reference)) > 0:
+                continue
+            if flaw := planted(test.probe, self.channels[test.channel]):
+                aimed[test.probe.kind] = test, flaw
+        return [self._power(test, flaw) for test, flaw in list(aimed.values())[-MOST_POWERS:]]
+
+    def _power(self, test: Test, flaw: Planted) -> Power:
+        count = int(np.clip(SIMULATED_CELLS // len(self.replicates.y), FEWEST_PLANTED, MOST_PLANTED))
+        simulated = self.channels[test.channel].pick(slice(1, 1 + count))
+        statistics = simulated.in_parts(lambda part: test.probe.statistic(flaw.plant(part)), PRODUCT_CELLS)
+        return Power(flaw.words, float(np.mean(self.p_value(test.evidence(statistics)) <= ALARM)))
 
 
 def diagnose(subject: Fit | Replicates, ordered: bool = False) -> Diagnosis:
@@ -142,7 +152,7 @@ def diagnose(subject: Fit | Replicates, ordered: bool = False) -> Diagnosis:
     replicates = subject.replicate() if isinstance(subject, Fit) else subject
     if reason := obstacle(replicates):
         raise InputError(reason)
-    with np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         search = Search(replicates, ordered)
         findings = search.findings()
         powers = [] if findings else search.powers()
@@ -163,6 +173,20 @@ def obstacle(replicates: Replicates) -> str:
         return f"A diagnosis needs at least {FEWEST_ROWS} observations, not {len(replicates.y)}."
     if replicates.source == "imported" and replicates.draws < FEWEST_IMPORTED:
         return f"A diagnosis needs at least {FEWEST_IMPORTED} replicates, not {replicates.draws}."
+    return _excess(replicates.design)
+
+
+def _excess(design: Design) -> str:
+    """What would take too much memory."""
+    rows, columns = len(design.data), len(on_offer(design))
+    if rows * columns > MAX_DIAGNOSIS_CELLS:
+        return (
+            f"With {rows:,} rows, a diagnosis can search {MAX_DIAGNOSIS_CELLS // rows:,} columns, and the table has "
+            f"{columns:,}. Use fewer rows or columns."
+        )
+    if design.kind is Support.CATEGORICAL and rows * len(design.levels) > MAX_DIAGNOSIS_CATEGORY_CELLS:
+        most = MAX_DIAGNOSIS_CATEGORY_CELLS // len(design.levels)
+        return f"With {len(design.levels)} categories, a diagnosis can take {most:,} rows, not {rows:,}."
     return ""
 
 

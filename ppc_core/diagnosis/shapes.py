@@ -44,7 +44,9 @@ class Dispersion(Probe):
         return self.sign * np.log(self._variance(residuals))
 
     def _variance(self, residuals: Residuals) -> Array:
-        return residuals.variance if residuals.observed.is_discrete else residuals.normal.var(axis=1) + TINY
+        if residuals.observed.is_discrete:
+            return residuals.variance
+        return residuals.in_parts(lambda part: part.normal.var(axis=1)) + TINY
 
     def gain(self, observed: Residuals) -> tuple[float, int]:
         variance = float(self._variance(observed)[0])
