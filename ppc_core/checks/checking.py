@@ -1,6 +1,6 @@
 """Statistics of every replicate, in one pass."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -22,6 +22,7 @@ from ppc_core.threads import one_blas_thread
 
 MOST_TWINS, FEWEST_TWINS, TWIN_CELLS = 600, 250, 3_000_000  # a correlation has an error of 0.03 to 0.05
 PRIOR_CELLS = 200_000
+Values = dict[Statistic, Array]
 
 
 def check(replicates: Replicates, statistic: StatisticLike) -> Check:
@@ -68,12 +69,28 @@ def compare_all(
     require(replicates, Replicates, "A check needs replicates, such as fit.replicate()")
     if statistics is None:
         statistics = suitable_statistics(replicates.design, replicates.y).values()
-    columns = DataColumns(replicates, rows)
+    return compare_within(replicates, as_statistics(statistics), [rows])[0]
+
+
+def compare_within(
+    replicates: Replicates, statistics: Sequence[Statistic], groups: Sequence[Array | None]
+) -> list[list[Check]]:
+    """`compare_all` on the rows of each group, in one pass over the replicates."""
+    at_data = [on_the_data(replicates, statistics, rows) for rows in groups]
+    wanted = {DataColumns(replicates, rows): list(each) for rows, each in zip(groups, at_data, strict=True)}
+    results = _over_replicates(replicates, wanted)
+    return [_checks(replicates, each, *found) for each, found in zip(at_data, results, strict=True)]
+
+
+def on_the_data(replicates: Replicates, statistics: Sequence[Statistic], rows: Array | None) -> Values:
+    """Those that are defined, on the observed data and on data within rounding of them."""
     with one_blas_thread(), np.errstate(all="ignore"):
-        nearby = nearby_data(columns)
-        at_data = {statistic: _evaluate(statistic, nearby) for statistic in as_statistics(statistics)}
-    at_data = {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
-    replicated, realised = _over_replicates(replicates, list(at_data), rows)
+        nearby = nearby_data(DataColumns(replicates, rows))
+        at_data = {statistic: _evaluate(statistic, nearby) for statistic in statistics}
+    return {key: values for key, values in at_data.items() if np.isfinite(values[0]) or _is_discrepancy(key)}
+
+
+def _checks(replicates: Replicates, at_data: Values, replicated: Values, realised: Values) -> list[Check]:
     design, checks = replicates.design, []
     for statistic, values in at_data.items():
         observed, noise = (
@@ -93,25 +110,26 @@ def compare_all(
 
 
 def _over_replicates(
-    replicates: Replicates, statistics: list[Statistic], rows: Array | None
-) -> tuple[dict[Statistic, Array], dict[Statistic, Array]]:
-    """Each statistic of every replicate; and each discrepancy of the observed data under every draw."""
-    columns = DataColumns(replicates, rows)
-    replicated = {statistic: np.empty(replicates.draws) for statistic in statistics}
-    realised = {statistic: np.empty(replicates.draws) for statistic in statistics if _is_discrepancy(statistic)}
+    replicates: Replicates, wanted: Mapping[DataColumns, list[Statistic]]
+) -> list[tuple[Values, Values]]:
+    """For each set of rows: each statistic of every replicate, and each discrepancy of the data under every draw."""
+    replicated = [{each: np.empty(replicates.draws) for each in own} for own in wanted.values()]
+    realised = [{each: np.empty(replicates.draws) for each in own if _is_discrepancy(each)} for own in wanted.values()]
 
     def evaluate(chunk: Chunk) -> None:
         draws, predictive = range(replicates.draws)[chunk.draws], cache(partial(replicates.predictive, chunk.draws))
-        for results, values in ((replicated, chunk.y_rep), (realised, replicates.y[None])):
-            scope = DataSets(columns, values, draws, predictive)
-            with np.errstate(all="ignore"):
-                for statistic, result in results.items():
-                    result[chunk.draws] = _evaluate(statistic, scope)
+        for by_rows, values in ((replicated, chunk.y_rep), (realised, replicates.y[None])):
+            known_terms: dict[str, Array] = {}
+            for columns, results in zip(wanted, by_rows, strict=True):
+                scope = DataSets(columns, values, draws, predictive, known_terms)
+                with np.errstate(all="ignore"):
+                    for statistic, result in results.items():
+                        result[chunk.draws] = _evaluate(statistic, scope)
 
-    if statistics:
-        has_functions = any(statistic.function for statistic in statistics)
+    if any(replicated):
+        has_functions = any(statistic.function for own in replicated for statistic in own)
         replicates.for_each_chunk(evaluate, "Checking replicates", is_thread_safe=not has_functions)
-    return replicated, realised
+    return list(zip(replicated, realised, strict=True))
 
 
 def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | None) -> dict[Statistic, float]:
@@ -121,7 +139,8 @@ def _absorbed(replicates: ModelReplicates, checks: list[Check], rows: Array | No
         return {}
     count = int(np.clip(TWIN_CELLS // len(replicates.y), FEWEST_TWINS, MOST_TWINS))
     draws = np.linspace(0, replicates.draws - 1, min(count, replicates.draws)).astype(int)
-    twins, _ = _over_replicates(replicates.twins(draws), [found.statistic for found in checks], rows)
+    again = replicates.twins(draws)
+    ((twins, _),) = _over_replicates(again, {DataColumns(again, rows): [found.statistic for found in checks]})
     absorbed = {}
     for found in checks:
         observed = np.broadcast_to(found.observed, replicates.draws)[draws]

@@ -102,11 +102,17 @@ class DataSets(Scope):
     functions = DataColumns.functions
 
     def __init__(
-        self, columns: DataColumns, y: Array, draws: Sequence[int], predictive: Callable[[], Predictive]
+        self,
+        columns: DataColumns,
+        y: Array,
+        draws: Sequence[int],
+        predictive: Callable[[], Predictive],
+        known_terms: dict[str, Array] | None = None,
     ) -> None:
+        """`known_terms` are those of all rows, so the scopes of several groups can share them."""
         super().__init__(columns.data)
         self.columns, self.y, self.draws, self.predictive = columns, y, draws, predictive
-        self._known_terms: dict[str, Array] = {}
+        self._known_terms = {} if known_terms is None else known_terms
 
     def compute(self, node: Node) -> Value:
         if is_outcome(node, self.columns.outcome):
