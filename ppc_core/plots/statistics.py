@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
-from ppc_core.checks.checking import check, compare_all
+from ppc_core.checks.checking import check, compare_within, on_the_data
 from ppc_core.checks.groups import By, split
 from ppc_core.checks.result import Check
-from ppc_core.checks.statistics import StatisticLike
+from ppc_core.checks.statistics import StatisticLike, as_statistic
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.plots import figure as styles
@@ -155,13 +155,16 @@ def statistic(replicates: Replicates, statistic: StatisticLike, by: By = None, s
     """The check within each group. A model can pass overall and still fail in one of them."""
     if not by:
         return histogram_of({"": check(replicates, statistic)}, scale)
-    checks: dict[str, Check] = {}
-    members, reason = split(replicates.design, by), "it is undefined there"
+    chosen, members = [as_statistic(statistic)], split(replicates.design, by)
+    usable, reason = {}, "it is undefined there"
     for name, rows in members.items():
         try:
-            checks.update((name, found) for found in compare_all(replicates, [statistic], rows))
+            on_the_data(replicates, chosen, rows)
+            usable[name] = rows
         except InputError as error:
             reason = str(error).rstrip(".")
+    within = compare_within(replicates, chosen, list(usable.values()))
+    checks = {name: found[0] for name, found in zip(usable, within, strict=True) if found}
     if checks and all(found.p_equal == 1 for found in checks.values()):
         checks, reason = {}, "it is the same there for any data"
     if not checks:
@@ -177,10 +180,10 @@ def joint(replicates: Replicates, statistic: StatisticLike, second: StatisticLik
     layers, outside = [], []
     members = split(replicates.design, by)
     shown = summaries.at_most(max(SCATTER_POINTS // len(members), 50), replicates.draws)
-    for name, rows in members.items():
-        pair = [
-            found for each in (statistic, second) for found in compare_all(replicates, [each], rows if by else None)
-        ]
+    chosen = [as_statistic(statistic), as_statistic(second)]
+    within = compare_within(replicates, chosen, list(members.values()) if by else [None])
+    for name, checks in zip(members, within, strict=True):
+        pair = [found for each in chosen for found in checks if found.statistic == each]
         if len(pair) < 2:
             continue
         (x, x_observed), (y, y_observed) = map(against_reference, pair)
