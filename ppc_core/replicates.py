@@ -15,6 +15,7 @@ from ppc_core.lazy import lazy
 from ppc_core.models.design import Design, observed_values, plain_design
 from ppc_core.models.model import Model, Parameters, Predictive
 from ppc_core.models.rows import MOST_COLUMNS, Rows
+from ppc_core.progress import with_progress
 from ppc_core.streams import Stream, stream
 from ppc_core.threads import for_each
 
@@ -202,7 +203,7 @@ class ModelReplicates(Replicates):
     def log_likelihood(self, draws: Array) -> Array:
         values = np.empty((len(draws), len(self.y)))
         with np.errstate(all="ignore"):
-            for part in _slices(0, len(draws), CHUNK_CELLS // len(self.y)):
+            for part in with_progress(_slices(0, len(draws), CHUNK_CELLS // len(self.y)), "Weighing each observation"):
                 values[part] = self.predictive(draws[part]).log_density(self.y)
         return values
 
