@@ -70,7 +70,7 @@ def test_the_models_tried_come_with_the_reason_for_each_repair_unless_that_is_hi
     def section(with_diagnosis):
         report = ppc.Report("Title", ppc.example("newcomb"), {})
         history.add_models_tried(report, visit.scenario(), tried.models_tried(visit), with_diagnosis, left_out=2)
-        return " ".join(report.history["Models tried"])
+        return " ".join(report.history["Models tried"]())
 
     shown, hidden = section(True), section(False)
     for reason in ("FEV depends on Ht", "Residuals along Ht", "Skewness of the residuals"):

@@ -8,13 +8,13 @@ import pandas as pd
 
 from ppc_core.arrays import Array
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
+from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError, listing, require
 from ppc_core.fitting import Fit
 from ppc_core.models.model import Model
 from ppc_core.models.rows import Rows
 from ppc_core.models.support import Support
-from ppc_core.progress import report_progress
-from ppc_core.replicates import CHUNK_CELLS, KEPT_CELLS, Replicates
+from ppc_core.replicates import KEPT_CELLS, Replicates
 
 NEEDS_A_LIKELIHOOD = (
     "Leave-one-out needs the posterior of a model with a likelihood for each observation. Draws from another program "
@@ -31,9 +31,7 @@ def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, A
     """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
     _rows_of(replicates)
     log_likelihood = replicates.log_likelihood(draws)
-    step = max(1, 2 * CHUNK_CELLS // len(draws))
-    for start in range(0, len(replicates.y), step):
-        rows = slice(start, start + step)
+    for rows in in_parts(len(replicates.y), len(draws), "Leaving out each observation"):
         log_density = np.ascontiguousarray(log_likelihood[:, rows].T)
         yield rows, log_density, *smoothed_weights(-log_density)
 
@@ -101,7 +99,6 @@ def _by_reweighting(replicates: Replicates) -> Loo:
         pareto_k[rows], peak = k, log_density.max(axis=-1)
         with np.errstate(divide="ignore"):
             pointwise[rows] = peak + np.log(np.vecdot(weights, np.exp(log_density - peak[:, None])))
-        report_progress(rows.start / len(y), "Leaving out each observation")
     return Loo(y, used, pointwise, pareto_k, len(draws), replicates.converged, has_probabilities(replicates))
 
 

@@ -19,6 +19,7 @@ from ppc_core.models.identifiers import is_named_like_id
 from ppc_core.models.links import LOG
 from ppc_core.models.regression import Regression
 from ppc_core.models.support import Support
+from ppc_core.progress import report_progress
 from ppc_core.sampling.approximation import laplace
 
 Changes = dict[str, str]  # arguments of `Regression`
@@ -88,6 +89,7 @@ def repair_of(flaw: Flaw) -> Repair | None:
 
 def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
     for words, changes in options:
+        report_progress(0, "Finding a repair")
         try:
             yield Repair(words, model.revised(**changes))
         except InputError:  # the outcome may not suit the family, or the term may be there in another form
@@ -102,8 +104,10 @@ def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
         if keeps_scale or not model.nonlinear:  # a curve's parameters would lose their meaning on another
             changes = {"family": family.name} if keeps_scale else {"family": family.name, "link": ""}
             options.append((f"change the family to {family.label}", changes))
+    if len(model.y) > MOST_ROWS_TO_CHOOSE:
+        return next(_built(model, options), None)
     repairs = list(_built(model, options))
-    if len(repairs) < 2 or len(model.y) > MOST_ROWS_TO_CHOOSE:
+    if len(repairs) < 2:
         return next(iter(repairs), None)
     deviances = [_deviance(repair.model) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)]
     return repairs[int(np.argmin(np.nan_to_num(deviances, nan=np.inf)))]

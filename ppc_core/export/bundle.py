@@ -3,17 +3,23 @@
 import io
 import time
 from collections.abc import Callable, Mapping
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile
 
+from ppc_core.chunking import in_parts
+
+BYTES_AT_ONCE = 2**21
 FASTEST = 1  # of the levels of compression
 READABLE = 0o100644 << 16  # the mode of an ordinary file, where a zip keeps it
 
 
 def bundle(name: str, script: str, files: Mapping[str, Callable[[], bytes]]) -> bytes:
     buffer = io.BytesIO()
-    with ZipFile(buffer, "w") as archive:
+    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=FASTEST) as archive:
         for each, make in {**files, name: script.encode}.items():
-            entry = ZipInfo(each, time.localtime()[:6])
-            entry.external_attr = READABLE
-            archive.writestr(entry, make(), ZIP_DEFLATED, FASTEST)
+            content = make()
+            with archive.open(each, "w") as file:
+                for part in in_parts(len(content), 1, "Packing the files", BYTES_AT_ONCE):
+                    file.write(content[part])
+            entry = archive.getinfo(each)  # as the zip's directory will list it
+            entry.date_time, entry.external_attr = time.localtime()[:6], READABLE
     return buffer.getvalue()

@@ -1,7 +1,7 @@
 """One self-contained HTML page, and the sections that every report has."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from ppc_core.formatting import sentences
 from ppc_core.limits import MAX_ROWS
 from ppc_core.models.model import Model
 from ppc_core.plots import Figure, Plot
+from ppc_core.progress import with_progress
 
 LIBRARIES = ("ppc-explorer", "emcee", "numpy", "scipy", "pandas", "altair")
 META = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -49,7 +50,8 @@ def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") ->
 class Report:
     """`results` is the main table. Charts are drawn only when the HTML is asked for.
 
-    The author's `notes` come first, and then `history`: sections on the models that came before this one.
+    The author's `notes` come first, and then `history`: sections on the models that came before this one. One
+    that is slow to write can be a function, which is called when the HTML is asked for.
     """
 
     title: str
@@ -59,7 +61,7 @@ class Report:
     caveat: str = ""  # goes with every chart
     author: str = ""
     notes: str = ""
-    history: dict[str, Sequence[object]] = field(default_factory=dict)
+    history: dict[str, Sequence[object] | Callable[[], Sequence[object]]] = field(default_factory=dict)
 
     def add(self, name: str, plot: Plot[Any], *arguments: object) -> None:
         self.figures[name] = plot.figure(*arguments), plot.reading
@@ -70,7 +72,7 @@ class Report:
     def html(self) -> str:
         charts = [
             tag("figure", tag("h3", name), self._svg(figure), tag("figcaption", reading))
-            for name, (figure, reading) in self.figures.items()
+            for name, (figure, reading) in with_progress(list(self.figures.items()), "Drawing the report's charts")
         ]
         versions = ", ".join(
             [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
@@ -80,7 +82,8 @@ class Report:
         if self.author:
             body.append(tag("p", self.author, kind="author"))
         notes = [("Notes", [tag("p", self.notes, kind="notes")])] if self.notes else []
-        for heading, parts in [*notes, *self.history.items(), *sections, ("Versions", [versions])]:
+        history = [(heading, parts() if callable(parts) else parts) for heading, parts in self.history.items()]
+        for heading, parts in [*notes, *history, *sections, ("Versions", [versions])]:
             body += [
                 tag("h2", heading),
                 *(part if isinstance(part, Html) else tag("p", part) for part in parts if part),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from ppc_core import plots
@@ -15,7 +16,7 @@ from ppc_core.export import markup
 from ppc_core.export.document import Report
 from ppc_core.export.markup import Html, tag
 from ppc_core.formatting import counted, sentences
-from ppc_core.scenarios.regression import Scenario
+from ppc_core.scenarios.regression import LARGE_N, Scenario
 from ppc_core.scenarios.repairing import (
     before_and_after,
     mended_finding,
@@ -57,6 +58,14 @@ def add_models_tried(
 
     The menu's checks can all pass on a model that needs a repair, so those of every diagnosis join them.
     """
+    section = partial(_models_tried, scenario, tried, with_diagnosis, left_out)
+    # Only the download shows it, so it waits for that; unless it takes so long that it needs a progress bar.
+    report.history["Models tried"] = section() if scenario.n > LARGE_N else section
+
+
+def _models_tried(
+    scenario: Scenario, tried: Sequence[ModelChoice], with_diagnosis: bool, left_out: int
+) -> list[object]:
     models, rivals = [], {}
     aimed: dict[str, tuple[Statistic, ...]] = {}
     for choice in tried:
@@ -82,7 +91,7 @@ def add_models_tried(
         parts += ["The p-values of every check that at least one of them has trouble with:", markup.grid(shown)]
     elif checks:
         parts.append("No check on the menu raises doubt about any of them.")
-    report.history["Models tried"] = parts
+    return parts
 
 
 def add_before_and_after(report: Report, before: Scenario, after: Scenario, with_diagnosis: bool) -> None:

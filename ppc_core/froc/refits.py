@@ -6,6 +6,7 @@ from scipy.special import logsumexp
 from ppc_core.arrays import Array
 from ppc_core.fitting import Fit, fit_datasets
 from ppc_core.models.model import LeftOut
+from ppc_core.progress import with_progress
 from ppc_core.sampling.convergence import ROUGH
 
 DRAWS = 800
@@ -24,7 +25,7 @@ def leave_out_counts(fit: Fit, cells: int) -> LeftOut:
     datasets = np.where(left_out, np.nan, fit.y)
     refits = fit_datasets(fit.model, datasets, DRAWS, fit.seed, ROUGH, budget=BUDGET)
     log_densities = np.empty((DRAWS, len(fit.y)))
-    for refit, unseen in zip(refits, left_out, strict=True):
+    for refit, unseen in zip(with_progress(refits, "Leaving out each count"), left_out, strict=True):
         log_densities[:, unseen] = fit.model.predictive(refit.draws).log_density(fit.y)[:DRAWS, unseen]
     pointwise = _log_mean(log_densities)
     first, second = (_log_mean(half).sum() for half in np.split(log_densities, 2))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.export.csv import written
 from ppc_core.language.categories import Categories
 
 DATA_FILE = "data.csv"
@@ -102,7 +103,7 @@ class RTable:
         )
 
     def csv(self) -> bytes:
-        return self.frame().to_csv(index=False, na_rep="NA", lineterminator="\n").encode("ascii")
+        return written(self.frame(), b"", "\n", missing="NA")
 
     def code(self) -> str:
         lines = [comment(f"{name} is {meaning}") for name, meaning in self._meanings.items() if name != meaning]
