@@ -77,20 +77,24 @@ class Fit:
         means = {name: np.broadcast_to(values.mean(axis=0), values.shape) for name, values in self.draws.items()}
         return self._replicates(means, "plug-in", seed)
 
-    def table(self) -> pd.DataFrame:
-        """A row per draw and a column per scalar parameter. Groups, readers and the like go by their labels."""
-        names = [
+    @property
+    def _names(self) -> list[str]:
+        return [
             f"{name}[{','.join(labels)}]" if labels else name
             for name in self.posterior
             for labels in product(*self.model.axis_labels(name))
         ]
-        return pd.DataFrame(_scalars(self.posterior).reshape(len(names), -1).T, columns=names)
+
+    def table(self) -> pd.DataFrame:
+        """A row per draw and a column per scalar parameter. Groups, readers and the like go by their labels."""
+        values = np.hstack([each.reshape(len(each), -1) for each in self.draws.values()])
+        return pd.DataFrame(values, columns=self._names, copy=False)
 
     def summary(self) -> pd.DataFrame:
-        table, found = self.table(), self.diagnostics
-        low, median, high = np.quantile(table, [0.05, 0.5, 0.95], axis=0)
-        columns = {"mean": table.mean(), "sd": table.std(), "5%": low, "median": median, "95%": high}
-        return pd.DataFrame(columns | {"R-hat": found.rhat, "bulk ESS": found.ess_bulk, "tail ESS": found.ess_tail})
+        estimates, found = _of_each_scalar(_estimates, self.posterior), self.diagnostics
+        columns = dict(zip(("mean", "sd", "5%", "median", "95%"), estimates, strict=True))
+        columns |= {"R-hat": found.rhat, "bulk ESS": found.ess_bulk, "tail ESS": found.ess_tail}
+        return pd.DataFrame(columns, index=self._names)
 
     def to_arviz(self, thin: int = 1) -> "DataTree":
         """The posterior, replicates, log likelihood and data, with labels. `thin` keeps one draw in so many."""
@@ -172,6 +176,7 @@ def fit_datasets(
             if not unsettled:
                 break
             length *= 2
+            fits.clear()  # their draws may take hundreds of megabytes
             again = stage("Not converged yet: sampling on", iterations)
             if ensemble.hamiltonian and _may_have_met_an_edge(target, unsettled):
                 ensemble = Ensemble(target, criteria.walkers, "stretch", rng)  # which edges and jumps do not trouble
@@ -183,7 +188,7 @@ def fit_datasets(
             if iterations * ensemble.walkers < FULL_LENGTH and criteria is not ROUGH:
                 iterations *= 2
             else:
-                run, thin = replace(run, positions=run.positions[:, 1::2]), 2 * thin
+                run, thin = replace(run, positions=run.positions[:, 1::2].copy()), 2 * thin
             fits = fits_of(run)
     return fits
 
@@ -221,7 +226,7 @@ def _assess(
     count = len(datasets)
     positions = run.positions.reshape(walkers * iterations, count, blocks // count, dimension)
     posteriors = [_posterior(model, own, walkers) for own in positions.swapaxes(0, 1)]
-    rhat, bulk, tail = rhat_and_ess(_scalars(*posteriors)).reshape(3, count, -1)
+    rhat, bulk, tail = _of_each_scalar(rhat_and_ess, *posteriors).reshape(3, count, -1)
     acceptance = run.accepted.reshape(count, -1).mean(axis=1) / run.proposals
     divergences, stuck, missed = (each.reshape(count, -1).max(axis=1) for each in (run.divergent, run.stuck, unvisited))
     diagnostics = [
@@ -252,10 +257,22 @@ def _posterior(model: Model, positions: Array, walkers: int) -> Parameters:
     return {name: values.reshape(walkers, -1, *values.shape[1:]) for name, values in posterior.items()}
 
 
-def _scalars(*posteriors: Parameters) -> Array:
-    """(parameter, chain, draw)"""
+def _scalars(*posteriors: Parameters) -> list[Array]:
+    """Each is a view (chain, draw)."""
     arrays = [values for posterior in posteriors for values in posterior.values()]
-    return np.concatenate([values.reshape(*values.shape[:2], -1).transpose(2, 0, 1) for values in arrays])
+    return [scalar for values in arrays for scalar in values.reshape(*values.shape[:2], -1).transpose(2, 0, 1)]
+
+
+def _of_each_scalar(summarise: Callable[[Array], Array], *posteriors: Parameters) -> Array:
+    """`summarise` turns a few at a time, as (parameter, chain, draw), into (summary, parameter)."""
+    scalars = _scalars(*posteriors)
+    parts = slices(len(scalars), VALUES_AT_ONCE // scalars[0].size)
+    return np.concatenate([summarise(np.array(scalars[part])) for part in parts], axis=1)
+
+
+def _estimates(scalars: Array) -> Array:
+    draws = scalars.reshape(len(scalars), -1)
+    return np.array([draws.mean(axis=1), draws.std(axis=1, ddof=1), *np.quantile(draws, [0.05, 0.5, 0.95], axis=1)])
 
 
 def require_model(model: object) -> None:
