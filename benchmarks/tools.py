@@ -16,7 +16,7 @@ import ppc_core as ppc
 from ppc_core.export.brms.script import r_script
 from ppc_core.export.bundle import bundle
 
-SIZES = {345: 4000, 5000: 4000, 100_000: 1000}  # draws by rows
+SIZES = {345: 4000, 5000: 4000, 50_000: 1000}  # draws by rows
 RUNS = 3
 
 

@@ -11,19 +11,19 @@ from ppc_core.arrays import Array
 from ppc_core.errors import InputError
 from ppc_core.froc.model import Froc
 from ppc_core.language.categories import holds_numbers, numbers_or_text
+from ppc_core.limits import MAX_ARVIZ_VALUES
 from ppc_core.replicates import ModelReplicates
 from ppc_core.sampling.diagnostics import SUPERCHAINS
 
 SAMPLE, ROW = ("chain", "draw"), "row"
-MOST_CELLS = 2**27  # a gigabyte each for the replicates and the log likelihood
 
 
 def tree_of(replicates: ModelReplicates, thin: int) -> xr.DataTree:
     """Walkers are pooled as for our own R-hat: ArviZ would take so many short chains for a failure to converge."""
     chains = SUPERCHAINS if replicates.chains % SUPERCHAINS == 0 else replicates.chains
     draws = np.arange(replicates.draws).reshape(chains, -1)[:, ::thin]
-    if draws.size * len(replicates.y) > MOST_CELLS:
-        enough = -(-replicates.draws * len(replicates.y) // MOST_CELLS) + 1
+    if draws.size * len(replicates.y) > MAX_ARVIZ_VALUES:
+        enough = -(-replicates.draws * len(replicates.y) // MAX_ARVIZ_VALUES) + 1
         raise InputError(
             f"{draws.size:,} draws of {len(replicates.y):,} observations would take too much memory. Keep fewer, "
             f"with to_arviz(thin={enough})."

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.pareto import reliable_k, smoothed_weights
-from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError, listing, require
 from ppc_core.fitting import Fit
 from ppc_core.models.model import Model
 from ppc_core.models.rows import Rows
 from ppc_core.models.support import Support
+from ppc_core.progress import with_progress
 from ppc_core.replicates import KEPT_CELLS, Replicates
 
 NEEDS_A_LIKELIHOOD = (
@@ -31,7 +32,7 @@ def loo_weights(replicates: Replicates, draws: Array) -> Iterator[tuple[slice, A
     """For each run of observations: their place, log densities and weights (observation, draw), and Pareto k."""
     _rows_of(replicates)
     log_likelihood = replicates.log_likelihood(draws)
-    for rows in in_parts(len(replicates.y), len(draws), "Leaving out each observation"):
+    for rows in with_progress(list(in_parts(len(replicates.y), len(draws))), "Leaving out each observation"):
         log_density = np.ascontiguousarray(log_likelihood[:, rows].T)
         yield rows, log_density, *smoothed_weights(-log_density)
 

@@ -139,7 +139,8 @@ def _errors(replicates: Replicates, columns: tuple[str, ...]) -> Replicates:
     fitted, data = y_rep.mean(axis=0), design.data[list(columns)]
     if len(columns) > 1:
         data = pd.DataFrame({" and ".join(columns): data[columns[0]].astype(str) + ", " + data[columns[1]].astype(str)})
-    errors = Replicates(replicates.y - fitted, y_rep - fitted, data, f"Residual {design.label}")
+    y_rep -= fitted
+    errors = Replicates(replicates.y - fitted, y_rep, data, f"Residual {design.label}")
     # Numbers with missing values come here too, and are cut into quarters rather than taken as labels.
     errors.design = replace(errors.design, series=design.series, groups=tuple(data.dropna(axis=1)))
     return errors

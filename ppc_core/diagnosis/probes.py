@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from ppc_core.arrays import Array
-from ppc_core.chunking import in_parts
+from ppc_core.batches import in_parts
 from ppc_core.diagnosis import gains
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.diagnosis.residuals import LARGEST_SIZE, PRODUCT_CELLS, SEARCHING, Projection, Residuals
@@ -65,7 +65,7 @@ class Probe:
 
 def statistics_of(probes: Sequence[Probe], residuals: Residuals) -> list[Array]:
     found: dict[Probe, Array] = {}
-    for of_type in dict.fromkeys(map(type, probes)):
+    for of_type in dict.fromkeys(type(probe) for probe in probes):
         alike = [probe for probe in probes if type(probe) is of_type]
         found.update(zip(alike, of_type.statistics(alike, residuals), strict=True))
     return [found[probe] for probe in probes]
@@ -166,7 +166,7 @@ class Scatter(Probe):
     def _freedom(self, residuals: Residuals, axes: Any) -> float:
         """What the sum of the groups' squared scores would be by chance."""
         projection = residuals.projection
-        parts = in_parts(axes.shape[1], projection.columns.shape[1], SEARCHING, PRODUCT_CELLS)
+        parts = in_parts(axes.shape[1], projection.columns.shape[1], PRODUCT_CELLS)
         return axes.shape[1] - sum(float(np.sum(projection.absorbed(axes[:, part]) ** 2)) for part in parts)
 
     def statistic(self, residuals: Residuals) -> Array:

@@ -12,6 +12,7 @@ from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.family import Family
 from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import BARS, BASES, Formula, ar_arguments, right_side
 from ppc_core.models.formulas.parts import FormulaParts
@@ -58,8 +59,14 @@ CLEAR_GAIN = 4  # in deviance, by which a later family must beat an earlier one
 
 
 class Repair(NamedTuple):
+    """It tells what the repaired model is without holding it, since each would hold a design matrix."""
+
     words: str
-    model: Regression
+    changes: Changes
+    family: Family
+    formulas: dict[str, str]  # and the link
+    priors: dict[str, str]
+    rows: int
 
 
 def repair_of(flaw: Flaw) -> Repair | None:
@@ -91,9 +98,11 @@ def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
     for words, changes in options:
         report_progress(0, "Finding a repair")
         try:
-            yield Repair(words, model.revised(**changes))
+            new = model.revised(**changes)
         except InputError:  # the outcome may not suit the family, or the term may be there in another form
             continue
+        formulas = {name: getattr(new, name) or "" for name in ("formula", "sigma", "zero_share", "link")}
+        yield Repair(words, changes, new.family, formulas, new.chosen_priors, len(new.y))
 
 
 def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
@@ -109,7 +118,9 @@ def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
     repairs = list(_built(model, options))
     if len(repairs) < 2:
         return next(iter(repairs), None)
-    deviances = [_deviance(repair.model) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)]
+    deviances = [
+        _deviance(model.revised(**repair.changes)) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)
+    ]
     return repairs[int(np.argmin(np.nan_to_num(deviances, nan=np.inf)))]
 
 

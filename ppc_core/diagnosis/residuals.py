@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.special import ndtri
 
 from ppc_core.arrays import Array
-from ppc_core.chunking import PART_CELLS, in_parts
+from ppc_core.batches import PART_CELLS, in_parts
 from ppc_core.lazy import lazy
 from ppc_core.models.design import Design
 from ppc_core.models.distribution import TINY
@@ -23,6 +23,7 @@ from ppc_core.models.model import Predictive
 from ppc_core.models.predictive import RowPredictive
 from ppc_core.models.support import Support
 from ppc_core.plots.summaries import argsort_with_random_ties, finite, quantiles
+from ppc_core.progress import with_progress
 from ppc_core.replicates import ModelReplicates, Replicates
 from ppc_core.streams import Stream, stream
 
@@ -43,7 +44,7 @@ class Projection:
         weighted = columns * root_weights[:, None]
         self.columns = sparse.csr_array(weighted) if sparse.issparse(weighted) else weighted
         gram = np.zeros((weighted.shape[1], weighted.shape[1]))
-        for rows in in_parts(*weighted.shape, SEARCHING, PRODUCT_CELLS):
+        for rows in in_parts(len(weighted), weighted.shape[1], PRODUCT_CELLS):
             some = self.columns[rows]
             gram += dense(some.T @ some)
         prior = np.arange(len(gram)) >= len(gram) - effects
@@ -52,7 +53,7 @@ class Projection:
     def take_out(self, errors: Array, effects: Array) -> None:
         """Leaves the residuals of `errors` in their place. `effects` (data set, effect) are those that each data
         set's errors are measured from."""
-        for part in in_parts(*errors.shape, SEARCHING, PRODUCT_CELLS):
+        for part in in_parts(len(errors), errors.shape[1], PRODUCT_CELLS):
             cross = errors[part] @ self.columns
             cross[:, cross.shape[1] - self.effects :] -= effects[part]
             errors[part] -= cross @ self._whitener.T @ self._whitener @ self.columns.T
@@ -110,7 +111,7 @@ class Residuals:
     def in_parts(self, compute: Callable[["Residuals"], Array], most_cells: int = PART_CELLS) -> Array:
         """Something of each data set, computed for a few at a time."""
         found = np.empty(0)
-        for part in in_parts(*self.score.shape, SEARCHING, most_cells):
+        for part in in_parts(len(self.score), self.score.shape[1], most_cells):
             values = compute(self.pick(part))
             if not part.start:
                 found = np.empty((len(self.score), *values.shape[1:]), values.dtype)
@@ -151,7 +152,7 @@ class Residuals:
     def by_row(self) -> Array:
         """`score` as (row, data set), the order that a sparse product wants."""
         turned = np.empty(self.score.shape[::-1], self.score.dtype)
-        for rows in in_parts(*turned.shape, SEARCHING):
+        for rows in in_parts(len(turned), len(self.score)):
             turned[rows] = self.score[:, rows].T
         return turned
 
@@ -215,7 +216,7 @@ def _with_simulated(replicates: ModelReplicates, draw: int, count: int, rng: np.
     y = replicates.y
     datasets = np.empty((1 + count, len(y)))
     datasets[0], simulated = y, datasets[1:]
-    for part in in_parts(count, len(y), SIMULATING, CELLS_AT_ONCE):
+    for part in with_progress(list(in_parts(count, len(y), CELLS_AT_ONCE)), SIMULATING):
         simulated[part] = finite(replicates.predictive(np.full(part.stop - part.start, draw)).given(y).sample(rng))
     return datasets
 
@@ -224,7 +225,7 @@ def _with_imported(replicates: Replicates, count: int) -> Array:
     y, draws = replicates.y, replicates.spread_out(count)
     datasets = np.empty((1 + len(draws), len(y)))
     datasets[0], imported = y, datasets[1:]
-    for part in in_parts(len(draws), len(y), SIMULATING):
+    for part in in_parts(len(draws), len(y)):
         imported[part] = finite(replicates.take(draws[part]))
     return datasets
 
@@ -242,7 +243,7 @@ def _scores(datasets: Array, scores_of: Callable[[Array], dict[str, Array]]) -> 
     for level, sample in scores_of(datasets[1:2]).items():
         sizes = np.abs(sample[np.isfinite(sample) & (sample != 0)])
         found[level] = Scores(np.empty(datasets.shape, np.float32), float(np.median(sizes)) if len(sizes) else 1.0)
-    for part in in_parts(len(datasets), datasets.shape[1] * len(found), SIMULATING) if found else ():
+    for part in in_parts(len(datasets), datasets.shape[1] * len(found)) if found else ():
         for level, scores in scores_of(datasets[part]).items():
             values, unit = found[level]
             values[part] = np.clip(np.where(np.isfinite(scores), scores / unit, 0), -HUGE, HUGE)
@@ -253,7 +254,7 @@ def _normal_errors(datasets: Array, predictive: Predictive) -> Array | None:
     if predictive.normal_errors(datasets[:1]) is None:
         return None
     errors = np.empty(datasets.shape, np.float32)
-    for part in in_parts(*datasets.shape, SIMULATING):
+    for part in in_parts(*datasets.shape):
         errors[part] = predictive.normal_errors(datasets[part])
     return errors
 
@@ -261,7 +262,7 @@ def _normal_errors(datasets: Array, predictive: Predictive) -> Array | None:
 def _observed(replicates: Replicates, datasets: Array, predictive: Predictive | None) -> Observed:
     y, simulated, design = replicates.y, datasets[1:], replicates.design
     means, sds, zeros = np.zeros((3, len(y)))
-    for rows in in_parts(len(y), len(simulated), SIMULATING):
+    for rows in in_parts(len(y), len(simulated)):
         some = simulated[:, rows]
         means[rows], zeros[rows] = some.mean(axis=0), np.sum(some == 0, axis=0)
         if design.discrete:
@@ -286,7 +287,7 @@ def _normal_scores(datasets: Array, rng: np.random.Generator) -> Array:
     """Each value's rank in its row, with ties broken at random, as a standard normal value (Dunn and Smyth 1996)."""
     count, scores = len(datasets), np.empty(datasets.shape, np.float32)
     normal = ndtri((np.arange(count) + 0.5) / count)
-    for rows in in_parts(datasets.shape[1], count, SIMULATING):
+    for rows in in_parts(datasets.shape[1], count):
         values = datasets[:, rows].T.copy()
         order, by_rank = argsort_with_random_ties(values, rng), np.tile(normal, (len(values), 1))
         # A rank cannot say how far out the outermost value is, so its tail is carried on to it, as if it were heavy.

@@ -7,7 +7,7 @@ from ppc_core.checks.checking import check
 from ppc_core.checks.result import Check
 from ppc_core.diagnosis.candidates import FITTED, SPLINE
 from ppc_core.diagnosis.evidence import figure_of, replicates_for, statistic_of
-from ppc_core.diagnosis.flaw import Flaw
+from ppc_core.diagnosis.flaw import Flaw, regression_of
 from ppc_core.diagnosis.kinds import OF_THE_MEAN, SEARCHED, Kind
 from ppc_core.diagnosis.repairs import Repair, repair_of
 from ppc_core.errors import listing
@@ -111,15 +111,16 @@ class Finding(Flaw):
     def remedy(self) -> Repair | None:
         return repair_of(self)
 
-    @property
+    @lazy
     def repair(self) -> Regression | None:
         """The model with this flaw mended, if one here can be."""
-        return self.remedy.model if self.remedy else None
+        model = regression_of(self.replicates)
+        return model.revised(**self.remedy.changes) if model and self.remedy else None
 
     @property
     def repair_note(self) -> str:
         """What the repair costs in rows."""
-        lost = len(self.replicates.y) - len(self.repair.y) if self.repair else 0
+        lost = len(self.replicates.y) - self.remedy.rows if self.remedy else 0
         return f"The repair leaves out {counted(lost, 'more row')} with a missing value." if lost > 0 else ""
 
     def __repr__(self) -> str:

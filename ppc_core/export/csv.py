@@ -5,7 +5,8 @@ import io
 
 import pandas as pd
 
-from ppc_core.chunking import in_parts
+from ppc_core.batches import in_parts
+from ppc_core.progress import with_progress
 from ppc_core.replicates import Replicates
 
 MOST_VALUES = 5_000_000
@@ -22,7 +23,7 @@ def written(table: pd.DataFrame, start: bytes, line_end: str, missing: str = "")
     """Without the index, in UTF-8."""
     file = io.BytesIO()
     file.write(start + table[:0].to_csv(index=False, lineterminator=line_end).encode())
-    for rows in in_parts(*table.shape, WRITING, CELLS_AT_ONCE):
+    for rows in with_progress(list(in_parts(len(table), table.shape[1], CELLS_AT_ONCE)), WRITING):
         file.write(table.iloc[rows].to_csv(index=False, header=False, na_rep=missing, lineterminator=line_end).encode())
     return file.getvalue()
 
@@ -45,6 +46,8 @@ def replicates_csv(replicates: Replicates) -> bytes:
     """A row per replicate, as `read_draws` reads it."""
     y_rep, file = replicates.subset(exported_draws(replicates)), io.BytesIO()
     file.write((",".join(f"y_rep[{at + 1}]" for at in range(len(replicates.y))) + "\r\n").encode())
-    for draws in in_parts(*y_rep.shape, WRITING, CELLS_AT_ONCE):  # pandas is slow with so many columns
+    for draws in with_progress(
+        list(in_parts(len(y_rep), y_rep.shape[1], CELLS_AT_ONCE)), WRITING
+    ):  # pandas is slow with so many columns
         file.write("".join(",".join(map(repr, row)) + "\r\n" for row in y_rep[draws].tolist()).encode())
     return file.getvalue()

@@ -35,8 +35,10 @@ def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") ->
     """A figure as "svg" or "png", by default with type large enough for a slide."""
     import vl_convert  # slow to import, and seldom needed
 
-    figure = replace(figure, note=sentences(caption, figure.note))
-    spec = figure.chart(width=int(600 * zoom), zoom=zoom).to_dict(validate=False)
+    seen = [layer for layer in figure.layers if not layer.style.clickable]  # the others only catch clicks
+    chart = replace(figure, layers=seen, note=sentences(caption, figure.note)).chart(width=int(600 * zoom), zoom=zoom)
+    datasets, chart.datasets = chart.datasets, {}  # Altair would look into every value
+    spec = chart.to_dict(validate=False) | {"datasets": datasets}
     # The text is measured here and drawn by the reader's browser. These fonts share their widths; others get room.
     spec["config"]["font"] = "Liberation Sans, Arial, Helvetica, sans-serif"
     spec["config"]["legend"]["columnPadding"] = 40 * zoom

@@ -20,7 +20,7 @@ from ppc_core.export.froc import froc_report, study_section
 from ppc_core.export.markup import tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
-from ppc_core.froc.chi_square import chi_square
+from ppc_core.froc.chi_square import DECISIVE, break_down, chi_square
 from ppc_core.froc.counts import TERMS
 from ppc_core.froc.model import Froc
 from ppc_core.replicates import ModelReplicates, Replicates
@@ -151,7 +151,9 @@ def report(
         checks = {name: checks_of_rival(fit) for name, fit in subject.items()}
         return comparison_report(subject, checks, ranking, {name: found[0] for name, found in checks.items()})
     if isinstance(subject.model, Froc):
-        return froc_report(subject, chi_square(subject), checks=checks_of(subject.replicate()) if chosen else ())
+        decisive = break_down(subject, subject.replicate(), DECISIVE)
+        checks_chosen = checks_of(subject.replicate()) if chosen else ()
+        return froc_report(subject, decisive["chi_square"], checks=checks_chosen, breakdown=decisive.__getitem__)
     return check_report(
         replicates := subject.replicate(), checks_of(replicates), subject, diagnosis=diagnosis_of(replicates)
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit
 from ppc_core.froc.model import Froc, froc_model
@@ -51,9 +52,13 @@ def auc_draws(fit: Fit, axis: str = "modality", new_reader: bool = False, extrap
     model, draws = froc_model(fit), fit.draws
     if new_reader and axis != "modality":
         raise InputError("For a new reader, only the modalities can be compared.")
-    if new_reader:
-        draws = model.redraw_groups(draws, stream(Stream.NEW_GROUPS, fit.seed))
-    areas = draws["auc"] if extrapolate else model.kind.marked_area(model.thresholds_of(draws), draws)
+    rng, areas = stream(Stream.NEW_GROUPS, fit.seed), np.empty_like(draws["auc"])
+    for part in in_parts(len(areas), areas[0].size):
+        some = {name: values[part] for name, values in draws.items()}
+        if new_reader:
+            some = model.redraw_groups(some, rng)
+        is_whole = extrapolate or not model.kind.extrapolates
+        areas[part] = some["auc"] if is_whole else model.kind.marked_area(model.thresholds_of(some), some)
     return _averaged(areas[:, :, :1] if new_reader else areas, model.study, axis)
 
 
@@ -81,19 +86,13 @@ def auc_differences(
     names = list(areas)
     pairs = list(combinations(names, 2)) if len(names) <= MOST_PAIRED else [(names[0], name) for name in names[1:]]
     first, second = [a for a, _ in pairs], [b for _, b in pairs]
-    gaps = areas[first].to_numpy() - areas[second].to_numpy()
-    interval = {name: np.quantile(gaps, share, axis=0) for name, share in INTERVAL.items()}
+    summaries = np.empty((2 + len(INTERVAL), len(pairs)))
+    for part in in_parts(len(pairs), len(areas)):
+        gaps = areas[first[part]].to_numpy() - areas[second[part]].to_numpy()
+        summaries[:, part] = gaps.mean(axis=0), *np.quantile(gaps, [*INTERVAL.values()], axis=0), np.mean(gaps > 0, 0)
     seen = observed[first].to_numpy() - observed[second].to_numpy()
-    return pd.DataFrame(
-        {
-            "A": first,
-            "B": second,
-            "difference": gaps.mean(axis=0),
-            **interval,
-            CHANCE: (gaps > 0).mean(axis=0),
-            "observed": seen,
-        }
-    )
+    columns = dict(zip(("difference", *INTERVAL, CHANCE), summaries, strict=True))
+    return pd.DataFrame({"A": first, "B": second, **columns, "observed": seen})
 
 
 def is_clear(differences: pd.DataFrame) -> pd.Series:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.checking import compare_all
 from ppc_core.checks.expressions import MODEL_TERMS, freeman_tukey
 from ppc_core.checks.menu import Statistic
 from ppc_core.checks.pareto import tail_index
 from ppc_core.checks.result import REASONABLE, Check
-from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.fitting import Fit, require_fit
 from ppc_core.formatting import counted, number, sum_in_parts
@@ -75,7 +75,7 @@ class ChiSquare:
 
     def _terms_under(self, draws: Array) -> Iterator[Array]:
         """The observed counts' terms, for a few draws at a time."""
-        for part in in_parts(len(draws), len(self.replicates.y), "Adding up the terms"):
+        for part in in_parts(len(draws), len(self.replicates.y)):
             with np.errstate(all="ignore"):
                 terms = MODEL_TERMS[self.statistic.key](self.replicates.predictive(draws[part]), self.replicates.y)
             yield terms.reshape(-1, *self.observed.shape)

@@ -77,7 +77,9 @@ class Kind:
         raise NotImplementedError
 
     def marked_area(self, z: Array, values: dict[str, Array]) -> Array:
-        """Under the AFROC curve up to the least sure marks, and from there straight to (1, 1), as the observed area."""
+        """Under the AFROC curve up to the least sure marks, and from there straight to (1, 1), as the observed area.
+
+        Only a kind that `extrapolates` needs it."""
         raise NotImplementedError
 
 

@@ -85,6 +85,3 @@ class Search(Kind):
             rest += normal_density((cut - mu) * inverse_sigma) * (np.expm1(-above * rate) + above * any_alarm)
         curved = nu * (any_alarm * ndtr(mu / np.hypot(1, sigma)) + CUT_STEP * inverse_sigma * rest)
         return curved + (1 - any_alarm) * (1 + nu) / 2
-
-    def marked_area(self, z: Array, values: dict[str, Array]) -> Array:
-        return self.auc(values)

@@ -6,8 +6,8 @@ from math import ceil
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.expressions import MODEL_TERMS
-from ppc_core.chunking import in_parts
 from ppc_core.progress import report_progress
 from ppc_core.replicates import Replicates
 
@@ -47,6 +47,6 @@ def sum_up(
         kept = numbers % spacing == 0
         expected[:, numbers[kept] // spacing] = model.expected(y)[kept].T
         report_progress(chunk.draws.stop / replicates.draws, "Checking replicates")
-    for counts in in_parts(*expected.shape, "Sorting the expected counts"):
+    for counts in in_parts(*expected.shape):
         expected[counts].sort()
     return sums, expected[:, (QUANTILES * expected.shape[1]).astype(int)].T.reshape(-1, *shape)

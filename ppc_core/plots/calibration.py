@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.groups import By
-from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.models.support import Support
@@ -84,7 +84,7 @@ def reliability(replicates: Replicates, by: By = None) -> Figure:
 def _mean_chances(replicates: Replicates, draws: Array) -> Array:
     """Of the event in each row, or as (category, row)."""
     y, total = replicates.y, np.zeros(1)
-    for part in in_parts(len(draws), len(y), summaries.PLOTTING):
+    for part in in_parts(len(draws), len(y)):
         predictive = replicates.predictive(draws[part])
         chances = predictive.chances(y) if replicates.design.kind.has_categories else predictive.expected(y)
         total = total + chances.sum(axis=-2)

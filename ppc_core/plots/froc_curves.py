@@ -17,6 +17,7 @@ from ppc_core.plots import summaries
 from ppc_core.plots.drawing import Layout, Style
 from ppc_core.plots.figure import NEUTRAL, OTHER, Figure, Layer, Plot
 from ppc_core.plots.sampler import interval_rows
+from ppc_core.progress import with_progress
 
 # Paul Tol's colours, which colour-blind readers can tell apart, less the two that mean observed and replicated.
 MODALITY_COLOURS = ("#7766CC", "#44AA99", "#CC6677", "#B5A642", "#228833", "#85899A")
@@ -83,7 +84,7 @@ def curves(fit: Fit, reader: int | None = 0, afroc: bool = False, modalities: ra
     model, groups = froc_model(fit), modality_groups(fit)
     study, layers = model.study, []
     names, panels = shortened(study.modalities, LONGEST_LEGEND), shortened(study.readers, LONGEST_TICK)
-    for each in range(len(panels)) if reader is None else [reader]:
+    for each in with_progress(range(len(panels)) if reader is None else [reader], summaries.PLOTTING):
         for modality, colour in zip(modalities or groups[0], MODALITY_COLOURS, strict=False):
             drawn = _curve(fit, modality, each, afroc, colour, f"Modality {names[modality]}")
             layers += [layer.on(f"Reader {panels[each]}" if reader is None else "") for layer in drawn]

@@ -187,7 +187,8 @@ def residuals(replicates: Replicates, x: str | None = None, by: By = None) -> Fi
             "If the model fits, these spread evenly from 0 to 1."
         )
     else:
-        errors, y_title, meaning = np.vstack([shown.y, shown.y_rep]) - fitted, f"Residual {shown.label}", ""
+        errors, y_title, meaning = np.vstack([shown.y, shown.y_rep]), f"Residual {shown.label}", ""
+        errors -= fitted
     low, high = axis_range(errors[0], errors[1:])
 
     def draw(rows: Array) -> list[Layer]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.groups import By, split
-from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.models.distribution import TINY
@@ -91,7 +91,7 @@ def autocorrelations(replicates: Replicates, by: By = None) -> Figure:
         sources = _rows_by_lag(_earlier(replicates, rows))
         if not sources:
             return []
-        parts = in_parts(len(datasets), len(rows), summaries.PLOTTING)
+        parts = in_parts(len(datasets), len(rows))
         values = np.vstack([_autocorrelations(summaries.of_rows(datasets[part], rows), sources) for part in parts])
         lags, (lower, middle, upper) = np.arange(1, len(sources) + 1), quantiles(values[1:], [0.05, 0.5, 0.95])
         return [

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.checks.leave_one_out import loo_weights
-from ppc_core.chunking import in_parts
 from ppc_core.errors import InputError
 from ppc_core.models.support import Support
 from ppc_core.progress import with_progress
@@ -53,7 +53,7 @@ def _order_statistics(values: Array, places: Array) -> Array:
         return np.sort(values)[ranks]
     columns = values.reshape(len(values), -1)
     found = np.empty((len(ranks), columns.shape[1]))
-    for part in in_parts(columns.shape[1], len(values), PLOTTING):
+    for part in in_parts(columns.shape[1], len(values)):
         ordered = columns[:, part].T.copy()
         ordered.sort()
         found[:, part] = ordered[:, ranks].T
@@ -112,7 +112,7 @@ def bin_counts(values: Array, edges: Array) -> Array:
     """A histogram of each row, over equal bins. Values outside them are left out."""
     bins = len(edges) - 1
     counts = np.empty((len(values), bins + 2), int)
-    for part in in_parts(*values.shape, PLOTTING):
+    for part in in_parts(*values.shape):
         places = np.clip(np.floor((values[part] - edges[0]) / (edges[1] - edges[0])), -1, bins).astype(int)
         places += 1 + (bins + 2) * np.arange(len(places))[:, None]
         counts[part] = np.bincount(places.ravel(), minlength=counts[part].size).reshape(len(places), -1)
@@ -161,7 +161,7 @@ def quantile_residuals(y: Array, y_rep: Array) -> Array:
     Smyth 1996). Under the model every row is uniform."""
     rng, count = np.random.default_rng(0), len(y_rep) + 1
     residuals = np.empty((count, len(y)))
-    for rows in in_parts(len(y), count, PLOTTING):
+    for rows in in_parts(len(y), count):
         order = argsort_with_random_ties(np.column_stack([y[rows], y_rep[:, rows].T]), rng)
         np.put_along_axis(residuals[:, rows].T, order, (np.arange(count) + rng.random(order.shape)) / count, axis=1)
     return residuals

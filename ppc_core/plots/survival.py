@@ -38,7 +38,7 @@ def survival(replicates: Replicates, by: By = None) -> Figure:
     )
 
     def draw(rows: Array) -> list[Layer]:
-        curves = []
+        curves: list[Array] = []
         for times, events in zip(datasets, is_event, strict=True):
             at, surviving = kaplan_meier(times[rows], events[rows])
             report_progress(len(curves) / len(datasets), summaries.PLOTTING)

@@ -27,13 +27,13 @@ def repaired(scenario: Scenario, finding: Finding, kept: Iterable[ModelChoice] =
     """A model that is on the menu already, or else a new one that is named for the repair."""
     if not finding.remedy:
         return None
-    words, model = finding.remedy
-    options: dict[str, Any] = {name: getattr(model, name) or "" for name in ("formula", "sigma", "zero_share", "link")}
-    new = replace(scenario.choice, key=choices.NEW, family=model.family.name, priors=model.chosen_priors, **options)
+    remedy = finding.remedy
+    options: dict[str, Any] = remedy.formulas
+    new = replace(scenario.choice, key=choices.NEW, family=remedy.family.name, priors=remedy.priors, **options)
     known = [*scenario.dataset.listed_models, *(each for each in kept if each.name)]
     if twin := next((each for each in known if each.definition == new.definition), None):
         return twin
-    name = _name(scenario.choice, model.family, words, {each.label for each in known})
+    name = _name(scenario.choice, remedy.family, remedy.words, {each.label for each in known})
     return replace(new, key=choices.new_key(name), name=name, label=name)
 
 
