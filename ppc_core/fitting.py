@@ -182,6 +182,7 @@ def fit_datasets(
                 ensemble = Ensemble(target, criteria.walkers, "stretch", rng)  # which edges and jumps do not trouble
             # More of the same will do for a near miss. Otherwise the move needs more careful tuning.
             if length == RETUNED_AT or any(found.needs_tuning for found in unsettled):
+                del run
                 ensemble.warm_up(stage("Not converged yet: tuning again"), min(length, LONGEST_WARM_UP))
                 run = ensemble.run(iterations, thin, again)
             run = run.followed_by(ensemble.run(iterations, thin, again))

@@ -102,7 +102,7 @@ def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
         except InputError:  # the outcome may not suit the family, or the term may be there in another form
             continue
         formulas = {name: getattr(new, name) or "" for name in ("formula", "sigma", "zero_share", "link")}
-        yield Repair(words, changes, new.family, formulas, new.chosen_priors, len(new.y))
+        yield Repair(words, changes, new.family, formulas, dict(new.chosen_priors), len(new.y))
 
 
 def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:

@@ -84,10 +84,10 @@ class FrocScenario:
         example = studies[name]
         lesions = query.whole(LESIONS, example.lesions, min(FEWEST_LESIONS, example.lesions), example.most_lesions)
         study = _study(example, lesions, query.whole(SEED))
-        sampling = Sampling.from_query(query, study.hits.size > LARGE_STUDY)
-        simulation = FrocSimulation(
-            example, lesions, query.choice(KIND), thresholds_for(study, query), query.choice(PER), sampling
-        )
+        thresholds = thresholds_for(study, query)
+        # Among the many parameters of separate thresholds, a short run always leaves some R-hat too high.
+        sampling = Sampling.from_query(query, study.hits.size > LARGE_STUDY and thresholds != "separate")
+        simulation = FrocSimulation(example, lesions, query.choice(KIND), thresholds, query.choice(PER), sampling)
         return cls(name, simulation, query.choice(MEASURE))
 
     @property
