@@ -9,6 +9,7 @@ import ppc_core as ppc
 from benchmarks.flaws import OWN_FLAWS, flaws_of, planted
 from ppc_core.diagnosis.probes import Trend
 from ppc_core.diagnosis.residuals import residuals_of
+from ppc_core.diagnosis.search import Search
 from ppc_core.models.families import FAMILIES
 from tests.twins import model_of, simulated
 
@@ -243,3 +244,19 @@ def test_any_finding_has_words_a_check_a_plot_and_a_repair_that_builds(family, k
         assert 0 <= finding.check.p_value <= 1
         assert finding.figure[0].spec()
         assert finding.repair is None or finding.repair.describe() != fit.model.describe()
+
+
+def test_the_search_is_the_same_in_any_units_and_in_small_parts(monkeypatch):
+    fit = ppc.fit(ppc.Regression("y ~ x", line()), 1000)
+    whole = Search(fit.replicate(), ordered=True).strongest
+    monkeypatch.setattr("ppc_core.diagnosis.probes.PRODUCT_CELLS", 500)
+    monkeypatch.setattr("ppc_core.diagnosis.residuals.PRODUCT_CELLS", 150)
+    np.testing.assert_allclose(Search(fit.replicate(), ordered=True).strongest, whole, atol=1e-3)
+    tiny = ppc.fit(ppc.Regression("y ~ x", line().eval("y = y * 1e-45")), 1000)
+    np.testing.assert_allclose(Search(tiny.replicate(), ordered=True).strongest, whole, atol=0.05)
+
+
+def test_a_table_too_wide_to_search_is_refused(monkeypatch):
+    monkeypatch.setattr("ppc_core.diagnosis.search.MAX_DIAGNOSIS_CELLS", 200)
+    with pytest.raises(ppc.InputError, match="With 200 rows, a diagnosis can search 1 column"):
+        diagnosed(ppc.Regression("y ~ x", line()))

@@ -181,3 +181,9 @@ def test_a_report_on_froc_fits_has_their_chi_squares():
     assert "undefined" not in str(made.sections["Leave-one-out prediction"])
     with pytest.raises(ppc.InputError, match="needs a fit of each"):
         ppc.report({"replicates": fits["search"].replicate()})
+
+
+def test_a_table_written_in_parts_reads_back(monkeypatch):
+    monkeypatch.setattr("ppc_core.export.csv.CELLS_AT_ONCE", 4)
+    table = pd.DataFrame({"a": [0.1, np.nan, 3, 4, 5], "b": list("vwxyé")})
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(ppc.to_csv(table))), table)

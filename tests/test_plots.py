@@ -293,3 +293,21 @@ def test_steps_show_a_sequence_in_its_order():
 def test_plug_in_has_no_factor_where_an_interval_has_no_width():
     found = ppc.check(ppc.Replicates([1.0], np.ones((50, 1))), "y[1]")
     assert "nan" not in demos.plug_in.figure(found, found).note
+
+
+def test_intervals_keep_their_chance_with_few_replicates():
+    y, *y_rep = np.random.default_rng(0).normal(size=(41, 20_000))
+    lower, upper = summaries.prediction_bounds(np.array(y_rep), [0.05, 0.95])
+    assert np.mean((y < lower) | (y > upper)) == pytest.approx(0.1, abs=0.008)
+
+
+def test_all_groups_share_one_pass_over_the_replicates(monkeypatch):
+    data = pd.DataFrame({"g": np.repeat(list("abcd"), 5)})
+    replicates, passes = ppc.Replicates(np.arange(20.0) ** 2, np.random.default_rng(0).random((50, 20)), data), []
+    original = replicates.for_each_chunk
+    monkeypatch.setattr(replicates, "for_each_chunk", lambda *given, **more: passes.append(original(*given, **more)))
+    marks = plots.joint.figure(replicates, "mean(y)", "max(y)", by="g").table
+    assert len(passes) == 1
+    np.testing.assert_allclose(marks.query("layer == 1")[["x", "y"]], [[6, 16], [51, 81], [146, 196], [291, 361]])
+    plots.statistic.figure(replicates, "mean(y)", by="g")
+    assert len(passes) == 2

@@ -19,6 +19,7 @@ from ppc_core.diagnosis.residuals import PRODUCT_CELLS, SEARCHING, SIMULATED_CEL
 from ppc_core.diagnosis.result import Diagnosis, Finding, Power
 from ppc_core.errors import InputError, require
 from ppc_core.fitting import Fit
+from ppc_core.formatting import counted
 from ppc_core.limits import MAX_DIAGNOSIS_CATEGORY_CELLS, MAX_DIAGNOSIS_CELLS
 from ppc_core.models.design import Design
 from ppc_core.models.support import Support
@@ -180,13 +181,14 @@ def _excess(design: Design) -> str:
     """What would take too much memory."""
     rows, columns = len(design.data), len(on_offer(design))
     if rows * columns > MAX_DIAGNOSIS_CELLS:
+        most = counted(MAX_DIAGNOSIS_CELLS // rows, "column")
         return (
-            f"With {rows:,} rows, a diagnosis can search {MAX_DIAGNOSIS_CELLS // rows:,} columns, and the table has "
+            f"With {rows:,} rows, a diagnosis can search {most}, and the table has "
             f"{columns:,}. Use fewer rows or columns."
         )
     if design.kind is Support.CATEGORICAL and rows * len(design.levels) > MAX_DIAGNOSIS_CATEGORY_CELLS:
-        most = MAX_DIAGNOSIS_CATEGORY_CELLS // len(design.levels)
-        return f"With {len(design.levels)} categories, a diagnosis can take {most:,} rows, not {rows:,}."
+        most_rows = MAX_DIAGNOSIS_CATEGORY_CELLS // len(design.levels)
+        return f"With {len(design.levels)} categories, a diagnosis can take {most_rows:,} rows, not {rows:,}."
     return ""
 
 
