@@ -44,7 +44,7 @@ class Projection:
         weighted = columns * root_weights[:, None]
         self.columns = sparse.csr_array(weighted) if sparse.issparse(weighted) else weighted
         gram = np.zeros((weighted.shape[1], weighted.shape[1]))
-        for rows in in_parts(len(weighted), weighted.shape[1], PRODUCT_CELLS):
+        for rows in in_parts(len(root_weights), len(gram), PRODUCT_CELLS):
             some = self.columns[rows]
             gram += dense(some.T @ some)
         prior = np.arange(len(gram)) >= len(gram) - effects
@@ -216,7 +216,8 @@ def _with_simulated(replicates: ModelReplicates, draw: int, count: int, rng: np.
     y = replicates.y
     datasets = np.empty((1 + count, len(y)))
     datasets[0], simulated = y, datasets[1:]
-    for part in with_progress(list(in_parts(count, len(y), CELLS_AT_ONCE)), SIMULATING):
+    cells_each = len(y) * (len(replicates.design.levels) if replicates.design.kind.has_categories else 1)
+    for part in with_progress(list(in_parts(count, cells_each, CELLS_AT_ONCE)), SIMULATING):
         simulated[part] = finite(replicates.predictive(np.full(part.stop - part.start, draw)).given(y).sample(rng))
     return datasets
 
