@@ -13,7 +13,7 @@ from ppc_core.arrays import Array
 from ppc_core.checks.groups import on_offer
 from ppc_core.diagnosis.kinds import Kind
 from ppc_core.diagnosis.probes import Memory, Probe, Scatter, Spread, Trend
-from ppc_core.diagnosis.residuals import SEARCHING, Observed, has_spread
+from ppc_core.diagnosis.residuals import Observed, has_spread
 from ppc_core.diagnosis.shapes import Dispersion, Shape, Zeros
 from ppc_core.language.categories import Categories, holds_numbers
 from ppc_core.language.evaluation import Scope
@@ -112,7 +112,9 @@ class Structure:
 
 def candidates(design: Design, observed: Observed, structure: Structure | None, ordered: bool) -> list[Probe]:
     """Without a `structure`, any column may or may not be in the model."""
-    columns = [each for name in with_progress(on_offer(design), SEARCHING) if (each := _column(design, name))]
+    columns = [
+        each for name in with_progress(on_offer(design), "Looking at the columns") if (each := _column(design, name))
+    ]
     terms = [each for each in columns if each.numbers is not None or each.distinct <= MOST_LEVELS]
     used = [each for each in terms if not structure or each.name in structure.predictors]
     varying = structure.varying if structure else {}
