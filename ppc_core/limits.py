@@ -25,6 +25,7 @@ MAX_FROC_LEVELS = 20
 MAX_FROC_TERMS = 80_000_000  # draws × counts, when every single one is asked for
 MAX_FROC_NAME_CHARACTERS = 200
 MAX_PASTED_CHARACTERS = 1_000_000
+MAX_FROC_ONE_THRESHOLD_PARAMETERS = 300  # of a pooled model
 MAX_FROC_REFIT_PARAMETERS = 20_000
 MAX_ARVIZ_VALUES = 50_000_000  # draws × observations, of the replicates and again of the log likelihood
 MAX_SHEET_CELLS = 10_000_000

@@ -234,3 +234,10 @@ def test_a_thinned_study_says_so():
     assert "a random 75 of 259 lesions" in str(ppc.report(ppc.fit(ppc.Froc(study), 1000)).sections)
     assert eval(repr(study.thin(20)), vars(ppc)).size.startswith("a random 20 of 259")
     assert replace(study, thinned_from=0).size == "75 lesions, in 17 images"
+
+
+def test_many_pooled_cells_with_one_threshold_are_refused():
+    study = ppc.FrocStudy(np.full((2, 2, 31), 20), np.full((2, 2, 31), 9), 100, 50)
+    with pytest.raises(ppc.InputError, match="310 parameters; the limit is 300"):
+        ppc.Froc(study, "pooled", kind="search")
+    assert ppc.Froc(study, "separate", kind="search").parameter_count == 310

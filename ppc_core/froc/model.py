@@ -17,7 +17,7 @@ from ppc_core.froc.refits import leave_out_counts
 from ppc_core.froc.search import Search
 from ppc_core.froc.study import FrocStudy
 from ppc_core.froc.unpooled import Unpooled
-from ppc_core.limits import MAX_FROC_REFIT_PARAMETERS, MAX_PARAMETERS
+from ppc_core.limits import MAX_FROC_ONE_THRESHOLD_PARAMETERS, MAX_FROC_REFIT_PARAMETERS, MAX_PARAMETERS
 from ppc_core.models.design import Design
 from ppc_core.models.model import LeftOut, Model, Parameters
 from ppc_core.models.support import Support
@@ -55,10 +55,12 @@ class Froc(Model):
         block_priors = priors(self.kind, self.cuts, self.cells_per_block)
         blocks = modalities * readers // self.cells_per_block
         self.parameter_count = blocks * block_priors.shape[1]
-        if thresholds != "separate" and self.parameter_count > MAX_PARAMETERS:
+        # One threshold cannot tell μ from σ. Pooled, such cells take minutes to converge if there are many.
+        most = MAX_FROC_ONE_THRESHOLD_PARAMETERS if thresholds == "pooled" and self.cuts == 1 else MAX_PARAMETERS
+        if thresholds != "separate" and self.parameter_count > most:
             raise InputError(
                 f"With {thresholds} thresholds this model has {self.parameter_count:,} parameters; the limit is "
-                f"{MAX_PARAMETERS:,}. Use separate ones."
+                f"{most:,}. Use separate ones."
             )
         observed = self._likelihood(self.y[None])
         unpooled = Unpooled(block_priors, observed)
