@@ -12,6 +12,7 @@ from ppc_core.errors import InputError, listing
 from ppc_core.language.categories import holds_numbers
 from ppc_core.language.syntax import quote_column
 from ppc_core.models.families import FAMILIES
+from ppc_core.models.family import Family
 from ppc_core.models.formulas.columns import group_label
 from ppc_core.models.formulas.formula import BARS, BASES, Formula, ar_arguments, right_side
 from ppc_core.models.formulas.parts import FormulaParts
@@ -19,6 +20,7 @@ from ppc_core.models.identifiers import is_named_like_id
 from ppc_core.models.links import LOG
 from ppc_core.models.regression import Regression
 from ppc_core.models.support import Support
+from ppc_core.progress import report_progress
 from ppc_core.sampling.approximation import laplace
 
 Changes = dict[str, str]  # arguments of `Regression`
@@ -57,8 +59,14 @@ CLEAR_GAIN = 4  # in deviance, by which a later family must beat an earlier one
 
 
 class Repair(NamedTuple):
+    """It tells what the repaired model is without holding it, since each would hold a design matrix."""
+
     words: str
-    model: Regression
+    changes: Changes
+    family: Family
+    formulas: dict[str, str]  # and the link
+    priors: dict[str, str]
+    rows: int
 
 
 def repair_of(flaw: Flaw) -> Repair | None:
@@ -88,10 +96,13 @@ def repair_of(flaw: Flaw) -> Repair | None:
 
 def _built(model: Regression, options: Iterable[Option]) -> Iterator[Repair]:
     for words, changes in options:
+        report_progress(0, "Finding a repair")
         try:
-            yield Repair(words, model.revised(**changes))
+            new = model.revised(**changes)
         except InputError:  # the outcome may not suit the family, or the term may be there in another form
             continue
+        formulas = {name: getattr(new, name) or "" for name in ("formula", "sigma", "zero_share", "link")}
+        yield Repair(words, changes, new.family, formulas, dict(new.chosen_priors), len(new.y))
 
 
 def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
@@ -102,10 +113,14 @@ def _best_family(model: Regression, names: Sequence[str]) -> Repair | None:
         if keeps_scale or not model.nonlinear:  # a curve's parameters would lose their meaning on another
             changes = {"family": family.name} if keeps_scale else {"family": family.name, "link": ""}
             options.append((f"change the family to {family.label}", changes))
+    if len(model.y) > MOST_ROWS_TO_CHOOSE:
+        return next(_built(model, options), None)
     repairs = list(_built(model, options))
-    if len(repairs) < 2 or len(model.y) > MOST_ROWS_TO_CHOOSE:
+    if len(repairs) < 2:
         return next(iter(repairs), None)
-    deviances = [_deviance(repair.model) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)]
+    deviances = [
+        _deviance(model.revised(**repair.changes)) + CLEAR_GAIN * (at > 0) for at, repair in enumerate(repairs)
+    ]
     return repairs[int(np.argmin(np.nan_to_num(deviances, nan=np.inf)))]
 
 

@@ -77,7 +77,9 @@ class Kind:
         raise NotImplementedError
 
     def marked_area(self, z: Array, values: dict[str, Array]) -> Array:
-        """Under the AFROC curve up to the least sure marks, and from there straight to (1, 1), as the observed area."""
+        """Under the AFROC curve up to the least sure marks, and from there straight to (1, 1), as the observed area.
+
+        Only a kind that `extrapolates` needs it."""
         raise NotImplementedError
 
 
@@ -97,7 +99,7 @@ def interval_chances(cuts: Array) -> Array:
 
 
 def normal_density(x: Array) -> Array:
-    return np.exp(-0.5 * x * x) / ROOT_TWO_PI
+    return np.exp(-0.5 * x * x) * (1 / ROOT_TWO_PI)
 
 
 def slope_in_cuts(cuts: Array, by_chances: Array) -> Array:
