@@ -9,6 +9,7 @@ visitor keeps fitting a slow model to 5,000 rows.
 import asyncio
 import random
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -65,18 +66,24 @@ async def large_fits(address, until):
             await click(socket, {"data": "extra_zeros", "model": "zip", "n": 5000, "seed": random.randrange(10**6)})
 
 
+def megabytes(process_id):
+    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process_id}/status").read_text())[1]) // 1000
+
+
 async def memory(process, until):
     readings = []
     while time.monotonic() < until:
         await asyncio.sleep(1)
-        readings.append(int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) // 1000)
+        workers = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True).stdout
+        readings.append(sum(map(megabytes, [process.pid, *workers.split()])))
     return [max(part) for part in np.array_split(readings, 4)]
 
 
 async def main(visitors, seconds, large):
-    with serving.server() as (address, process):
+    with serving.server("--network", "--server.address=127.0.0.1") as (address, process):
         async with session(address) as socket:
             await click(socket, {})
+        await asyncio.sleep(PAUSE)  # the lecturer hands out the address
         until, waits = time.monotonic() + seconds, []
         others = [visitor(address, number, until, waits) for number in range(visitors)]
         peaks, *_ = await asyncio.gather(

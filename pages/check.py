@@ -85,6 +85,8 @@ def tabs(query: Query, titles: dict[str, str]) -> str:
 
 query = navigation.opened()
 scenario = controls.scenario_of(query)
+if query.text(VIEW, "overview") == "overview":
+    crowd.spread_the_load(scenario, state.tab().secret)
 if not state.projecting():
     introduction()
 controls.top_row(scenario, DATA, MODEL, STAT, N, sources=True)
@@ -97,9 +99,6 @@ if not diagnosis_views.is_shown(query):
 view = tabs(query, titles)
 if view in (*OF_THE_POSTERIOR, "diagnosis"):
     scenario = replace(scenario, source="posterior")
-if view == "overview":
-    with suppress(InputError):  # the view says why
-        crowd.spread_the_load(scenario, state.tab().secret)
 controls.caveats(scenario)
 with st.container(key=f"view-{view}"):
     VIEWS[view](scenario, query)

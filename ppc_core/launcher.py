@@ -75,9 +75,9 @@ def _wait_for_server() -> None:
         time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
-def _warm_up_once_serving() -> None:
+def _warm_up_once_serving(for_a_class: bool) -> None:
     _wait_for_server()
-    warm_up()
+    warm_up(for_a_class)
 
 
 def _address() -> str:
@@ -116,13 +116,12 @@ def _start(options: argparse.Namespace, flags: list[str]) -> None:
 
         add_course(options.course)
     opening = None
-    if options.file is None:
-        threading.Thread(target=_warm_up_once_serving, daemon=True).start()
-    else:
+    if options.file is not None:
         from ppc_core.scenarios.openings import opening_of_file
 
         opening = opening_of_file(options.file)
         opening.hand_over()
+    threading.Thread(target=_warm_up_once_serving, args=[options.network], daemon=True).start()
     if options.port is not None:
         flags = [*flags, f"--server.port={options.port}"]
     if options.network:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ppc_core.arrays import Array
+from ppc_core.batches import in_parts
 from ppc_core.errors import InputError
 from ppc_core.formatting import sentences
 from ppc_core.lazy import lazy
@@ -85,15 +86,16 @@ class Replicates:
 
     def _blocks(self) -> list[slice]:
         """The draws whose replicates are made together."""
-        return _slices(0, self.draws, (CHUNK_CELLS if self.design.series is None else SERIES_CELLS) // len(self.y))
+        return list(in_parts(self.draws, len(self.y), CHUNK_CELLS if self.design.series is None else SERIES_CELLS))
 
     def _block(self, draws: slice) -> Array:
         return self.y_rep[draws]
 
     def _chunks_of(self, block: slice) -> list[Chunk]:
         """Small enough that the dozens of arrays which statistics derive from one take little memory."""
-        y_rep, parts = self._block(block), _slices(block.start, block.stop, CHUNK_CELLS // len(self.y))
-        return [Chunk(y_rep[part.start - block.start : part.stop - block.start], part) for part in parts]
+        y_rep = self._block(block)
+        parts = in_parts(len(y_rep), len(self.y), CHUNK_CELLS)
+        return [Chunk(y_rep[part], slice(block.start + part.start, block.start + part.stop)) for part in parts]
 
     def chunks(self) -> Iterator[Chunk]:
         return (chunk for block in self._blocks() for chunk in self._chunks_of(block))
@@ -153,11 +155,6 @@ class Replicates:
         return f"{self.draws:,} {self.source} replicates of {self.design.name}, {len(self.y):,} observations each"
 
 
-def _slices(start: int, stop: int, length: int) -> list[slice]:
-    length = max(1, length)
-    return [slice(first, min(first + length, stop)) for first in range(start, stop, length)]
-
-
 def _numbers(name: str, values: ArrayLike) -> Array:
     try:
         return np.asarray(values, dtype=float)
@@ -203,7 +200,7 @@ class ModelReplicates(Replicates):
     def log_likelihood(self, draws: Array) -> Array:
         values = np.empty((len(draws), len(self.y)))
         with np.errstate(all="ignore"):
-            for part in with_progress(_slices(0, len(draws), CHUNK_CELLS // len(self.y)), "Weighing each observation"):
+            for part in with_progress(list(in_parts(len(draws), len(self.y))), "Weighing each observation"):
                 values[part] = self.predictive(draws[part]).log_density(self.y)
         return values
 

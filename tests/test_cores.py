@@ -75,8 +75,9 @@ def test_an_expression_is_the_same_key_in_another_process():
 
 def test_a_worker_computes_a_crowds_overview_and_its_death_costs_nothing(monkeypatch):
     workers, fits, real = Workers(1), [], sampling.fit
+    workers.start()
     deadline = time.monotonic() + 60
-    while not workers.offer(int) and time.monotonic() < deadline:
+    while not workers.are_ready and time.monotonic() < deadline:
         time.sleep(0.1)
     monkeypatch.setattr(crowd, "WORKERS", workers)
     monkeypatch.setattr(crowd, "ATTENDANCE", crowd.Attendance())
@@ -91,6 +92,5 @@ def test_a_worker_computes_a_crowds_overview_and_its_death_costs_nothing(monkeyp
         return len(fits) - before
 
     assert [fits_here(seed) for seed in range(8100, 8100 + crowd.CROWD)] == [1] * (crowd.CROWD - 1) + [0]
-    assert not workers.offer(lambda: os._exit(1))
-    monkeypatch.setattr(crowd, "WORKERS", Workers(0))
-    assert fits_here(8200) == 1
+    workers.do(lambda: os._exit(1))
+    assert fits_here(8200) == 0

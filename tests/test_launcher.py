@@ -29,7 +29,7 @@ def launch(monkeypatch):
         monkeypatch.setenv("COLUMNS", "80")
         monkeypatch.setattr(sys, "argv", ["ppc-explorer", *arguments])
         monkeypatch.setattr(launcher.cli, "main", lambda command, prog_name: calls.append(command[2:]))
-        monkeypatch.setattr(launcher, "_warm_up_once_serving", lambda: None)
+        monkeypatch.setattr(launcher, "_warm_up_once_serving", lambda for_a_class: None)
         launcher.main()
         return calls[0] if calls else None
 

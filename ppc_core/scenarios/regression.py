@@ -138,12 +138,10 @@ class Scenario:
     def check_of(self, statistic: Statistic) -> Check:
         return self._known_check(statistic) or self.simulation.check(statistic)
 
-    def _known_checks(self) -> list[Check]:
-        return known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or []
-
     def _known_check(self, statistic: Statistic) -> Check | None:
         """From the table of all statistics where that exists, so that the bulky replicates need not stay cached."""
-        in_table = next((found for found in self._known_checks() if found.statistic == statistic), None)
+        table = known(Simulation.checks, self.simulation, self.columns.by, self.columns.x) or ()
+        in_table = next((found for found in table if found.statistic == statistic), None)
         return in_table or known(Simulation.check, self.simulation, statistic)
 
     @property
@@ -203,8 +201,8 @@ class Scenario:
             self.simulation.headline()
 
     @property
-    def has_overview(self) -> bool:
-        return bool(self._known_checks())
+    def is_fitted_already(self) -> bool:
+        return bool(known(Sample.fit, self.sample, self.choice, self.sampling))
 
     def relatives(self) -> list[ModelChoice]:
         """For the visitor's own table, which comes with no list of models."""

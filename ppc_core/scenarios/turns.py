@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 TURN_SECONDS = 0.01
-LONG_SECONDS = 0.5  # more than an ordinary click needs
+LONG_SECONDS = 0.35  # more than an ordinary click needs
+LEAST_SHARE, LONGEST_YIELD = 0.2, 2.0  # of the time, and seconds, for a long click in a queue that never empties
 
 
 class _Usage(threading.local):
@@ -23,13 +24,15 @@ class Turns:
     """
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[bool, float, int]] = []
+        self._waiting: list[tuple[float, int]] = []
         self._holder: int | None = None
         self._changed, self._usage, self._since = threading.Condition(), _Usage(), 0.0
 
-    def _place(self) -> tuple[bool, float, int]:
-        long = self._usage.seconds > LONG_SECONDS
-        return long, time.monotonic() if long else self._usage.arrived, threading.get_ident()
+    def _place(self) -> tuple[float, int]:
+        arrived, seconds = self._usage.arrived, self._usage.seconds
+        if seconds > LONG_SECONDS:
+            arrived = min(arrived + seconds / LEAST_SHARE, time.monotonic() + LONGEST_YIELD)
+        return arrived, threading.get_ident()
 
     def _join(self) -> None:
         place = self._place()
