@@ -1,5 +1,6 @@
 """While a slider is held, the page shows its value. The link waits for the release, so a drag is one step back."""
 
+import time
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.shared import browser, state
 from ppc_core.export.markup import tag
 from ppc_core.scenarios.fields import Field, Link, changed
+
+SECONDS_FOR_NEXT_PLACE = 0.2
 
 
 class Slider(NamedTuple):
@@ -65,8 +68,9 @@ def note(key: str, slider: Slider) -> None:
 
 
 def answer() -> None:
-    """Says that the drag's chart is on its way. The next place may then cut the rest of this run short."""
+    """Says that the drag's chart is on its way, and lets the next place cut this run short before it draws more."""
     drag, place = _drag.get(), _answer.get()
+    _answer.set(None)
     if drag and place:
         place.html(tag("span", data_answers=drag.id))
-    _answer.set(None)
+        time.sleep(SECONDS_FOR_NEXT_PLACE)

@@ -17,7 +17,7 @@ def start(module: str) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,  # so that Ctrl-C reaches only the server
+        process_group=0,  # so that Ctrl-C reaches only the server
     )
 
 
