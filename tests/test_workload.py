@@ -57,6 +57,17 @@ def fits(monkeypatch):
     return made
 
 
+def test_a_fit_larger_than_the_cache_outlives_the_results_drawn_from_it():
+    cache = Cache(25_000)
+    for fit in ("first fit", "second fit"):
+        cache.put(fit, np.zeros(4000))
+        for at in range(30):
+            assert cache.get(fit)
+            cache.put(f"{fit}, result {at}", np.zeros(250))
+    assert not cache.get("first fit")
+    assert cache.size < 25_000 + 33_000
+
+
 def test_the_cache_is_bounded_in_bytes_and_keeps_what_is_used():
     cache = Cache(25_000)
     for key in "abc":

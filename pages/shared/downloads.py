@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -10,14 +11,22 @@ from ppc_core import Fit, Replicates, Report, to_csv
 from ppc_core.export.brms.script import RScript, r_script
 from ppc_core.export.brms.table import NotInR
 from ppc_core.export.bundle import bundle
+from ppc_core.export.conversion import convert
 from ppc_core.export.csv import exported_draws, replicates_csv
 from ppc_core.export.document import picture
+from ppc_core.scenarios.children import Assistant
 from ppc_core.scenarios.fields import CHART
 from ppc_core.scenarios.query import Query
 from ppc_core.scenarios.regression import Scenario
 
 Files = dict[str, tuple[str, Callable[[], bytes]]]  # by label: the file's name, and how to make it
 SCRIPT_HEIGHT = 380  # pixels
+PAINTER = Assistant()
+
+
+def _convert(spec: dict[str, Any], form: str) -> bytes:
+    """The library holds the interpreter for a second or more, which would stall every visitor."""
+    return PAINTER.call(partial(convert, spec, form))
 
 
 def button(label: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
@@ -55,7 +64,7 @@ def export(
     """`caption` goes under a picture, and `stem` before a file's name. A script that reads files comes with them."""
     report = hand_in.applied(report)
     with st.container(horizontal=True):
-        button("Report (HTML)", f"{stem}report.html", report.html, primary=True)
+        button("Report (HTML)", f"{stem}report.html", partial(report.html, _convert), primary=True)
         button("Results (CSV)", f"{stem}results.csv", partial(to_csv, report.results))
         for label, (name, make) in files.items():
             button(label, name, make)
@@ -73,7 +82,11 @@ def export(
         with st.container(horizontal=True, vertical_alignment="bottom"):
             widgets.menu(CHART, titles, place)
             for form in ("svg", "png"):
-                button(form.upper(), f"{stem}chart.{form}", partial(picture, drawn, form, caption=caption))
+                button(
+                    form.upper(),
+                    f"{stem}chart.{form}",
+                    partial(picture, drawn, form, caption=caption, convert=_convert),
+                )
         show.figure(drawn, reading)
     with right:
         _scripts(script, r)

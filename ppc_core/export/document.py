@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ppc_core.export import markup
+from ppc_core.export.conversion import Convert, convert
 from ppc_core.export.markup import Html, tag
 from ppc_core.fitting import Fit
 from ppc_core.formatting import sentences
@@ -31,10 +32,8 @@ figure, tr { break-inside: avoid; } * { print-color-adjust: exact; }
 """
 
 
-def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") -> bytes:
+def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "", convert: Convert = convert) -> bytes:
     """A figure as "svg" or "png", by default with type large enough for a slide."""
-    import vl_convert  # slow to import, and seldom needed
-
     seen = [layer for layer in figure.layers if not layer.style.clickable]  # the others only catch clicks
     chart = replace(figure, layers=seen, note=sentences(caption, figure.note)).chart(width=int(600 * zoom), zoom=zoom)
     datasets, chart.datasets = chart.datasets, {}  # Altair would look into every value
@@ -43,9 +42,7 @@ def picture(figure: Figure, form: str, zoom: float = 1.25, caption: str = "") ->
     spec["config"]["font"] = "Liberation Sans, Arial, Helvetica, sans-serif"
     spec["config"]["legend"]["columnPadding"] = 40 * zoom
     spec["padding"] = 12 * zoom
-    if form == "png":
-        return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+    return convert(spec, form)
 
 
 @dataclass
@@ -68,12 +65,12 @@ class Report:
     def add(self, name: str, plot: Plot[Any], *arguments: object) -> None:
         self.figures[name] = plot.figure(*arguments), plot.reading
 
-    def _svg(self, figure: Figure) -> Html:
-        return Html(picture(figure, "svg", 1.1, self.caveat).decode())
+    def html(self, convert: Convert = convert) -> str:
+        def svg(figure: Figure) -> Html:
+            return Html(picture(figure, "svg", 1.1, self.caveat, convert).decode())
 
-    def html(self) -> str:
         charts = [
-            tag("figure", tag("h3", name), self._svg(figure), tag("figcaption", reading))
+            tag("figure", tag("h3", name), svg(figure), tag("figcaption", reading))
             for name, (figure, reading) in with_progress(list(self.figures.items()), "Drawing the report's charts")
         ]
         versions = ", ".join(

@@ -90,15 +90,20 @@ class Total:
 class Entry(NamedTuple):
     value: Any
     weight: Weight
-    cheap_size: int  # what it added to the cache, if it is cheap to redo
+    size: int  # what it added to the cache
+    cheap: bool
     read_from: str  # names the uploads, if it is a reading
+
+    @property
+    def cheap_size(self) -> int:
+        return self.size if self.cheap else 0
 
 
 class Cache:
     """Drops the least recently used results beyond a number of bytes.
 
     Results that are cheap to redo go first while they fill a third of it. Otherwise, in a crowd, bulky replicates
-    would push out the fits, and every click would need a new one.
+    would push out the fits, and every click would need a new one. For the same reason, one huge fit has room of its own.
 
     Readings, the tables and draws read from uploads, have room of their own, and only other readings push them out.
     They bring as much room again for results, since a model that leaves out some rows holds a copy of the rest.
@@ -134,13 +139,13 @@ class Cache:
                 self._readings.add(weight)
                 self._make_room_for_reading(read_from)
             self._make_room()
-            self._entries[key] = entry = Entry(value, weight, added if cheap else 0, read_from)
+            self._entries[key] = entry = Entry(value, weight, added, cheap, read_from)
             self.cheap_size += entry.cheap_size
 
     def take_all(self) -> dict[str, Any]:
         """Empties it, and gives the results that are not cheap to redo."""
         with self._lock:
-            dear = {key: entry.value for key, entry in self._entries.items() if not entry.cheap_size}
+            dear = {key: entry.value for key, entry in self._entries.items() if not entry.cheap}
             self._drop(list(self._entries))
         return dear
 
@@ -165,7 +170,11 @@ class Cache:
                 self._drop([key])
 
     def _make_room(self) -> None:
-        while self.size > self.capacity + 2 * self.readings_size:
+        if self.size <= self.capacity:
+            return
+        largest = max((each.size for each in self._entries.values() if not (each.cheap or each.read_from)), default=0)
+        room = self.capacity + (largest if largest > self.capacity / 2 else 0)
+        while self.size > room + 2 * self.readings_size:
             only_cheap = self.cheap_size > self.capacity / 3
             results = (key for key, old in self._entries.items() if old.cheap_size or not (only_cheap or old.read_from))
             oldest = next(results, None)

@@ -5,24 +5,21 @@ whatever it leaves undone the server does as usual.
 """
 
 import gc
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 
 from ppc_core.errors import InputError
 from ppc_core.progress import report_progress
 from ppc_core.scenarios import workload
-from ppc_core.scenarios.children import DEATHS, receive, send, start
+from ppc_core.scenarios.children import Assistant
 from ppc_core.threads import CORES, one_blas_thread
 
 WORKERS = min(CORES, 4) if CORES > 1 else 0  # each takes some 250 MB
-NICENESS = 5  # the server goes first, so that clicks which need no fit stay instant
 JOB_SECONDS = 1.5  # longer work belongs in the server, where it shows its progress and can be stopped
 Job = Callable[[], object]
 
@@ -32,8 +29,6 @@ class _OutOfTime(BaseException):
 
 
 class Workers:
-    """They end with the server, when their input closes."""
-
     def __init__(self, count: int = WORKERS) -> None:
         self.are_ready = False
         self._unstarted = threading.Semaphore(count)
@@ -55,35 +50,22 @@ class Workers:
             done.cancel()
 
     def _employ(self) -> None:
-        """Passes on jobs. A process that has died, perhaps for want of memory, is replaced for the next one."""
-        worker = _new_worker()
-        with suppress(*DEATHS):
-            _ask(worker, int)  # an empty job
-            self.are_ready = True
+        worker = Assistant()
+        worker.call(_get_ready)
+        self.are_ready = True
         while True:
             job, done = self._jobs.get()
-            if not done.set_running_or_notify_cancel():
-                continue
-            try:
-                for key, value in _ask(worker, job).items():
-                    workload.CACHE.put(key, value)
-            except Exception:  # the server does the job itself, and so meets any fault that is the job's own
-                worker.kill()
-                worker.wait()
-                worker = _new_worker()
-            done.set_result(None)
+            if done.set_running_or_notify_cancel():
+                with suppress(Exception):  # the server then does the job, and meets any fault that is the job's own
+                    for key, value in worker.call(partial(_results_of, job)).items():
+                        workload.CACHE.put(key, value)
+                done.set_result(None)
 
 
-def _new_worker() -> subprocess.Popen[bytes]:
-    worker = start(__name__)
-    if sys.platform != "win32":
-        os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + NICENESS)
-    return worker
+def _get_ready() -> None:
+    import ppc_core.scenarios.regression  # noqa: F401  so that the first job need not wait for it
 
-
-def _ask(worker: subprocess.Popen[bytes], job: Job) -> dict[str, object]:
-    send(job, worker.stdin)
-    return receive(worker.stdout)
+    gc.freeze()
 
 
 def _results_of(job: Job) -> dict[str, object]:
@@ -94,19 +76,6 @@ def _results_of(job: Job) -> dict[str, object]:
             raise _OutOfTime
 
     workload.listener.set(watch)
-    with suppress(_OutOfTime, InputError):  # a refusal is among the results
+    with one_blas_thread(), suppress(_OutOfTime, InputError):  # a refusal is among the results
         job()
     return workload.CACHE.take_all()
-
-
-def _serve() -> None:
-    import ppc_core.scenarios.regression  # noqa: F401  so that the first job need not wait for it
-
-    gc.freeze()
-    with one_blas_thread(), suppress(EOFError, BrokenPipeError):
-        while True:
-            send(_results_of(receive(sys.stdin.buffer)), sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    _serve()
