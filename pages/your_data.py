@@ -119,6 +119,9 @@ def own_table(query: Query) -> None:
     left, right = show.columns([3, 2])
     with left, show.guarded():
         table = table_input("Your table", source, change_table)
+    if state.visit().is_on_unnoticed_correction():
+        state.queued(state.visit().restore_settings)()
+        st.rerun()
     if table is None:
         return
     with right, show.guarded():

@@ -2,6 +2,7 @@
 
 import io
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,9 @@ from ppc_core.progress import reporting_to
 from ppc_core.readers import column_types, draw_tables, files, grid, r_data
 from ppc_core.readers.files import File
 from ppc_core.scenarios import reading, sources, workspace
+from ppc_core.scenarios import visit as visit_module
 from ppc_core.scenarios.cache import MOST_READINGS, Cache
+from ppc_core.scenarios.fields import FORMULA
 from ppc_core.scenarios.sources import TableFile
 from ppc_core.scenarios.study_sources import StudyFile
 from ppc_core.scenarios.visit import Visit
@@ -73,14 +76,22 @@ def test_a_file_is_read_once_whatever_is_clicked(monkeypatch):
     assert len(readings) == 1
 
 
-def test_a_large_file_is_not_read_by_the_action_that_takes_it(monkeypatch):
-    monkeypatch.setattr(reading, "LARGE_BYTES", 0)
-    monkeypatch.setattr(sources, "read_upload", None)
-    visit = Visit(Workspace())
+def test_a_large_file_is_not_read_by_the_action_but_a_corrected_one_gets_its_settings_back(monkeypatch):
+    monkeypatch.setattr(visit_module, "are_large", bool)
+    visit, formula = Visit(Workspace()), f"{numbers(2).columns[0]} ~ {numbers(2).columns[1]}"
     visit.arrive("your_data", {})
-    for name, keeps_settings in (("big.csv", False), ("big.csv", True), ("other.csv", False)):
-        visit.use_table(TableFile(upload(2, name), ordered=True))
-        assert visit.source(TableFile).ordered == keeps_settings
+    visit.use_table(TableFile(upload(2)))
+    visit.use_table(replace(visit.source(TableFile), ordered=True))
+    visit.change({FORMULA: formula})
+    for file, is_correction in ((upload(4, "corrected.csv"), True), (File("corrected.csv", b"p,q\n1,2\n3,4"), False)):
+        with monkeypatch.context() as patched:
+            patched.setattr(sources, "read_upload", None)
+            visit.use_table(visit.source(TableFile).with_file(file))
+        assert (visit.source(TableFile), visit.query().text(FORMULA)) == (TableFile(file), "")
+        assert visit.is_on_unnoticed_correction() == is_correction
+        visit.restore_settings()
+        assert visit.source(TableFile) == TableFile(file, ordered=is_correction)
+        assert visit.query().text(FORMULA) == (formula if is_correction else "")
 
 
 def test_a_process_of_its_own_reads_the_same_table(monkeypatch):

@@ -82,11 +82,8 @@ def export(
         with st.container(horizontal=True, vertical_alignment="bottom"):
             widgets.menu(CHART, titles, place)
             for form in ("svg", "png"):
-                button(
-                    form.upper(),
-                    f"{stem}chart.{form}",
-                    partial(picture, drawn, form, caption=caption, convert=_convert),
-                )
+                make = partial(picture, drawn, form, caption=caption, convert=_convert)
+                button(form.upper(), f"{stem}chart.{form}", make)
         show.figure(drawn, reading)
     with right:
         _scripts(script, r)

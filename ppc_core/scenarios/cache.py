@@ -103,7 +103,7 @@ class Cache:
     """Drops the least recently used results beyond a number of bytes.
 
     Results that are cheap to redo go first while they fill a third of it. Otherwise, in a crowd, bulky replicates
-    would push out the fits, and every click would need a new one. For the same reason, one huge fit has room of its own.
+    would push out the fits, and every click would need a new one. For that reason a huge fit has room of its own.
 
     Readings, the tables and draws read from uploads, have room of their own, and only other readings push them out.
     They bring as much room again for results, since a model that leaves out some rows holds a copy of the rest.

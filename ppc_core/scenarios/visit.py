@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from ppc_core.errors import InputError
@@ -59,13 +59,22 @@ def _names_in(formula: str) -> set[str]:
 
 
 def _is_same_table(old: TableFile, new: TableFile, formula: str) -> bool:
-    """By its columns. A large file goes by its name, since an action can neither show progress nor be stopped."""
-    if new.file is None:
-        return True
-    if are_large(old.files) or are_large(new.files):
-        return old.file is not None and (old.file.name, old.sheet) == (new.file.name, new.sheet)
+    """By its columns, for which it reads both."""
     columns, known = set(new.columns()), [set(old.columns()), _names_in(formula)]
     return not columns or not any(known) or any(names and names <= columns for names in known)
+
+
+class Replacement(NamedTuple):
+    """A large table that has started afresh, until it is read and may prove to be a correction of the old one."""
+
+    old: TableFile
+    new: TableFile  # with the old one's settings
+    formula: str
+    link_before: Link
+    link_after: Link
+
+    def is_correction(self) -> bool:
+        return _is_same_table(self.old, self.new, self.formula)
 
 
 class Visit:
@@ -77,6 +86,7 @@ class Visit:
         # A link without a token means these, not the newest, so that Back to it undoes an upload.
         self._at_start = workspace.latest()
         self._written: dict[str, ModelChoice] = {}  # by key, each model as this tab last edited it
+        self._replacement: Replacement | None = None
 
     # Reading
 
@@ -167,11 +177,33 @@ class Visit:
     def use_table(self, source: TableFile) -> None:
         """A corrected file keeps its settings and its model. Another table starts afresh."""
         old, formula = self.source(TableFile), self.query().text(FORMULA)
-        if _is_same_table(old, source, formula):
+        if not source.file or not (are_large(old.files) or are_large(source.files)):
+            keeps_settings = _is_same_table(old, source, formula)
+        else:  # an action can neither show progress nor be stopped, so it must not read
+            keeps_settings = source.file is old.file and source.sheet == old.sheet
+        if keeps_settings:
             self.change({N: None}, source)
             return
+        before = self.link
         fresh = TableFile(source.file) if source.file is not old.file else replace(source, swapped=())
         self.change({each: None for each in FIELDS.values() if DATA in each.follows and each is not OWN_DATA}, fresh)
+        if formula or source != fresh:
+            self._replacement = Replacement(old, source, formula, before, self.link)
+
+    def is_on_unnoticed_correction(self) -> bool:
+        """Whether the table that has just started afresh should have kept the settings. This may read large files."""
+        found = self._replacement
+        if found and found.link_after == self.link and found.is_correction():
+            return True
+        self._replacement = None
+        return False
+
+    def restore_settings(self) -> None:
+        """Of such a table."""
+        found, self._replacement = self._replacement, None
+        if found and found.link_after == self.link:
+            self.link = found.link_before
+            self.change({N: None}, found.new)
 
     def use_draws(self, source: DrawFiles) -> None:
         self.change({N: None}, source)
@@ -201,7 +233,7 @@ class Visit:
 
     def forget(self) -> None:
         self.workspace.forget()
-        self._recent = {}
+        self._recent, self._replacement = {}, None
         self.arrive(self.page, only(self.link, (VIEW, *MODES)))
 
     def _after(self, changes: Changes, source: Source | None = None) -> Link:
