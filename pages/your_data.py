@@ -221,6 +221,8 @@ query = navigation.opened()
 kind = query.text(DATA)
 from_python()
 widgets.buttons(VIEW, VIEWS, kind, switch_view)
-with st.container(key=f"view-{kind}"):
-    (own_table if kind == TableFile.key else own_draws)(query)
-files.privacy()
+try:
+    with st.container(key=f"view-{kind}"):
+        (own_table if kind == TableFile.key else own_draws)(query)
+finally:  # a file whose reading was stopped must be as easy to forget
+    files.privacy()

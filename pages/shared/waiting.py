@@ -9,6 +9,8 @@ import streamlit as st
 
 from pages.shared import show, state, widgets
 from ppc_core.scenarios import workload
+from ppc_core.scenarios.fields import DATA
+from ppc_core.scenarios.sources import OWN_DATASETS
 
 QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 0.5, 0.15
 
@@ -57,6 +59,8 @@ class Bar:
             yield
         except Stopped:
             show.notice("Stopped before the results were ready. Change something, go Back, or go on.")
+            if state.visit().page != "your_data" and state.visit().link.get(DATA.key) in OWN_DATASETS:
+                widgets.action("Show an example instead", {DATA: None})  # the controls wait for the file to be read
             self._bar.progress(0, "Stopped")
             with self._button:
                 widgets.button("Go on", lambda: _set_patience(False), key="resume-work")

@@ -37,6 +37,13 @@ class Widgets:
     by_name: dict[str, Widget] = field(default_factory=dict)
 
 
+@dataclass
+class ExtraMarks:
+    """A link's value between a slider's marks stays one of them. New marks would mean a new slider, and lose a drag."""
+
+    by_slider: dict[tuple[str, tuple[float, ...]], float] = field(default_factory=dict)
+
+
 def _widget(name: str, value: object, options: object = None) -> Widget:
     """A widget lives on, and keeps the focus, only while it holds the right value and has the same options.
 
@@ -107,7 +114,11 @@ def several(
 
 
 def slider(subject: Field, options: Sequence[float], value: float) -> None:
-    _, options, value = drawn = dragging.at_rest(dragging.Slider(subject, sorted({*options, value}), value))
+    extras, name = state.note(ExtraMarks).by_slider, (subject.key, tuple(options))
+    if value not in options:
+        extras[name] = value
+    marks = sorted({*options, extras.get(name, value)})
+    _, options, value = drawn = dragging.at_rest(dragging.Slider(subject, marks, value))
     if len(options) == 1:
         st.text_input(subject.label, f"{value:,}", disabled=True)
         return

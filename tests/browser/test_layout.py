@@ -3,13 +3,14 @@ from playwright.sync_api import expect
 
 import ppc_core as ppc
 from benchmarks.serving import CHART
+from tests.fresh import fresh_p
 
 PIN = "pin=data%3Dfev%26stat%3Dskewness"
 
 
 def test_the_first_screen_explains_itself(visit):
     visitor = visit().sees("PPC Explorer").sees("data sets simulated from the fitted model").sees("FEV ~ Age * Smoke")
-    expect(visitor.verdict).to_contain_text("p < 0.001 (0 of 4,000 higher)")
+    expect(visitor.verdict).to_contain_text(fresh_p(stat="skewness"))
     expect(visitor.page.locator("tbody tr").first).to_contain_text("failure")
     assert "lecture" not in visitor.text
     expect(visitor.choose("Statistic", "Minimum").verdict.locator(".badge")).to_contain_text("borderline")

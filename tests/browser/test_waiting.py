@@ -59,3 +59,12 @@ def test_reading_a_large_upload_can_be_stopped(visit):
     )
     visitor.click("Stop").sees("Stopped before the results were ready")
     visitor.click("Remove file").sees("FROC studies go on the FROC page")
+
+
+def test_a_size_between_the_marks_stays_one_of_them(visit):
+    slider = (visitor := visit("?n=77")).page.get_by_role("slider")
+    slider.press("ArrowLeft")
+    visitor.settled().shows(**{"Sample size": "75"})
+    expect(slider).to_be_focused()
+    visitor.page.keyboard.press("ArrowRight")
+    visitor.settled().sees("77 children")
