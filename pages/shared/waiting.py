@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from pages.shared import show, state, widgets
+from pages.shared import browser, show, state, widgets
 from ppc_core.scenarios import workload
 from ppc_core.scenarios.fields import DATA
 from ppc_core.scenarios.sources import OWN_DATASETS
@@ -32,6 +32,7 @@ class Bar:
     """The place of the progress bar and its button."""
 
     def __init__(self) -> None:
+        browser.mount("halted", "halted", None, lambda _: None)
         with st.container(key="progress", horizontal=True, vertical_alignment="center"):
             self._bar, self._button = st.empty(), st.empty()
         self._has_button = False
