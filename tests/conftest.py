@@ -3,8 +3,11 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 import ppc_core as ppc
+from ppc_core.scenarios import workspace
 
 threadpool_limits(1)  # tests run side by side, a process to a core
+# The app's sweeper knows none of the tests' workspaces, and would drop their tables from the cache at any moment.
+workspace.SECONDS_BETWEEN_SWEEPS = 24 * 3600
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
